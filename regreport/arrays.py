@@ -1,0 +1,40 @@
+"""The array type, and dense arithmetic at the sizes that we work in."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg.lapack import dgeqrf
+from threadpoolctl import ThreadpoolController
+
+Array = NDArray[Any]
+
+_BLAS = ThreadpoolController()
+
+
+@contextmanager
+def quiet_numerics() -> Iterator[None]:
+    """Undefined figures become NaN without a warning, and BLAS leaves threading to us."""
+    with (
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+        _BLAS.limit(limits=1, user_api="blas"),
+    ):
+        yield
+
+
+def triangle(matrix: Array, *, overwrite: bool = False) -> Array:
+    """The square R of a QR decomposition. Other threads run meanwhile."""
+    height, width = matrix.shape
+    if height < width:
+        matrix = np.vstack([matrix, np.zeros((width - height, width))])
+    return np.triu(dgeqrf(matrix, lwork=32 * width, overwrite_a=overwrite)[0][:width])
+
+
+def row_dots(left: Array, right: Array) -> Array:
+    """The dot product of each row of `left` with the same row of `right`."""
+    products: Array = left[:, None, :] @ right[:, :, None]
+    return products[:, 0, 0]

@@ -1,0 +1,95 @@
+"""The options of a comparison, checked once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Literal, Protocol, get_args
+
+from regreport.errors import RegreportError, require_choice
+
+Intercept = bool | Literal["both"] | None
+Severity = Literal["critical", "warning", "note"]
+SEVERITIES = get_args(Severity)
+CRITERIA = {
+    "cv": "held-out error",
+    "adj_r2": "adjusted R²",
+    "aic": "AIC",
+    "aicc": "AICc",
+    "bic": "BIC",
+}
+SECTIONS = ("verdict", "leaderboard", "cautions", "charts", "effects", "coefficients", "details")
+FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".txt": "text"}
+ACCENT = "#1769aa"
+COV_TYPES = ("nonrobust", "HC0", "HC1", "HC2", "HC3")
+ERROR_MODES = ("raise", "report")
+
+
+class Splitter(Protocol):
+    """The part of a scikit-learn splitter that we use."""
+
+    def split(self, X: Any, y: Any, groups: Any, /) -> Iterable[tuple[Any, Any]]: ...
+
+
+@dataclass(frozen=True)
+class Options:
+    intercept: Intercept
+    select: str
+    cv: str | int | Splitter
+    groups: str | None
+    weights: str | None
+    cov_type: str
+    cluster: str | None
+    errors: str
+
+    def __post_init__(self) -> None:
+        require_choice("intercept", self.intercept, (None, True, False, "both"))
+        require_choice("select", self.select, CRITERIA)
+        require_choice("cov_type", self.cov_type, COV_TYPES)
+        require_choice("errors", self.errors, ERROR_MODES)
+        if not _is_validation(self.cv):
+            raise RegreportError(
+                f'`cv` cannot be {self.cv!r}. Give "loo", a number of folds from 2 up, '
+                "or a scikit-learn splitter."
+            )
+        for option in "groups", "weights", "cluster":
+            value = getattr(self, option)
+            if not isinstance(value, str | None):
+                raise RegreportError(
+                    f"`{option}` must be the name of a column, not a {type(value).__name__}. "
+                    "Add the values to the frame and pass their name as text."
+                )
+        if self.cluster is not None and self.cov_type != "nonrobust":
+            raise RegreportError(
+                f'`cluster` and `cov_type="{self.cov_type}"` ask for different standard errors. '
+                "Drop one: clustered errors already allow for unequal variance."
+            )
+
+    @property
+    def held_out_together(self) -> str | None:
+        """The column whose groups are never split between training and testing."""
+        return self.cluster if self.groups is None else self.groups
+
+    @property
+    def robust(self) -> bool:
+        return self.cluster is not None or self.cov_type != "nonrobust"
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.weights, self.groups, self.cluster) if name is not None]
+
+
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in FORMATS:
+        raise RegreportError(
+            f"Cannot tell the format of {path}. End it in .html, .md, .json or .txt."
+        )
+    return FORMATS[path.suffix.lower()]
+
+
+def _is_validation(cv: object) -> bool:
+    if isinstance(cv, str):
+        return cv == "loo"
+    if isinstance(cv, Integral):
+        return int(cv) >= 2
+    return hasattr(cv, "split") and not isinstance(cv, type)

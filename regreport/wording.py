@@ -1,0 +1,78 @@
+"""How numbers and lists are written, in messages and in reports."""
+
+import math
+import re
+from collections.abc import Iterable
+
+UNDEFINED = "–"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """At least `digits` significant digits, so that nothing small reads as zero."""
+    if not math.isfinite(value):
+        return UNDEFINED
+    if value == 0:
+        return "0"
+    scientific = f"{value:.{digits - 1}e}"
+    mantissa, exponent = scientific.split("e")
+    if not -5 < int(exponent) < 12:
+        return _minus(f"{mantissa}e{int(exponent)}")
+    return _minus(f"{value:,.{max(0, digits - 1 - int(exponent))}f}")
+
+
+def score(value: float, places: int = 3) -> str:
+    """An R² of any kind. It reads as 0 or 1 only if it is, rounding noise aside."""
+    if not abs(value) < 10:
+        return number(value)
+    if 1e-10 < abs(value) < 10**-places:
+        return number(value, 1)
+    while 1e-10 < 1 - value < 0.5 * 10**-places:
+        places += 1
+    return _minus(f"{value:z.{places}f}")
+
+
+def percent(share: float) -> str:
+    whole = 100 * share
+    return (
+        f"{number(whole, 3 if 99.5 <= whole < 100 else 2)}%" if math.isfinite(whole) else UNDEFINED
+    )
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else number(value, 2)
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listing(items: Iterable[str], most: int = 5) -> str:
+    """'a, b and c', with whatever is past `most` counted instead."""
+    shown = list(items)
+    if len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def code(names: Iterable[object]) -> str:
+    return listing(f"`{name}`" for name in names)
+
+
+def quoted(names: Iterable[str], most: int = 5) -> str:
+    return listing((f'"{name}"' for name in names), most)
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
+
+
+def printable(text: str) -> str:
+    """On one line, with nothing that a terminal or a parser would act on."""
+    if text.isprintable():
+        return text
+    spaced = re.sub(r"[\t\n\r\v\f\x85\u2028\u2029]+", " ", text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff\ufffe\uffff]", "\ufffd", spaced)
+
+
+def _minus(text: str) -> str:
+    return text.replace("-", "−")
