@@ -1,0 +1,109 @@
+"""Cutting a sample into blocks of rows, and spreading the work on them over threads."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+from regreport.arrays import Array
+from regreport.design.census import Levels
+from regreport.design.folds import Folds
+from regreport.design.panel import Panel
+from regreport.design.sample import Sample
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+THREADS = min(_CORES or 1, 8)
+
+
+@dataclass(frozen=True)
+class Block:
+    sample: Sample
+    positions: Array  # in the frame
+    rows: Array | slice  # the same, as a slice if they are consecutive
+    weights: Array | None
+    cells: Array | None
+    groups: dict[str, Array]  # each row's group, by grouping column
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def raw(self, panel: Panel) -> Array:
+        return panel.matrix(self.sample, self.rows, len(self))
+
+    def whiten(self, matrix: Array, shift: Array) -> Array:
+        """Centre and weight a raw matrix, in place."""
+        matrix -= shift[:, None]
+        if self.weights is not None:
+            matrix *= np.sqrt(self.weights)
+        return matrix
+
+    def labels(self, places: Array) -> Array:
+        taken = self.sample.table.index.take(self.positions[places.ravel()])
+        return np.asarray(taken.to_numpy(dtype=object)).reshape(places.shape)
+
+
+@dataclass(frozen=True)
+class Cutter:
+    """What a part of the data must know of the whole to cut itself into blocks."""
+
+    offsets: tuple[int, ...]  # usable rows before each part
+    groupings: dict[str, Levels]
+    held_out_together: str | None
+    folds: Folds | None
+
+    def cut(self, sample: Sample, size: int, in_frame_order: bool) -> Iterator[Block]:
+        """Unless the frame's order is asked for, cells and groups come in unbroken runs."""
+        kept = sample.kept
+        groups = {g: sample.codes(g, levels.places, kept) for g, levels in self.groupings.items()}
+        cells = order = None
+        if self.folds:
+            positions = self.offsets[sample.part] + np.arange(len(kept))
+            cells = self.folds.cells(positions, groups.get(self.held_out_together or ""))
+            keys = [*reversed(groups.values()), cells]
+            # Narrow keys sort by radix, which is several times faster.
+            narrow = [key.astype(np.min_scalar_type(key.max(initial=0))) for key in keys]
+            order = None if in_frame_order else np.lexsort(narrow)
+        for start in range(0, len(kept), size):
+            chosen = slice(start, start + size) if order is None else order[start : start + size]
+            positions = kept[chosen]
+            consecutive = order is None and positions[-1] - positions[0] == len(positions) - 1
+            rows = slice(positions[0], positions[-1] + 1) if consecutive else positions
+            yield Block(
+                sample,
+                positions,
+                rows,
+                sample.weights(rows),
+                None if cells is None else cells[chosen],
+                {name: codes[chosen] for name, codes in groups.items()},
+            )
+
+
+def in_threads(task: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+    """Results in order. Only a few run ahead, which bounds memory and lets Ctrl-C act at once."""
+
+    def quietly(item: T) -> R:
+        with np.errstate(all="ignore"):  # undefined figures are NaN, and are dealt with as such
+            return task(item)
+
+    if threads == 1:
+        yield from map(quietly, items)
+        return
+    remaining = iter(items)
+    pool = ThreadPoolExecutor(threads)
+    try:
+        running: deque[Future[R]] = deque(
+            pool.submit(quietly, item) for item in islice(remaining, 2 * threads)
+        )
+        while running:
+            yield running.popleft().result()
+            running.extend(pool.submit(quietly, item) for item in islice(remaining, 1))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,144 @@
+"""What the data as a whole looks like: its usable rows, what the others lack, and its levels."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.design.evaluation import Cause, Memory, required_columns
+from regreport.design.expression import Expression
+from regreport.design.sample import Sample
+from regreport.design.tally import Summary, Tally, add
+from regreport.design.values import Categories, Numbers
+from regreport.errors import RegreportError
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The levels of a category that have usable rows."""
+
+    counts: dict[Any, int]
+    declared_order: list[Any] | None
+    is_guess: bool
+    contrast: Any
+
+    @classmethod
+    def of(cls, values: Categories, rows: Array) -> Self:
+        sizes = np.bincount(values.codes[rows], minlength=len(values.levels)).tolist()
+        counts = {level: size for level, size in zip(values.levels, sizes, strict=True) if size}
+        order = values.levels if values.keep_order else None
+        return cls(counts, order, values.is_guess, values.contrast)
+
+    def __add__(self, other: Self) -> Self:
+        order = self.declared_order if self.declared_order == other.declared_order else None
+        return replace(self, counts=add(self.counts, other.counts), declared_order=order)
+
+    @cached_property
+    def places(self) -> dict[Any, int]:
+        ordered = [level for level in self.declared_order or () if level in self.counts]
+        return {level: place for place, level in enumerate(ordered or sorted(self.counts))}
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.array([self.counts[level] for level in self.places])
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What an expression turned out to be."""
+
+    suffixes: tuple[str, ...]
+    levels: Levels | None
+    memory: Memory
+
+    def __add__(self, other: Self) -> Self:
+        if (self.levels is None) != (other.levels is None):
+            raise RegreportError(
+                "A column holds numbers in one partition and text in another. "
+                "Give it one type with `astype`."
+            )
+        return replace(self, levels=add(self.levels, other.levels))
+
+
+@dataclass(frozen=True)
+class Census(Tally):
+    rows: int
+    kept_by_part: tuple[int, ...]
+    gaps: dict[tuple[Cause, ...], int]  # dropped rows, by all that each one lacks
+    faults: dict[Expression, tuple[str, ...]]
+    profiles: dict[Expression, Profile]
+    groupings: dict[str, Levels]
+    summaries: dict[Expression, Summary]  # of responses, and of the columns behind them
+    times: dict[str, tuple[str, ...]]  # columns of dates or durations
+
+    @property
+    def n(self) -> int:
+        return sum(self.kept_by_part)
+
+    @cached_property
+    def dropped(self) -> dict[Cause, int]:
+        """Each dropped row, charged to the commonest of its causes."""
+        reach: dict[Cause, int] = {}
+        for causes, rows in self.gaps.items():
+            reach = add(reach, dict.fromkeys(causes, rows))
+        charged: dict[Cause, int] = {}
+        for causes, rows in self.gaps.items():
+            worst = min(causes, key=lambda cause: (-reach[cause], cause))
+            charged[worst] = charged.get(worst, 0) + rows
+        return dict(sorted(charged.items(), key=lambda item: (-item[1], item[0])))
+
+    def lost_to(self, blamed: Collection[str]) -> int:
+        """How many rows have a gap in any of these columns or expressions."""
+        hit = (rows for why, rows in self.gaps.items() if any(c.subject in blamed for c in why))
+        return sum(hit)
+
+
+def subjects(expressions: Iterable[Expression]) -> set[str]:
+    """The columns and expressions in which a gap leaves these expressions without a value."""
+    return {name for factor in expressions for name in (factor.label, *required_columns(factor))}
+
+
+def take_census(responses: Collection[Expression], sample: Sample) -> Census:
+    kept, table = sample.kept, sample.table
+    profiles, summaries = {}, {}
+    for expression, found in list(sample.evaluated.items()) if len(kept) else ():
+        values = found.values
+        if isinstance(values, Numbers):
+            profiles[expression] = Profile(values.suffixes, None, found.memory)
+        else:
+            profiles[expression] = Profile((), Levels.of(values, kept), found.memory)
+        if expression in responses and isinstance(values, Numbers):
+            summaries[expression] = Summary.of(values.data[0, kept])
+            name = expression.columns[0]
+            if not expression.is_column and table[name].kind in ("number", "integer"):
+                summaries[Expression.of_column(name)] = Summary.of(table[name].numbers[kept])
+    return Census(
+        rows=len(table.index),
+        kept_by_part=(len(kept),),
+        gaps=_patterns(sample.gaps),
+        faults={expression: (fault,) for expression, fault in sample.faults.items()},
+        profiles=profiles,
+        groupings={g: Levels.of(sample.categories(g), kept) for g in sample.recipe.groupings},
+        summaries=summaries,
+        times={name: (column.kind,) for name, column in table.items() if column.is_time},
+    )
+
+
+def _patterns(gaps: dict[Cause, Array]) -> dict[tuple[Cause, ...], int]:
+    if not gaps:
+        return {}
+    causes = sorted(gaps)
+    dropped = np.flatnonzero(np.logical_or.reduce(list(gaps.values())))
+    lacks = np.array([gaps[cause][dropped] for cause in causes])
+    pattern = np.zeros(len(dropped), dtype=int)
+    for byte in np.packbits(lacks, axis=0):
+        pattern = pd.factorize(pattern * 256 + byte)[0]
+    _, firsts, sizes = np.unique(pattern, return_index=True, return_counts=True)
+    return {
+        tuple(causes[at] for at in np.flatnonzero(lacks[:, first])): int(size)
+        for first, size in zip(firsts, sizes, strict=True)
+    }

@@ -1,0 +1,144 @@
+"""How terms become columns, in the order and with the names that `smf.ols` gives them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from patsy import PatsyError, Treatment
+from patsy.contrasts import code_contrast_matrix
+from patsy.redundancy import pick_contrasts_for_term
+
+from regreport.arrays import Array
+from regreport.design.census import Levels, Profile
+from regreport.design.expression import Expression
+from regreport.design.formula import Candidate, Term
+from regreport.design.limits import MAX_COLUMNS
+from regreport.design.sample import Sample
+from regreport.errors import FormulaError
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """How one factor becomes columns. A category has a contrast: its columns by its levels."""
+
+    factor: Expression
+    suffixes: tuple[str, ...] = ("",)
+    places: Mapping[Any, int] | None = None
+    contrast: Array | None = None
+
+    def columns(self, sample: Sample, rows: Array | slice) -> Array:
+        if self.places is None or self.contrast is None:
+            return sample.numbers(self.factor, rows)
+        return self.contrast.take(sample.codes(self.factor, self.places, rows), axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A run of columns: every product of some codings. With none, it is the intercept."""
+
+    codings: tuple[Coding, ...]
+
+    @cached_property
+    def width(self) -> int:
+        return math.prod(len(coding.suffixes) for coding in self.codings)
+
+    @cached_property
+    def spans_constant(self) -> bool:
+        """Whether it has a column for every level, so that it stands in for the intercept."""
+        return all(c.places and len(c.places) == len(c.suffixes) for c in self.codings)
+
+    @cached_property
+    def parts(self) -> list[tuple[tuple[Expression, str], ...]]:
+        """For each column, the factors and suffixes that make it. The first varies fastest."""
+        choices = [[(c.factor, suffix) for suffix in c.suffixes] for c in reversed(self.codings)]
+        return [combination[::-1] for combination in product(*choices)]
+
+    @cached_property
+    def names(self) -> list[str]:
+        joined = (":".join(f.label + suffix for f, suffix in parts) for parts in self.parts)
+        return [name or "Intercept" for name in joined]
+
+    def columns(self, sample: Sample, rows: Array | slice) -> Array | float:
+        if not self.codings:
+            return 1.0
+        result = self.codings[0].columns(sample, rows)
+        for coding in self.codings[1:]:
+            result = (coding.columns(sample, rows)[:, None] * result).reshape(-1, result.shape[1])
+        return result
+
+
+INTERCEPT = Piece(())
+CodedTerm = tuple[Term, Piece]
+
+
+class Coder:
+    """Codes the terms of all candidates. Those that are coded alike share one piece."""
+
+    def __init__(self, profiles: Mapping[Expression, Profile]) -> None:
+        self._profiles = profiles
+        self._numeric = {factor for factor, profile in profiles.items() if profile.levels is None}
+        self._families: dict[tuple[Term, ...], list[CodedTerm]] = {}
+        self._pieces: dict[tuple[Coding, ...], Piece] = {(): INTERCEPT}
+        self._codings: dict[tuple[Expression, bool | None], Coding] = {}
+
+    def code(self, candidate: Candidate) -> list[CodedTerm]:
+        # Terms can repeat one another only if they have the same numeric factors.
+        families: dict[frozenset[Expression], list[Term]] = {
+            frozenset(): [()] if candidate.intercept else []
+        }
+        for term in candidate.terms:
+            families.setdefault(frozenset(self._numeric.intersection(term)), []).append(term)
+        coded = [entry for terms in families.values() for entry in self._family(tuple(terms))]
+        if (width := sum(piece.width for _, piece in coded)) > MAX_COLUMNS:
+            raise FormulaError(
+                f"needs {width:,} columns, over the limit of {MAX_COLUMNS:,}. "
+                "Merge rare levels, or leave out interactions between categories."
+            )
+        return coded
+
+    def _family(self, terms: tuple[Term, ...]) -> list[CodedTerm]:
+        if terms not in self._families:
+            spanned: set[Any] = set()
+            self._families[terms] = [
+                (term, self._piece(term, in_full))
+                for term in sorted(terms, key=len)
+                for in_full in pick_contrasts_for_term(
+                    SimpleNamespace(factors=term), self._numeric, spanned
+                )
+            ]
+        return self._families[terms]
+
+    def _piece(self, term: Term, in_full: Mapping[Expression, bool]) -> Piece:
+        keys = [(f, in_full.get(f)) for f in term if f in self._numeric or f in in_full]
+        for factor, full in keys:
+            if (factor, full) not in self._codings:
+                profile = self._profiles[factor]
+                self._codings[factor, full] = (
+                    _contrast(factor, profile.levels, bool(full))
+                    if profile.levels
+                    else Coding(factor, profile.suffixes)
+                )
+        codings = tuple(self._codings[key] for key in keys)
+        return self._pieces.setdefault(codings, Piece(codings))
+
+
+def _contrast(factor: Expression, levels: Levels, in_full: bool) -> Coding:
+    names = list(levels.places)
+    # A lone level keeps a column, to be reported as aliased instead of vanishing.
+    in_full |= len(names) == 1
+    try:
+        coded = code_contrast_matrix(in_full, names, levels.contrast, default=Treatment)
+        if len(coded.matrix) != len(names):
+            raise PatsyError(f"it has {len(coded.matrix)} rows")
+    except (PatsyError, AttributeError, TypeError, ValueError) as error:
+        raise FormulaError(
+            f"has a contrast in `{factor.label}` that does not suit its levels ({error}). "
+            f"The levels with usable rows are {', '.join(map(repr, names[:12]))}."
+        ) from None
+    contrast = np.ascontiguousarray(coded.matrix.T, dtype=float)
+    return Coding(factor, tuple(coded.column_suffixes), levels.places, contrast)

@@ -1,0 +1,234 @@
+"""Evaluating an expression on a frame, and noting the rows on which it has no value."""
+
+import ast
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from types import CodeType
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.design.columns import Column, refuse_disguised_text
+from regreport.design.expression import Expression, called
+from regreport.design.tally import Summary
+from regreport.design.values import Values, as_values
+from regreport.design.vocabulary import HANDLES_GAPS, USES_OTHER_ROWS, Learner, Lesson
+from regreport.errors import FormulaError
+
+# What an expression learned from the fitted rows, by the source of the call that learned it.
+Memory = dict[str, Any]
+
+
+class Cause(NamedTuple):
+    """Why a row cannot be used."""
+
+    subject: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.subject} is {self.reason}"
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    values: Values
+    gaps: dict[Cause, Array]
+    memory: Memory = field(default_factory=dict)
+
+
+def evaluate(
+    expression: Expression,
+    columns: Mapping[str, Column],
+    memory: Memory | None = None,
+    learning_rows: Array | slice = slice(None),
+) -> Evaluated:
+    """Evaluate on all rows, in the frame's order, so that a lag never jumps over a dropped row."""
+    inputs = [columns[name] for name in expression.columns]
+    gaps = input_gaps(expression, columns)
+    if expression.is_column:
+        return Evaluated(as_values(inputs[0], inputs), gaps)
+    run = _Run(expression, inputs, dict(memory or {}), learning_rows)
+    values = run.values()
+    undefined = values.gaps() | run.unknown
+    for rows in gaps.values():
+        undefined &= ~rows
+    if undefined.any():
+        gaps[Cause(expression.label, "undefined or infinite")] = undefined
+    return Evaluated(values, gaps, run.memory)
+
+
+def required_columns(expression: Expression) -> list[str]:
+    """The columns in which a gap costs its row."""
+    return [expression.columns[at] for at in _program(expression.code).required]
+
+
+def input_gaps(expression: Expression, columns: Mapping[str, Column]) -> dict[Cause, Array]:
+    return {
+        Cause(name, reason): rows
+        for name in required_columns(expression)
+        for reason, rows in columns[name].gaps.items()
+    }
+
+
+class _Run:
+    """One evaluation. The instrumented code calls back to `watch`, `recall` and `bind`."""
+
+    def __init__(
+        self, expression: Expression, inputs: list[Column], memory: Memory, rows: Array | slice
+    ) -> None:
+        self.expression, self.inputs, self.memory, self.rows = expression, inputs, memory, rows
+        self.index = inputs[0].stored.index
+        self.unknown = np.zeros(len(self.index), dtype=bool)
+
+    def values(self) -> Values:
+        try:
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                return as_values(self._result(), self.inputs)
+        except FormulaError:
+            raise
+        except Exception as error:  # the analyst's own code may raise anything
+            raise self._explain(error) from error
+
+    def _result(self) -> Any:
+        try:
+            return self._execute(as_days=False)
+        except TypeError:
+            if not any(column.is_time for column in self.inputs):
+                raise
+            return self._execute(as_days=True)  # `day.dt.month` wants dates, `day ** 2` numbers
+
+    def _execute(self, *, as_days: bool) -> Any:
+        program = _program(self.expression.code)
+        names = {**self.expression.constants, "_run": self}
+        for at, column in enumerate(self.inputs):
+            names[f"_stored{at}"] = column
+            if f"_column{at}" in program.names:
+                gaps_matter = at not in program.required
+                names[f"_column{at}"] = column.operand(as_days=as_days, gaps_matter=gaps_matter)
+        return eval(program.code, names)
+
+    def watch(self, value: Any) -> Any:
+        """Note the gaps in a value before a comparison turns them into False."""
+        if getattr(value, "shape", None) == self.unknown.shape:
+            self.unknown |= np.asarray(pd.isna(value))
+        return value
+
+    def recall(self, key: str, compute: Callable[[], Any]) -> Any:
+        """Keep a statistic such as `x.mean()`, so that new rows meet the same one."""
+        if key in self.memory:
+            return self.memory[key]
+        value = compute()
+        if pd.api.types.is_scalar(value):
+            self.memory[key] = value
+        return value
+
+    def bind(self, key: str, function: Any) -> Any:
+        """Give a transform such as `center` what it learned, or let it learn now."""
+        if not isinstance(function, Learner):
+            return function
+
+        def transform(data: Any, *args: Any, **settings: Any) -> Any:
+            x = Column.settle(pd.Series(data)).numbers
+            if (name := f"lesson of {key}") not in self.memory:
+                seen = x[self.rows][np.isfinite(x[self.rows])]
+                self.memory[name] = Lesson(Summary.of(seen), seen)
+            result = function.apply(self.memory[name], x, *args, **settings)
+            return pd.Series(result, index=self.index) if result.ndim == 1 else result
+
+        return transform
+
+    def _explain(self, error: Exception) -> FormulaError:
+        texts = []
+        for name, column in zip(self.expression.columns, self.inputs, strict=True):
+            if column.kind == "text":
+                refuse_disguised_text(name, column.factorized[1])
+                texts.append(f" Note that `{name}` holds text.")
+        detail = (str(error).strip().splitlines() or [type(error).__name__])[0][:160].rstrip(".")
+        return FormulaError(
+            f"has `{self.expression.label}`, which cannot be computed ({detail}). "
+            f"Check its arguments and the types of its columns.{''.join(texts)}"
+        )
+
+
+class _Program(NamedTuple):
+    code: CodeType
+    names: frozenset[str]
+    required: tuple[int, ...]
+
+
+@lru_cache(maxsize=4096)
+def _program(source: str) -> _Program:
+    tree = ast.parse(source, mode="eval")
+    handled = {
+        name
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and called(node) in HANDLES_GAPS
+        for name in _placeholders(node)
+    }
+    instrument = _Instrument(handled)
+    tree = ast.fix_missing_locations(instrument.visit(tree))
+    required = sorted(int(name.removeprefix("_column")) for name in instrument.required - handled)
+    return _Program(compile(tree, "<formula>", "eval"), _placeholders(tree), tuple(required))
+
+
+def _placeholders(tree: ast.AST) -> frozenset[str]:
+    names = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
+    return frozenset(name for name in names if name.startswith("_column"))
+
+
+class _Instrument(ast.NodeTransformer):
+    """Rewrites an expression to report to its `_Run`, and finds the inputs that it needs."""
+
+    def __init__(self, handled: set[str]) -> None:
+        self.handled = handled
+        self.required: set[str] = set()
+        self.sheltered = False  # inside a call whose result need not share its input's gaps
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        if not self.sheltered:
+            self.required |= _placeholders(node)
+        return node
+
+    def visit_Lambda(self, node: ast.expr) -> ast.expr:
+        """Code that runs once per value or group has no single result to keep."""
+        if not self.sheltered:
+            self.required |= _placeholders(node)
+        return node
+
+    visit_ListComp = visit_GeneratorExp = visit_Lambda
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        operands = [node.left, *node.comparators]
+        node.left, *node.comparators = (self._watched(self.visit(part)) for part in operands)
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        if not _placeholders(node):
+            return node
+        key, name, was_sheltered = ast.Constant(ast.unparse(node)), called(node), self.sheltered
+        self.sheltered |= name in HANDLES_GAPS or name in USES_OTHER_ROWS
+        self.generic_visit(node)
+        self.sheltered = was_sheltered
+        match node:
+            case ast.Call(ast.Name("C"), [ast.Name(column), *_]):
+                # Labels and large integer codes must not pass through floats.
+                node.args[0] = ast.Name(column.replace("_column", "_stored"), ast.Load())
+            case ast.Call(ast.Name()):
+                node.func = _callback("bind", key, node.func)
+        later = ast.Lambda(ast.arguments([], [], None, [], [], None, []), node)
+        recalled = _callback("recall", key, later)
+        return self._watched(recalled) if name in USES_OTHER_ROWS else recalled
+
+    def _watched(self, node: ast.expr) -> ast.expr:
+        excused = self.sheltered or _placeholders(node) & self.handled
+        return node if excused else _callback("watch", node)
+
+
+def _callback(method: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(
+        ast.Attribute(ast.Name("_run", ast.Load()), method, ast.Load()), [*arguments], []
+    )

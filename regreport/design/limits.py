@@ -1,0 +1,9 @@
+"""How much we take on. Each limit lies above real use and is checked before the work starts."""
+
+MAX_CANDIDATES = 50_000
+MAX_TERMS = 5_000
+MAX_COLUMNS = 5_000
+MAX_SPLITS = 1_000
+
+# Every candidate keeps a few square matrices as wide as itself: this bounds their memory.
+MAX_SQUARED_COLUMNS = 250_000_000

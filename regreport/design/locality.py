@@ -1,0 +1,45 @@
+"""Whether an expression's value on a row depends on the other rows."""
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.design.evaluation import Memory, evaluate
+from regreport.design.expression import Expression
+from regreport.design.sample import Table
+from regreport.design.values import Numbers
+from regreport.errors import FormulaError
+
+_PROBED_ROWS = 1000
+
+
+def depends_on_other_rows(expression: Expression, table: Table, memory: Memory) -> bool:
+    """Found by trial, since the analyst's own functions could do anything."""
+    if expression.is_column:
+        return False
+    frame = pd.DataFrame({name: table[name].stored.array for name in expression.columns})
+    whole = _plain(expression, frame, memory)
+    # Every other row, and the low end of the data: a lag shows in one, a mean in the other.
+    sample = np.arange(0, len(frame), max(2, len(frame) // _PROBED_ROWS))
+    low = sample[np.argsort(whole[0, sample].astype(str if whole.dtype == object else float))]
+    for rows in sample, np.sort(low[: len(low) // 2 + 1]):
+        try:
+            part = _plain(expression, frame.iloc[rows], memory)
+        except FormulaError:
+            return True
+        if part.shape != whole[:, rows].shape or not _same(part, whole[:, rows]):
+            return True
+    return False
+
+
+def _plain(expression: Expression, frame: pd.DataFrame, memory: Memory) -> Array:
+    values = evaluate(expression, Table(frame), memory).values
+    if isinstance(values, Numbers):
+        return values.data
+    return np.array([*map(str, values.levels), ""], dtype=object)[None, values.codes]
+
+
+def _same(first: Array, second: Array) -> bool:
+    if object in (first.dtype, second.dtype):
+        return bool((first == second).all())
+    return np.allclose(first, second, rtol=1e-9, atol=1e-12, equal_nan=True)

@@ -1,0 +1,86 @@
+"""Where the rows are."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+import narwhals as nw
+import pandas as pd
+
+from regreport.design.blocks import THREADS, Block, Cutter, in_threads
+from regreport.design.sample import Recipe, Sample, Table
+from regreport.design.tally import total
+from regreport.errors import RegreportError
+
+T = TypeVar("T")
+
+
+class Source(Protocol):
+    columns: list[str]
+    rows: int | None  # None where the rows are not in this process
+
+    def load(self, recipe: Recipe) -> "Rows": ...
+
+
+class Rows(Protocol):
+    """A source with a recipe applied to it."""
+
+    in_memory: bool
+
+    def total(self, task: Callable[[Sample], T]) -> T:
+        """The task's results on every part of the data, added up."""
+
+    def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, in_order: bool) -> T:
+        """The task's results on every block of usable rows, added up."""
+
+    def sample(self, needed_by: str) -> Sample:
+        """All rows at once."""
+
+
+class FrameSource:
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.columns = [str(label) for label in frame.columns]
+        self.rows: int | None = len(frame)
+        self._table = Table(frame)
+
+    def load(self, recipe: Recipe) -> Rows:
+        return _FrameRows(Sample(self._table, recipe))
+
+
+class _FrameRows:
+    in_memory = True
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+
+    def total(self, task: Callable[[Sample], T]) -> T:
+        return task(self._sample)
+
+    def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, in_order: bool) -> T:
+        threads = THREADS if len(self._sample.kept) > size else 1
+        return total(in_threads(task, cutter.cut(self._sample, size, in_order), threads))
+
+    def sample(self, needed_by: str) -> Sample:
+        return self._sample
+
+
+def open_source(data: Any) -> Source:
+    return FrameSource(as_pandas(data))
+
+
+def as_pandas(data: Any) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    frame = nw.from_native(data, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        converted = frame.to_pandas()
+        # Unlike an enumeration's, these levels come in the order that rows happened to have.
+        loose = [name for name, dtype in frame.schema.items() if dtype == nw.Categorical]
+        for name in loose:
+            if not converted[name].cat.ordered:
+                converted[name] = converted[name].astype(object).astype("category")
+        return converted
+    fix = "Call `.collect()` on it" if isinstance(frame, nw.LazyFrame) else "Build or read one"
+    raise RegreportError(
+        f"The data must be a pandas or Polars DataFrame or an Arrow table, not a "
+        f"{type(data).__name__}. {fix} first."
+    )
