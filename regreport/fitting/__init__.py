@@ -1,0 +1,1 @@
+"""From a design to every figure of every candidate. Nothing here judges or renders."""

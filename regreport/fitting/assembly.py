@@ -1,0 +1,143 @@
+"""From sums over the rows to each candidate's figures."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from regreport.design.build import Design
+from regreport.design.scales import Scale
+from regreport.fitting.covariance import robust_covariance
+from regreport.fitting.crosscheck import cross_check
+from regreport.fitting.diagnostics import residual_tests, variance_inflation
+from regreport.fitting.fit import Fit, HeldOut, Inference, variances
+from regreport.fitting.reference import Reference
+from regreport.fitting.restoring import Restorer
+from regreport.fitting.scan import BatchSums, Scan, Sums
+from regreport.fitting.solution import Solution
+from regreport.metrics import adjust
+
+
+class _Place(NamedTuple):
+    """Where the scan left a candidate's sums."""
+
+    sums: BatchSums
+    restorer: Restorer
+    at: int
+    overall: int
+
+    @property
+    def ssr(self) -> float:
+        return float(self.sums.moments.powers[0, self.at])
+
+
+class _Spread(NamedTuple):
+    """Of a response: SStot on all rows, and SStot and weight on the rows that were tested."""
+
+    total: float
+    tested: float
+    tested_weight: float
+
+
+def assemble(
+    design: Design,
+    scan: Scan,
+    sums: Sums,
+    references: Mapping[Solution, Reference],
+    means: Mapping[Scale, Solution],
+) -> dict[Solution, Fit]:
+    places: dict[Solution, _Place] = {}
+    for batch, found, restorer in zip(scan.batches, sums.batches, scan.restorers, strict=True):
+        for at, solution in enumerate(batch.solutions):
+            places[solution] = _Place(found, restorer, at, len(places))
+    spreads = {scale: _spread(design, mean, places[mean].ssr) for scale, mean in means.items()}
+    assembler = _Assembler(design, sums, spreads)
+    return {s: assembler.fit(s, place, references[s]) for s, place in places.items()}
+
+
+def _spread(design: Design, mean: Solution, total: float) -> _Spread:
+    folds = design.cutter.folds
+    if not folds or folds.times_tested.all():
+        return _Spread(total, total, mean.reduced.weight)
+    tested = mean.reduced.of_cells(folds.times_tested > 0)
+    return _Spread(total, np.square(tested[1:, mean.spec.response]).sum(), tested[0, 0] ** 2)
+
+
+@dataclass(frozen=True)
+class _Assembler:
+    design: Design
+    sums: Sums
+    spreads: dict[Scale, _Spread]
+
+    def fit(self, solution: Solution, place: _Place, reference: Reference) -> Fit:
+        spec, reduced, found, at = solution.spec, solution.reduced, place.sums, place.at
+        n, ssr, total = self.design.census.n, place.ssr, self.spreads[spec.scale].total
+        df_resid, noise = n - solution.rank, solution.rounding**2 / total
+        is_mean = solution.has_constant and solution.rank == 1
+        r2 = 0.0 if is_mean else 1 - ssr / total
+        uncentred = 1 - ssr / (total + reduced.weight * reduced.shift[spec.response] ** 2)
+        check = cross_check(
+            r2, None if solution.has_constant else uncentred, n, df_resid, reference, noise
+        )
+        is_perfect = not df_resid or 1 - r2 <= max(noise, 1e-13)
+        squares = ssr if found.compared_squares is None else found.compared_squares[at]
+        correction = -2 * place.restorer.log_jacobians.get(at, 0.0)
+        tests, influential = {}, []
+        if found.steps and not is_perfect:  # residuals of pure rounding say nothing
+            tests = residual_tests(solution, found.moments, found.steps, at, n)
+            influential = found.influence.rows(at, df_resid / (solution.rank * ssr))
+        return Fit(
+            solution=solution,
+            n=n,
+            ssr=ssr,
+            r2=r2,
+            adj_r2=adjust(r2, n - 1, df_resid),
+            r2_uncentered=uncentred,
+            rmse=math.sqrt(squares / reduced.weight),
+            aic=reference.aic + correction,
+            bic=reference.bic + correction,
+            bias=place.restorer.biases.get(at),
+            is_perfect=is_perfect,
+            check=check,
+            held_out=self._held_out(solution, place),
+            inference=self._inference(solution, place, reference),
+            tests=tests,
+            inflation=variance_inflation(solution),
+            influential=influential,
+        )
+
+    def _held_out(self, solution: Solution, place: _Place) -> HeldOut:
+        spec, sums, at, products = solution.spec, place.sums.held_out, place.at, self.sums.losses
+        own = self.spreads[spec.scale]
+        compared = self.spreads[self.design.unit] if spec.restored else own
+        predictable = 1 - sums.unpredictable_weight[at] / own.tested_weight
+        own_total = own.tested * predictable if predictable > 1e-9 else math.nan
+        loss, worst = sums.compared[at], sums.worst.rows(at)
+        worst_loss = sum(value for _, value in worst)
+        return HeldOut(
+            loss=loss,
+            loss_error=float(products.standard_error(loss, products.squares[place.overall])),
+            r2=1 - loss / compared.tested if compared.tested > 1e-20 * compared.total else math.nan,
+            rmse=math.sqrt(loss / compared.tested_weight),
+            unpredictable_rows=int(sums.unpredictable_rows[at]),
+            own_r2=1 - sums.fitted[at] / own_total,
+            own_r2_without_worst=1 - (sums.fitted[at] - worst_loss) / own_total,
+            worst_rows=[label for label, value in worst if value > 0.1 * worst_loss],
+        )
+
+    def _inference(self, solution: Solution, place: _Place, reference: Reference) -> Inference:
+        options, census, scores = self.design.options, self.design.census, place.sums.scores
+        clusters = len(census.groupings[options.cluster].counts) if options.cluster else None
+        covariance, unknowable = reference.covariance, None
+        if scores:
+            covariance = robust_covariance(
+                solution, scores, place.at, census.n, options.cov_type, clusters
+            )
+            unknowable = scores.unknowable.get(place.at)
+        estimates = reference.estimates
+        std_errors = np.sqrt(variances(solution.to_coefficients, covariance, unknowable))
+        estimates[solution.aliased] = std_errors[solution.aliased] = np.nan
+        df = clusters - 1 if clusters else census.n - solution.rank
+        return Inference(estimates, std_errors, reference.coordinates, covariance, unknowable, df)

@@ -1,0 +1,92 @@
+"""Several candidates of one panel, evaluated together on a block of rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from regreport.arrays import Array
+from regreport.design.blocks import Block
+from regreport.design.panel import Panel
+from regreport.fitting.solution import Solution
+
+_BATCH = 32
+_CHUNK = 48  # basis vectors at a time, so that their values stay in the processor's cache
+
+
+class _Chunk(NamedTuple):
+    vectors: Array  # by the leading columns of the panel
+    users: slice
+    uses: Array  # users by vectors
+
+
+class Batch:
+    def __init__(self, solutions: Sequence[Solution]) -> None:
+        self.solutions = solutions
+        self.panel, self.shift = solutions[0].spec.panel, solutions[0].reduced.shift
+        self.residual = np.array([solution.residual for solution in solutions])
+        fitted = np.array([solution.fitted for solution in solutions])
+        sizes = np.array([[np.linalg.norm(solution.coordinates)] for solution in solutions])
+        self.unit_fitted = fitted * np.sqrt(solutions[0].reduced.weight) / np.where(sizes, sizes, 1)
+        self.full_leverage = 1 - np.array([[s.leverage_rounding] for s in solutions])
+        self._chunks = list(_chunks(solutions))
+
+    def __len__(self) -> int:
+        return len(self.solutions)
+
+    def leverage(self, matrix: Array) -> Array:
+        leverage = np.zeros((len(self), matrix.shape[1]))
+        for vectors, users, uses in self._chunks:
+            values = vectors @ matrix[: vectors.shape[1]]
+            leverage[users] += uses @ np.square(values, out=values)
+        return leverage
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A batch on a block. Arrays are candidates by rows, and residuals are weighted."""
+
+    batch: Batch
+    block: Block
+    matrix: Array
+    residuals: Array
+
+
+def make_batches(solutions: Sequence[Solution]) -> list[Batch]:
+    by_panel: dict[Panel, list[Solution]] = {}
+    for solution in sorted(solutions, key=lambda solution: solution.used):
+        by_panel.setdefault(solution.spec.panel, []).append(solution)
+    return [
+        Batch(members[start : start + _BATCH])
+        for members in by_panel.values()
+        for start in range(0, len(members), _BATCH)
+    ]
+
+
+def evaluations(batches: Sequence[Batch], block: Block) -> Iterator[Evaluation]:
+    panel = None
+    for batch in batches:
+        if batch.panel is not panel:
+            panel, matrix = batch.panel, block.whiten(block.raw(batch.panel), batch.shift)
+        yield Evaluation(batch, block, matrix, batch.residual @ matrix)
+
+
+def _chunks(solutions: Sequence[Solution]) -> Iterator[_Chunk]:
+    """Candidates that begin with the same columns share their first basis vectors."""
+    vectors: list[Array] = []
+    numbers: dict[tuple[int, int], int] = {}  # by the previous vector and the column added
+    uses = np.zeros((len(solutions), sum(solution.rank for solution in solutions)))
+    for row, solution in zip(uses, solutions, strict=True):
+        previous = -1
+        for place, column in enumerate(solution.used):
+            previous = numbers.setdefault((previous, column), len(vectors))
+            if previous == len(vectors):
+                vectors.append(solution.basis[:, place])
+            row[previous] = 1
+    for start in range(0, len(vectors), _CHUNK):
+        chunk = np.array(vectors[start : start + _CHUNK])
+        used = uses[:, start : start + len(chunk)]
+        first, last = np.flatnonzero(used.any(axis=1))[[0, -1]]
+        reach = np.flatnonzero(chunk.any(axis=0))[-1] + 1
+        yield _Chunk(chunk[:, :reach].copy(), slice(first, last + 1), used[first : last + 1].copy())

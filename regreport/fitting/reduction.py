@@ -1,0 +1,97 @@
+"""The first pass over the rows: each panel becomes a small triangle with the same geometry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from regreport.arrays import Array, triangle
+from regreport.design.blocks import Block
+from regreport.design.build import Design
+from regreport.design.panel import Panel
+from regreport.errors import RegreportError
+
+BLOCK_ROWS = 4096
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """A few rows that stand for many: any least-squares problem has the same answer on both."""
+
+    shift: Array  # taken from each column first, so that a large mean costs no digits
+    rows: Array
+    cells: Array  # the cell of the validation plan that each row stands for
+
+    def __add__(self, other: Self) -> Self:
+        rows = np.vstack([self.rows, other.shifted_to(self.shift).rows])
+        cells = np.concatenate([self.cells, other.cells])
+        order = np.argsort(cells, kind="stable")
+        return type(self)(self.shift, *_shrink(rows[order], cells[order]))
+
+    def shifted_to(self, shift: Array) -> Self:
+        moved = self.rows + np.outer(self.rows[:, 0], self.shift - shift)
+        return type(self)(shift, moved, self.cells)
+
+    def centred(self) -> Self:
+        constant = self.rows[:, 0]
+        means = self.shift + constant @ self.rows / (constant @ constant)
+        return self.shifted_to(np.r_[0, means[1:]])
+
+    def of_cells(self, chosen: Array) -> Array:
+        return triangle(self.rows[chosen[self.cells]])
+
+    @cached_property
+    def factor(self) -> Array:
+        return triangle(self.rows)
+
+    @cached_property
+    def uncentred(self) -> Array:
+        return self.factor + np.outer(self.factor[:, 0], self.shift)
+
+    @cached_property
+    def weight(self) -> float:
+        return float(self.factor[0, 0] ** 2)
+
+    @cached_property
+    def norms(self) -> Array:
+        return np.hypot.reduce(self.factor, axis=0)
+
+    @cached_property
+    def noise(self) -> Array:
+        """How much of each column could be rounding: in our arithmetic, or in the stored values."""
+        return 1e-12 * self.norms + 2e-15 * np.abs(self.shift) * np.sqrt(self.weight)
+
+
+def reduce_panels(design: Design) -> dict[Panel, Reduced]:
+    panels = list(dict.fromkeys(spec.panel for spec in [*design.specs, *design.means.values()]))
+    size = max(BLOCK_ROWS, 4 * max(panel.width for panel in panels))
+    reduced = [part.centred() for part in design.sweep(partial(_reduce_block, panels), size)]
+    if not all(np.isfinite(part.norms**2).all() for part in reduced):
+        raise RegreportError("Some values are too large to square. Rescale those columns.")
+    return dict(zip(panels, reduced, strict=True))
+
+
+def _reduce_block(panels: Sequence[Panel], block: Block) -> list[Reduced]:
+    cells = np.zeros(len(block), dtype=int) if block.cells is None else block.cells
+    reduced = []
+    for panel in panels:
+        matrix = block.raw(panel)
+        shift = np.average(matrix, axis=1, weights=block.weights)
+        shift[0] = 0
+        reduced.append(Reduced(shift, *_shrink(block.whiten(matrix, shift).T, cells)))
+    return reduced
+
+
+def _shrink(rows: Array, cells: Array) -> tuple[Array, Array]:
+    """Replace each run of one cell with its triangle, where that is shorter. Overwrites `rows`."""
+    width = rows.shape[1]
+    edges = [0, *np.flatnonzero(cells[1:] != cells[:-1]) + 1, len(cells)]
+    keep = np.ones(len(cells), dtype=bool)
+    for start, stop in pairwise(edges):
+        if stop - start > width:
+            rows[start : start + width] = triangle(rows[start:stop], overwrite=True)
+            keep[start + width : stop] = False
+    return rows[keep], cells[keep]

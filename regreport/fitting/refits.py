@@ -1,0 +1,51 @@
+"""Each candidate fitted again on the training rows of each split, from the reduced panel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import svd
+from scipy.linalg.lapack import dtrtrs
+
+from regreport.arrays import Array, triangle
+from regreport.fitting.batch import Batch
+from regreport.fitting.solution import Solution
+from regreport.fitting.unseen import term_sizes
+
+_UNSEEN = 1e-7  # of a direction's length on all rows
+
+
+@dataclass(frozen=True)
+class Refit:
+    """One batch on one split."""
+
+    errors: Array  # candidates by panel: applied to a row, its held-out error
+    blind: dict[int, Array]  # by candidate: the directions that training never saw
+
+
+def refit(batch: Batch, training: Sequence[Array]) -> list[Refit]:
+    refits = []
+    for rows in training:
+        found = [_refit(solution, rows) for solution in batch.solutions]
+        blind = {at: unseen for at, (_, unseen) in enumerate(found) if unseen is not None}
+        refits.append(Refit(np.array([errors for errors, _ in found]), blind))
+    return refits
+
+
+def _refit(solution: Solution, training: Array) -> tuple[Array, Array | None]:
+    """Solved as a step from the fit on all rows, in whose coordinates it is well conditioned."""
+    k, basis = solution.rank, solution.basis
+    upper = triangle(training @ np.column_stack([basis, solution.residual]))
+    seen, left = upper[:k, :k], upper[:k, k]
+    if np.abs(seen.diagonal()).min() > _UNSEEN:
+        return solution.residual - basis @ dtrtrs(seen, left)[0], None
+
+    outputs, sizes, directions = svd(seen)
+    known = sizes > _UNSEEN
+    step = directions[known].T @ (outputs[:, known].T @ left / sizes[known])
+    blind = directions[~known].T
+    # The other rows get a trace of weight, only so that every direction has a length.
+    terms = term_sizes(solution, triangle(np.vstack([seen, 1e-3 * np.eye(k)])))
+    fitted = terms @ (solution.coordinates + step)
+    step -= blind @ np.linalg.lstsq(terms @ blind, fitted, rcond=None)[0]
+    return solution.residual - basis @ step, (basis @ blind).T

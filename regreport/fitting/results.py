@@ -1,0 +1,48 @@
+"""A full statsmodels result for one candidate, on the real rows and in the user's units."""
+
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from statsmodels.regression import linear_model
+
+from regreport.design.build import Design
+from regreport.design.panel import Panel
+from regreport.fitting.fit import Fit
+
+
+def statsmodels_results(fit: Fit, design: Design) -> Any:
+    """Built from the conditioned fit: `.fit()` on raw columns goes wrong if they are ill scaled."""
+    solution, spec, options = fit.solution, fit.spec, design.options
+    sample = design.rows.sample("`.results`")
+    rows, kept = sample.kept, ~solution.aliased
+    index = sample.table.index[rows]
+    columns = Panel(tuple(piece for _, piece in spec.coded)).matrix(sample, rows, len(rows))[kept]
+    exog = pd.DataFrame(columns.T, index=index, columns=list(compress(spec.names, kept)))
+    response = spec.candidate.response
+    endog = pd.Series(sample.numbers(response, rows)[0], index=index, name=response.label)
+
+    weights = sample.weights(rows)
+    if weights is None:
+        model = linear_model.OLS(endog, exog, hasconst=solution.has_constant)
+    else:
+        model = linear_model.WLS(endog, exog, weights, hasconst=solution.has_constant)
+    to_coefficients = solution.to_coefficients[kept]
+    model.rank = solution.rank
+    model.normalized_cov_params = to_coefficients @ to_coefficients.T
+    model.pinv_wexog = to_coefficients @ (model.wexog @ to_coefficients).T
+
+    covariance: dict[str, Any] = {"cov_type": options.cov_type}
+    if options.cluster:
+        groups = np.unique(sample.categories(options.cluster).codes[rows], return_inverse=True)[1]
+        covariance = {"cov_type": "cluster", "cov_kwds": {"groups": groups}}
+    kind = linear_model.OLSResults if weights is None else linear_model.RegressionResults
+    estimates = fit.inference.estimates[kept]
+    results = kind(model, estimates, model.normalized_cov_params, use_t=True, **covariance)
+    if options.robust:  # ours has the digits, and is NaN only where it must be
+        robust = to_coefficients @ fit.inference.covariance @ to_coefficients.T
+        undefined = np.isnan(fit.inference.std_errors[kept])
+        robust[undefined] = robust[:, undefined] = np.nan
+        results.cov_params_default = robust
+    return linear_model.RegressionResultsWrapper(results)
