@@ -1,0 +1,133 @@
+"""The diagnostics of a candidate, judged."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from regreport.design.formula import term_label
+from regreport.fitting.diagnostics import Test
+from regreport.fitting.fit import Fit
+from regreport.judging.cliffs import sunk_by_two_rows
+from regreport.judging.flags import Flag, flag
+from regreport.judging.thresholds import Thresholds
+from regreport.options import Options
+from regreport.wording import code, listing, number, p_value, percent, score
+
+RESIDUAL_TESTS = {
+    "breusch_pagan": "variance_spread",
+    "reset": "curvature_share",
+    "durbin_watson": "autocorrelation",
+    "jarque_bera": "skewness",
+}
+VIF = "vif: "
+
+
+class Diagnostic(NamedTuple):
+    model: str
+    check: str
+    statistic: float
+    p_value: float
+    flagged: bool
+
+
+def diagnose(fit: Fit, limits: Thresholds) -> Iterator[Diagnostic]:
+    for check in RESIDUAL_TESTS:
+        test = fit.tests.get(check, Test())
+        yield Diagnostic(fit.name, check, test.statistic, test.p_value, _fails(fit, check, limits))
+    distance = fit.influential[0][1] if fit.influential else math.nan
+    yield Diagnostic(
+        fit.name, "cooks_distance", distance, math.nan, distance > limits.cooks_distance
+    )
+    collinear = _collinear(fit, limits)
+    for term, test in fit.inflation.items():
+        label = term_label(term)
+        yield Diagnostic(fit.name, VIF + label, test.statistic, math.nan, label in collinear)
+
+
+def diagnostic_flags(fit: Fit, limits: Thresholds, options: Options) -> Iterator[Flag]:
+    name = fit.name
+    if _fails(fit, "breusch_pagan", limits):
+        test = fit.tests["breusch_pagan"]
+        message = (
+            f"The variance of its errors moves by {percent(test.effect)} with the predictors "
+            f"(Breusch-Pagan {_p(test)})."
+        )
+        allowed_for = "The robust intervals allow for it, but prediction intervals do not."
+        if options.robust:
+            yield flag(name, "heteroskedasticity", message, "note", allowed_for)
+        else:
+            yield flag(name, "heteroskedasticity", message)
+    if _fails(fit, "reset", limits):
+        test = fit.tests["reset"]
+        yield flag(
+            name,
+            "nonlinearity",
+            f"A curve would explain {percent(test.effect)} of what it misses (RESET {_p(test)}).",
+        )
+    if _fails(fit, "durbin_watson", limits):
+        statistic = fit.tests["durbin_watson"].statistic
+        yield flag(
+            name,
+            "autocorrelation",
+            f"Each error has a correlation of {score(1 - statistic / 2, 2)} with the one before "
+            f"(Durbin-Watson {number(statistic)}), so the model may look surer than it is.",
+            "note" if options.cluster else None,
+        )
+    if _fails(fit, "jarque_bera", limits):
+        yield flag(
+            name,
+            "non_normal_residuals",
+            f"Its errors are far from bell-shaped (Jarque-Bera {_p(fit.tests['jarque_bera'])}).",
+        )
+    if collinear := _collinear(fit, limits):
+        yield flag(
+            name,
+            "collinearity",
+            f"Other predictors nearly determine {code(collinear)} (variance inflation up to "
+            f"{number(max(collinear.values()))}).",
+        )
+    yield from _influence(fit, limits)
+
+
+def _fails(fit: Fit, check: str, limits: Thresholds) -> bool:
+    """A small p-value is not enough, or every large table would fail."""
+    test = fit.tests.get(check, Test())
+    material = getattr(limits, RESIDUAL_TESTS[check])
+    return bool(test.p_value < limits.residual_p_value and test.effect >= material)
+
+
+def _collinear(fit: Fit, limits: Thresholds) -> dict[str, float]:
+    """A term is bound to move with its own square or interaction, so those are excused."""
+    return {
+        term_label(term): test.effect
+        for term, test in fit.inflation.items()
+        if test.effect >= limits.vif and fit.solution.has_constant and term in fit.spec.lone_terms
+    }
+
+
+def _influence(fit: Fit, limits: Thresholds) -> Iterator[Flag]:
+    sentences = []
+    if steering := [
+        label for label, distance in fit.influential if distance > limits.cooks_distance
+    ]:
+        sentences.append(
+            f"The fit leans heavily on {_rows(steering)} "
+            f"(Cook's distance up to {number(fit.influential[0][1])})."
+        )
+    if sunk_by_two_rows(fit, limits):
+        held_out = fit.held_out
+        sentences.append(
+            f"Held-out R² is {score(held_out.own_r2)}, and that is down to "
+            f"{_rows(held_out.worst_rows)}."
+        )
+    if sentences:
+        yield flag(fit.name, "influential_rows", " ".join(sentences))
+
+
+def _rows(labels: list[object]) -> str:
+    return f"row{'s' * (len(labels) > 1)} {listing(map(str, labels))}"
+
+
+def _p(test: Test) -> str:
+    shown = p_value(test.p_value)
+    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"

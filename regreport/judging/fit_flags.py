@@ -1,0 +1,97 @@
+"""Flags on how well a candidate fits."""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+import numpy as np
+
+from regreport.design.formula import term_label
+from regreport.fitting.fit import Fit
+from regreport.fitting.nesting import Nested
+from regreport.judging.flags import Flag, flag
+from regreport.wording import code, count, score
+
+ROUNDING = 1e-9  # in any kind of R²
+
+
+def fit_flags(fit: Fit) -> Iterator[Flag]:
+    name, check, held_out = fit.name, fit.check, fit.held_out
+    if not check.agrees:
+        yield flag(
+            name,
+            "cross_check_failed",
+            f"Our R² is {check.own_r2:.12g} and statsmodels' is {check.statsmodels_r2:.12g}; "
+            f"adjusted, they are {check.own_adj_r2:.12g} and {check.statsmodels_adj_r2:.12g}.",
+        )
+    size = f"{count(fit.solution.rank, 'coefficient')} for {count(fit.n, 'row')}"
+    if not fit.df_resid:
+        yield flag(name, "saturated", f"With {size}, it would fit any outcome exactly.")
+    elif fit.is_perfect:
+        yield flag(name, "perfect_fit", f"It fits all {count(fit.n, 'row')} exactly.")
+    if 0 < fit.df_resid < fit.p:
+        yield flag(name, "few_residual_df", f"It has {size}, leaving {fit.df_resid:,} to spare.")
+    if fit.r2 < -ROUNDING:
+        yield flag(
+            name,
+            "negative_r2",
+            f"R² is {score(fit.r2)}: even on the rows it was fitted to, it does worse than "
+            "guessing the average.",
+        )
+    if fit.adj_r2 < -ROUNDING:
+        yield flag(name, "negative_adj_r2", f"Adjusted R² is {score(fit.adj_r2)}.")
+    if held_out.r2 < -ROUNDING and fit.p:
+        yield flag(
+            name,
+            "negative_cv_r2",
+            f"Held-out R² is {score(held_out.r2)}: on unseen rows, the average does better.",
+        )
+    if not fit.solution.has_constant:
+        yield flag(
+            name,
+            "no_intercept",
+            f"statsmodels prints an R² of {score(fit.r2_uncentered)}, measured against guessing "
+            f"zero. Against guessing the average, like the others, it is {score(fit.r2)}.",
+        )
+    if held_out.unpredictable_rows and fit.df_resid:
+        yield flag(
+            name,
+            "unpredictable_rows",
+            f"When held out, {count(held_out.unpredictable_rows, 'row')} had a level or trait "
+            "that no training row had. That term was set to its average for them.",
+        )
+    yield from _coefficient_flags(fit)
+
+
+def _coefficient_flags(fit: Fit) -> Iterator[Flag]:
+    aliased = fit.solution.aliased
+    if fit.solution.rank < len(aliased):
+        yield flag(
+            fit.name,
+            "aliased_terms",
+            f"Earlier columns already determine {code(compress(fit.spec.names, aliased))}.",
+        )
+    if fit.inference.unknowable is not None and fit.df_resid:
+        undefined = np.isnan(fit.inference.std_errors) & ~aliased
+        if undefined.any():
+            yield flag(
+                fit.name,
+                "undefined_std_errors",
+                f"The standard error of {code(compress(fit.spec.names, undefined))} rests on a "
+                "row of leverage 1, for which this covariance is undefined.",
+            )
+
+
+def useless_terms(nested: Sequence[Nested]) -> Iterator[Flag]:
+    """Each candidate against the best of the largest candidates inside it."""
+    rivals: dict[Fit, Fit] = {}
+    for pair in nested:
+        if pair.smaller.adj_r2 > rivals.get(pair.larger, pair.larger).adj_r2 + ROUNDING:
+            rivals[pair.larger] = pair.smaller
+    for larger, smaller in rivals.items():
+        added = (term_label(term) for term in larger.spec.terms if term not in smaller.spec.terms)
+        yield flag(
+            larger.name,
+            "useless_terms",
+            f'Adding {code(added) or "an intercept"} to "{smaller.name}" lowered adjusted R² '
+            f"from {score(smaller.adj_r2, 4)} to {score(larger.adj_r2, 4)}.",
+        )

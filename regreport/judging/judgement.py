@@ -1,0 +1,57 @@
+"""All that is decided about a comparison."""
+
+from dataclasses import dataclass
+
+from regreport.design.build import Design
+from regreport.design.roster import Roster
+from regreport.fitting.engine import Fits
+from regreport.fitting.fit import Fit
+from regreport.fitting.nesting import Nested, find_nested
+from regreport.judging.cliffs import cliffs
+from regreport.judging.data_flags import data_flags, sign_flips
+from regreport.judging.diagnostic_flags import diagnostic_flags
+from regreport.judging.fit_flags import fit_flags, useless_terms
+from regreport.judging.flags import Flag, flag
+from regreport.judging.ranking import Ranking, rank
+from regreport.judging.thresholds import Thresholds
+from regreport.options import SEVERITIES
+
+
+@dataclass(frozen=True)
+class Judgement:
+    roster: Roster
+    design: Design
+    limits: Thresholds
+    fits: list[Fit]
+    mean: Fit
+    nested: list[Nested]
+    flags: list[Flag]  # the gravest first
+    ranking: Ranking
+
+
+def judge(roster: Roster, everything: Fits, limits: Thresholds) -> Judgement:
+    design = everything.design
+    for fit in everything.candidates:
+        if fit.name in roster.twin_of and fit.solution.has_constant:
+            roster.drop_twin(
+                fit.name, "its terms span the constant, so only the coding would change"
+            )
+    fits = [fit for fit in everything.candidates if fit.name in roster.candidates]
+    nested = find_nested(fits)
+
+    flags = [flag(name, "failed", fault) for name, fault in roster.faults.items()]
+    flags += data_flags(design, fits, limits)
+    for scale, mean in everything.means.items():
+        flags += cliffs([fit for fit in fits if fit.spec.scale == scale], mean, limits)
+    for fit in fits:
+        flags += [*fit_flags(fit), *diagnostic_flags(fit, limits, design.options)]
+    flags += useless_terms(nested)
+    for name, reason in roster.twinless.items():
+        flags.append(flag(name, "no_twin", f"It has no twin without an intercept: {reason}."))
+    ruled_out = {str(found.model) for found in flags if found.severity == "critical"}
+    flags += sign_flips([fit for fit in fits if fit.name not in ruled_out], limits)
+
+    order: dict[str | None, int] = {name: at for at, name in enumerate(roster.formulas)}
+    flags.sort(key=lambda found: (SEVERITIES.index(found.severity), order.get(found.model, -1)))
+    ranking = rank(everything, fits, ruled_out, limits)
+    return Judgement(roster, design, limits, fits, everything.mean, nested, flags, ranking)

@@ -1,0 +1,104 @@
+"""The recommendation and its reasons, in plain sentences."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from regreport.fitting.fit import Fit
+from regreport.judging.flags import KINDS
+from regreport.judging.judgement import Judgement
+from regreport.judging.voice import Voice
+from regreport.options import CRITERIA
+from regreport.wording import count, quoted, score
+
+
+@dataclass(frozen=True)
+class Verdict:
+    headline: str
+    reasons: list[str]
+
+    def __str__(self) -> str:
+        return " ".join([self.headline, *self.reasons])
+
+
+def verdict(judged: Judgement, voice: Voice) -> Verdict:
+    ranking, unit, mean = judged.ranking, judged.design.unit, judged.mean
+    best, outcome = ranking.best, voice.outcome(unit)
+
+    def misses(fit: Fit) -> str:
+        return voice.error(fit.held_out.rmse, unit)
+
+    shown = best or min(
+        (f for f in judged.fits if f.spec.comparable), key=lambda f: f.held_out.loss
+    )
+    evidence = (
+        f"On rows it has not seen, it typically misses {outcome} by {misses(shown)}, against "
+        f"{misses(mean)} for guessing the average."
+    )
+    if best is None:
+        reasons = [*_why_none(judged, shown), evidence]
+        return Verdict("None of these models is good.", [*reasons, *_adjusted_r2_dissent(judged)])
+    others = [fit for fit in ranking.tied if fit is not best]
+    reasons = [evidence, *_why_best(judged, best, others), *_adjusted_r2_dissent(judged)]
+    if len(judged.fits) > judged.limits.many_candidates:
+        reasons.append(
+            f"It was picked from {len(judged.fits):,} candidates, so its score is optimistic: "
+            "confirm it on fresh data."
+        )
+    if best.is_perfect:
+        reasons.append("Its fit is exact, which usually means a predictor gives the answer away.")
+    if rivals := [fit.name for fit in others if fit.p == best.p]:
+        return Verdict(f'Too close to call: use "{best.name}" or {quoted(rivals[:1])}.', reasons)
+    return Verdict(f'Use "{best.name}".', reasons)
+
+
+def _why_none(judged: Judgement, closest: Fit) -> Iterator[str]:
+    select = judged.design.options.select
+    if not judged.ranking.eligible:
+        yield "Every candidate is ruled out by a critical flag."
+    elif select == "cv":
+        yield "No candidate clearly beats the average."
+    else:
+        yield f"{CRITERIA[select]} is undefined for every candidate that is not ruled out."
+    out = judged.ranking.eligible and judged.ranking.standings[closest.name] == "ruled out"
+    yield f'The closest is "{closest.name}"{", which is ruled out" if out else ""}.'
+
+
+def _why_best(judged: Judgement, best: Fit, others: list[Fit]) -> Iterator[str]:
+    select, rivals = judged.design.options.select, len(judged.ranking.eligible) - 1
+    if select != "cv":
+        yield f"It has the best {CRITERIA[select]} of the candidates that are not ruled out."
+        if best.held_out.loss > judged.mean.held_out.loss:
+            yield "Beware: on unseen rows it does worse than guessing the average."
+    if others:
+        simpler = all(fit.p > best.p for fit in others)
+        why = (
+            f"it is the simplest, with {count(best.p, 'predictor')}"
+            if simpler
+            else "none is simpler"
+        )
+        yield f"It ties with {quoted((fit.name for fit in others), 3)}, and {why}."
+    elif select == "cv" and rivals:
+        yield "No other sound candidate comes close."
+
+
+def _adjusted_r2_dissent(judged: Judgement) -> Iterator[str]:
+    ranking, select = judged.ranking, judged.design.options.select
+    scored = [fit for fit in judged.fits if fit.spec.comparable and fit.adj_r2 > 0]
+    if not scored or len({fit.spec.scale for fit in scored}) > 1:
+        return
+    favourite = max(scored, key=lambda fit: fit.adj_r2)
+    if ranking.best and favourite.adj_r2 <= ranking.best.adj_r2 + 1e-9:
+        return
+    standing = ranking.standings[favourite.name]
+    if standing == "ruled out":
+        code = next(
+            f.code for f in judged.flags if f.model == favourite.name and f.severity == "critical"
+        )
+        why = f"it is ruled out ({KINDS[code].tag})"
+    elif select != "cv":
+        why = f"{CRITERIA[select]} was asked to decide"
+    elif standing == "behind":
+        why = "it does worse on unseen rows"
+    else:
+        why = "it does not do clearly better on unseen rows"
+    yield f'Adjusted R² alone would pick "{favourite.name}" ({score(favourite.adj_r2)}), but {why}.'

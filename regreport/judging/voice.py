@@ -1,0 +1,45 @@
+"""Columns, levels and amounts in the reader's own words and units."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from regreport.design.expression import Expression
+from regreport.design.scales import Scale
+from regreport.wording import number, percent
+
+
+@dataclass(frozen=True)
+class Voice:
+    labels: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+
+    def name(self, expression: Expression) -> str:
+        return self.labels.get(_key(expression), _key(expression))
+
+    def level(self, level: object) -> str:
+        return self.labels.get(str(level), str(level))
+
+    def amount(self, text: str, expression: Expression) -> str:
+        unit = self.units.get(_key(expression))
+        if unit in ("$", "€", "£", "¥", "₹"):
+            return f"−{unit}{text[1:]}" if text.startswith("−") else f"{unit}{text}"
+        return f"{text}{'' if unit == '%' else ' '}{unit}" if unit else text
+
+    def axis(self, text: str, expression: Expression) -> str:
+        unit = self.units.get(_key(expression))
+        return f"{text} ({unit})" if unit else text
+
+    def outcome(self, scale: Scale) -> str:
+        return self.name(scale.base if scale.is_log else scale.response)
+
+    def error(self, rmse: float, scale: Scale) -> str:
+        """A typical miss. On a log scale it is a percentage."""
+        if not scale.is_log:
+            return self.amount(number(rmse), scale.response)
+        size = rmse / abs(scale.slope)
+        return percent(math.expm1(size)) if size < 2 else f"×{number(math.exp(min(size, 700)))}"
+
+
+def _key(expression: Expression) -> str:
+    return expression.columns[0] if expression.is_column else expression.label
