@@ -1,0 +1,5 @@
+import sys
+
+from regreport.cli import main
+
+sys.exit(main())

@@ -1,0 +1,91 @@
+"""`compare`, from formulas and data to a comparison."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from regreport.arrays import quiet_numerics
+from regreport.comparison import Comparison
+from regreport.design.build import build_design
+from regreport.design.formula import Parser
+from regreport.design.roster import Formulas, Roster, enrol
+from regreport.design.scope import Scope
+from regreport.design.source import Source, open_source
+from regreport.errors import FormulaError, RegreportError, RejectedError
+from regreport.fitting.engine import Fits, fit_all
+from regreport.judging.judgement import judge
+from regreport.judging.thresholds import Thresholds
+from regreport.options import Intercept, Options, Splitter
+
+
+def compare(
+    data: Any,
+    formulas: Formulas,
+    *,
+    intercept: Intercept = None,
+    select: str = "cv",
+    cv: str | int | Splitter = "loo",
+    groups: str | None = None,
+    weights: str | None = None,
+    cov_type: str = "nonrobust",
+    cluster: str | None = None,
+    thresholds: Thresholds = Thresholds(),  # noqa: B008 (frozen)
+    errors: str = "raise",
+    context: Mapping[str, Any] | None = None,
+) -> Comparison:
+    """Fit every formula by OLS on the same rows, check and flag each, and recommend one.
+
+    Args:
+        data: a pandas or Polars DataFrame, or an Arrow table. It is never changed.
+        formulas: one formula, several (named M1, M2, ...), or a mapping from name to formula.
+        intercept: None follows each formula, True or False forces it, "both" fits both ways.
+        select: what decides: "cv" (held-out error), "adj_r2", "aic", "aicc" or "bic".
+        cv: "loo" (exact leave-one-out), a number of folds, or a scikit-learn splitter.
+        groups: a column whose groups are held out whole. Defaults to `cluster`.
+        weights: a column of precision weights, as in WLS.
+        cov_type: "nonrobust", or "HC0" to "HC3".
+        cluster: a column to cluster the standard errors on.
+        thresholds: the cut-offs behind the flags.
+        errors: "raise" lists every bad formula in one error; "report" keeps each as a failed row.
+        context: the functions and constants that formulas may use. Defaults to the caller's.
+
+    Raises:
+        RegreportError: for bad input, with its cause and its fix.
+    """
+    options = Options(intercept, select, cv, groups, weights, cov_type, cluster, errors)
+    if not isinstance(thresholds, Thresholds):
+        raise RegreportError("`thresholds` must be a `Thresholds`, such as `Thresholds(vif=5)`.")
+    if context is None:
+        caller = sys._getframe(1)
+        context = {**caller.f_globals, **caller.f_locals}
+    elif not isinstance(context, Mapping):
+        raise RegreportError('`context` must map names to values, such as `{"knot": 5}`.')
+
+    source = open_source(data)
+    scope = Scope(source.columns, context, source.rows)
+    _check_option_columns(options, scope)
+    roster = enrol(formulas, Parser(scope, options.columns), intercept)
+    with quiet_numerics():
+        fits = _fit_the_sound(source, roster, options)
+        return Comparison(judge(roster, fits, thresholds))
+
+
+def _check_option_columns(options: Options, scope: Scope) -> None:
+    for name in options.columns:
+        try:
+            scope.column(name, exactly=True)
+        except FormulaError as fault:
+            raise RegreportError(f"An option {fault}") from None
+
+
+def _fit_the_sound(source: Source, roster: Roster, options: Options) -> Fits:
+    """Start again after each rejection, so that a bad candidate costs the others no rows."""
+    while roster.candidates:
+        try:
+            design = build_design(source, list(roster.candidates.values()), options)
+            if roster.faults and options.errors == "raise":
+                break
+            return fit_all(design)
+        except RejectedError as rejected:
+            roster.reject(rejected.faults)
+    raise roster.error()

@@ -1,0 +1,29 @@
+"""The `regreport` command."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from regreport.cli.arguments import parse_arguments
+from regreport.errors import RegreportError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns 0 on success, 1 if a flag reaches `--fail-on`, and 2 on bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    arguments = parse_arguments(argv)
+    try:
+        from regreport.cli.run import run  # only now, so that --help need not load pandas
+
+        return run(arguments)
+    except RegreportError as error:
+        print(f"regreport: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("regreport: interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as after `| head`; keep Python from flushing to the pipe again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

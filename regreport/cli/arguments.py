@@ -1,0 +1,150 @@
+"""The command's options. This module loads nothing heavy."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import regreport
+from regreport.options import (
+    ACCENT,
+    COV_TYPES,
+    CRITERIA,
+    ERROR_MODES,
+    FORMATS,
+    SECTIONS,
+    SEVERITIES,
+)
+
+_EPILOG = """\
+example:
+  regreport houses.csv -f "price ~ area" -f "Full: price ~ area + district" -o report.html
+
+exit status:
+  0 on success, 1 if a flag reaches --fail-on, 2 on bad input"""
+
+
+def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="regreport",
+        usage="%(prog)s DATA -f FORMULA [-f ...] [-o REPORT] [options]",
+        description="Compare candidate regression formulas on a table, and report on them.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("data", metavar="DATA", help="a CSV file")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {regreport.__version__}")
+    for add_group in _candidates, _output, _comparison, _presentation:
+        add_group(parser)
+    return parser.parse_args(argv)
+
+
+def _candidates(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("candidates").add_argument
+    add("-f", "--formula", action="append", default=[], help='"y ~ x", or named: "Simple: y ~ x"')
+    add(
+        "--formulas",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="one formula a line, optionally named; # starts a comment",
+    )
+
+
+def _output(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="REPORT",
+        help="write .html, .md, .json or .txt; may be repeated",
+    )
+    add(
+        "--format",
+        choices=list(dict.fromkeys(FORMATS.values())),
+        default="text",
+        help="what goes to standard output (default: text)",
+    )
+    add("--fail-on", choices=SEVERITIES, help="exit with 1 if any flag is this severe")
+
+
+def _comparison(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("comparison").add_argument
+    add("--intercept", choices=["yes", "no", "both"], help="default: as each formula says")
+    add(
+        "--select",
+        choices=CRITERIA,
+        default="cv",
+        help="what decides (default: cv, held-out error)",
+    )
+    add(
+        "--cv",
+        type=_folds,
+        default="loo",
+        metavar="loo|K",
+        help="leave one out (the default), or K folds",
+    )
+    add("--groups", metavar="COLUMN", help="hold out its groups whole (default: --cluster)")
+    add("--weights", metavar="COLUMN", help="precision weights")
+    add("--cov-type", choices=COV_TYPES, default="nonrobust", help="kind of standard error")
+    add("--cluster", metavar="COLUMN", help="cluster the standard errors")
+    add(
+        "--errors",
+        choices=ERROR_MODES,
+        default="raise",
+        help="stop at a bad formula (the default), or report it and go on",
+    )
+    for option, text in (
+        ("--threshold", "a flag's cut-off, such as vif=5"),
+        ("--context", "a constant for formulas"),
+    ):
+        add(
+            option,
+            action="append",
+            default=[],
+            type=_number_setting,
+            metavar="NAME=NUMBER",
+            help=text,
+        )
+
+
+def _presentation(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("presentation").add_argument
+    add("--title", help="the report's heading")
+    add("--note", action="append", default=[], help="a paragraph beneath it")
+    for option, text in (
+        ("--label", "the reader's name for a column or level"),
+        ("--unit", "a column's unit"),
+    ):
+        add(option, action="append", default=[], type=_setting, metavar="NAME=TEXT", help=text)
+    add(
+        "--sections",
+        type=lambda text: text.replace(",", " ").split(),
+        default=SECTIONS,
+        metavar="A,B",
+        help=f"any of {', '.join(SECTIONS)}",
+    )
+    add("--accent", default=ACCENT, metavar="COLOUR", help="default: %(default)s")
+    add("--templates", type=Path, metavar="FOLDER", help="Jinja templates that extend ours")
+
+
+def _folds(text: str) -> str | int:
+    return int(text) if text.isdecimal() else text
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write {text!r} as NAME=VALUE")
+    return name.strip(), value.strip()
+
+
+def _number_setting(text: str) -> tuple[str, float]:
+    name, value = _setting(text)
+    try:
+        return name, int(value) if value.isdecimal() else float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a number") from None

@@ -1,0 +1,37 @@
+"""Candidates as they are written on a command line or in a file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from regreport.design.scope import QUOTED
+from regreport.errors import RegreportError
+
+# The name is whatever precedes the last colon before the response, which may itself be quoted.
+_NAMED = re.compile(r"""([^~`]*):(\s*(?:`[^`]*`|\([^~]*\)|[^:~`"'])*~.*)""")
+
+
+def named(lines: Iterable[str]) -> dict[str, str]:
+    formulas: dict[str, str] = {}
+    for number, line in enumerate(lines, 1):
+        match = _NAMED.fullmatch(line)
+        name, formula = (match[1].strip(), match[2].strip()) if match else ("", line)
+        name = name or f"M{number}"
+        if name in formulas:
+            raise RegreportError(f'Two models are named "{name}". Give each its own name.')
+        formulas[name] = formula
+    return formulas
+
+
+def lines_of(path: Path) -> Iterator[str]:
+    """Without comments and blank lines."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise RegreportError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError:
+        raise RegreportError(f"Cannot read {path}: it is not UTF-8. Save it as UTF-8.") from None
+    for line in map(str.strip, text.splitlines()):
+        name, tilde, rest = line.partition("~")
+        if line and not line.startswith("#"):
+            yield (name + tilde + re.sub(rf"({QUOTED})|#.*", r"\1", rest)).strip()

@@ -1,0 +1,67 @@
+"""What the command does."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import pandas as pd
+
+from regreport.api import compare
+from regreport.cli.formulas import lines_of, named
+from regreport.errors import RegreportError, require_choice
+from regreport.judging.thresholds import Thresholds
+from regreport.options import SEVERITIES, Intercept, format_of
+
+_INTERCEPTS: dict[str | None, Intercept] = {None: None, "yes": True, "no": False, "both": "both"}
+
+
+def run(given: Namespace) -> int:
+    _check_outputs(given.output, [Path(given.data), *given.formulas])
+    formulas = named(
+        [*given.formula, *(line for file in given.formulas for line in lines_of(file))]
+    )
+    for name, _ in given.threshold:
+        require_choice("--threshold", name, vars(Thresholds()))
+    comparison = compare(
+        pd.read_csv(given.data),
+        formulas,
+        intercept=_INTERCEPTS[given.intercept],
+        select=given.select,
+        cv=given.cv,
+        groups=given.groups,
+        weights=given.weights,
+        cov_type=given.cov_type,
+        cluster=given.cluster,
+        thresholds=Thresholds(**dict(given.threshold)),
+        errors=given.errors,
+        context=dict(given.context),
+    )
+    report = comparison.report(
+        title=given.title,
+        notes=given.note,
+        labels=dict(given.label),
+        units=dict(given.unit),
+        sections=given.sections,
+        accent=given.accent,
+        templates=given.templates,
+    )
+    shown = getattr(report, f"to_{given.format}")()
+    if given.output:
+        report.save(*given.output)
+        print(f"Wrote {', '.join(map(str, given.output))}.", file=sys.stderr)
+    print(shown, end="", flush=True)
+
+    failing = SEVERITIES[: SEVERITIES.index(given.fail_on) + 1] if given.fail_on else ()
+    if codes := dict.fromkeys(comparison.flags["code"][comparison.flags["severity"].isin(failing)]):
+        print(f"regreport: flags reached --fail-on: {', '.join(codes)}.", file=sys.stderr)
+    return 1 if codes else 0
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
+    """Before any work is done."""
+    for output in map(Path.expanduser, outputs):
+        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise RegreportError(f"{output} is an input, and would be lost. Choose another output.")
+        format_of(output)
+        if not output.parent.is_dir():
+            raise RegreportError(f"Cannot write {output}: its folder does not exist. Create it.")

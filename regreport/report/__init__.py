@@ -1,0 +1,1 @@
+"""One view of a result, and the renderers that lay it out."""

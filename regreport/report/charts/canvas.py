@@ -1,0 +1,174 @@
+"""What every chart shares: its size, its colours, and its way out as a figure or as SVG."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+
+import matplotlib.style
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from regreport.arrays import quiet_numerics
+from regreport.wording import printable
+
+WIDTH = 350  # points: legible unshrunk on a phone, and two fit across a desktop page
+FONT = 11
+
+
+class Palette(NamedTuple):
+    accent: str
+    ink: str = "#1b1e23"
+    muted: str = "#5f6670"
+    rule: str = "#d9dce1"
+    danger: str = "#c2281d"
+    paper: str = "#fefefe"
+
+
+# In a page, each of these colours gives way to the stylesheet's variable of the same name.
+_THEMED = Palette(accent="#1769ab")
+
+
+class Margins(NamedTuple):
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """Shows in a notebook without pyplot."""
+        image = io.BytesIO()
+        with quiet_numerics():
+            self.savefig(image, format="png", dpi=110)
+        return image.getvalue()
+
+
+@dataclass(frozen=True)
+class Chart:
+    kind: str
+    title: str
+    caption: str  # how to read it
+    summary: str  # what it shows, for those who cannot see it
+    draw: Callable[[Axes, Palette], None]
+    margins: Margins
+    height: float = 260
+
+    def figure(self, accent: str) -> Figure:
+        with _style(Palette(accent)):
+            return self._drawn(Palette(accent))
+
+    def standalone_svg(self, accent: str) -> str:
+        return self._svg(Palette(accent), themed=False)
+
+    def inline_svg(self) -> Markup:
+        return Markup(self._svg(_THEMED, themed=True))
+
+    def _drawn(self, palette: Palette) -> Figure:
+        left, right, top, bottom = self.margins
+        figure = _Figure(figsize=(WIDTH / 72, self.height / 72))
+        size = 1 - (left + right) / WIDTH, 1 - (top + bottom) / self.height
+        axes = figure.add_axes((left / WIDTH, bottom / self.height, *size))
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axis.set_major_formatter(FuncFormatter(_tick))
+        self.draw(axes, palette)
+        return figure
+
+    def _svg(self, palette: Palette, *, themed: bool) -> str:
+        text = io.StringIO()
+        with _style(palette):
+            figure = self._drawn(palette)
+            figure.set_frameon(not themed)
+            FigureCanvasSVG(figure).print_svg(text)  # type: ignore[no-untyped-call]
+        root = ElementTree.fromstring(text.getvalue())
+        _tidy(root, self.kind, palette if themed else None)
+        root.attrib |= {"role": "img", "aria-label": printable(f"{self.title}. {self.summary}")}
+        root.attrib |= {"xmlns": "http://www.w3.org/2000/svg"} if not themed else {}
+        return ElementTree.tostring(root, encoding="unicode")
+
+
+def label_axes(axes: Axes, x: str, y: str = "") -> None:
+    """The vertical axis is named above itself, where the name reads level."""
+    axes.annotate(fitted(x), (0.5, 0), (0, 5), "figure fraction", "offset points", ha="center")
+    if y:
+        axes.annotate(fitted(y), (0, 1), (1, -12), "figure fraction", "offset points")
+
+
+def fitted(text: str, letters: int = 52) -> str:
+    """Cut in the middle, since names often differ at the end. Capitals and ideographs are wide."""
+    text = printable(text)
+    sample = text[:letters] + text[-letters:]
+    width = sum(
+        1.8 if ord(c) > 0x2E7F or c in "MW@" else 1.25 if c.isupper() else 1 for c in sample
+    )
+    half = int(letters * len(sample) / max(width, 1)) // 2
+    return text if len(text) <= 2 * half + 1 else f"{text[:half]}…{text[-half:]}"
+
+
+def _tick(value: float, _: Any) -> str:
+    size = abs(value)
+    unit, suffix = next(
+        ((u, s) for u, s in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if size >= max(u, 1e4)), (1, "")
+    )
+    text = f"{value:.3g}" if size >= 1e13 else f"{value / unit:,.6g}{suffix}"
+    return "0" if size < 1e-15 else text.replace("-", "−")
+
+
+@contextmanager
+def _style(palette: Palette) -> Iterator[None]:
+    """Whatever the user's settings are, and without changing them."""
+    settings: dict[Any, Any] = {
+        "axes.axisbelow": True,
+        "axes.edgecolor": palette.rule,
+        "axes.facecolor": "none",
+        "axes.grid": True,
+        "figure.facecolor": palette.paper,
+        "font.size": FONT,
+        "grid.color": palette.rule,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "regreport",
+        "text.color": palette.ink,
+        "text.parse_math": False,
+        **{f"axes.spines.{side}": False for side in ("left", "right", "top", "bottom")},
+        **{f"{axis}tick.{edge}": False for axis, edge in (("x", "bottom"), ("y", "left"))},
+        **{f"{axis}tick.labelcolor": palette.muted for axis in "xy"},
+        **{f"{axis}tick.major.size": 0 for axis in "xy"},
+    }
+    with quiet_numerics(), matplotlib.style.context(["default", settings]):
+        yield
+
+
+def _tidy(root: ElementTree.Element, kind: str, palette: Palette | None) -> None:
+    """Drop what would leak into a page or clash with another chart: styles, metadata and ids."""
+    variables = {
+        colour: f"var(--{name})" for name, colour in (palette._asdict() if palette else {}).items()
+    }
+    ids: dict[str, str] = {}
+    for element in list(root.iter()):
+        element.tag = element.tag.rpartition("}")[2]
+        element[:] = [c for c in element if c.tag.rpartition("}")[2] not in ("style", "metadata")]
+        element.tail, element.text = None, element.text if element.tag == "text" else None
+        attributes = {}
+        for name, value in element.attrib.items():
+            name = name.rpartition("}")[2]
+            if name == "id" and element.tag == "g":
+                continue
+            if name in ("id", "href", "clip-path"):
+                value = re.sub(
+                    r"[mp][0-9a-f]{10}", lambda m: ids.setdefault(m[0], f"{kind}{len(ids)}"), value
+                )
+            elif name == "style":
+                value = re.sub(r"#[0-9a-f]{6}", lambda m: variables.get(m[0], m[0]), value)
+                value = re.sub(r"'DejaVu Sans'[^;]*", "system-ui, sans-serif", value)
+            elif name in ("x", "y", "d"):
+                value = re.sub(r"(\.\d)\d+|\s+(?=\s)", r"\1", value)
+            attributes[name] = value
+        element.attrib = attributes

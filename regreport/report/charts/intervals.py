@@ -1,0 +1,130 @@
+"""Charts of named estimates with their uncertainty: held-out errors, and coefficients."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from regreport.fitting.fit import Fit
+from regreport.judging.judgement import Judgement
+from regreport.judging.voice import Voice
+from regreport.report.charts.canvas import Chart, Margins, Palette, fitted, label_axes
+from regreport.report.coefficients import reader_name
+from regreport.wording import count, number
+
+_MOST_LINES = 8
+_LINE_HEIGHT = 31
+_MARGINS = Margins(14, 16, 2, 38)
+
+
+class _Line(NamedTuple):
+    name: str
+    text: str
+    low: float
+    value: float
+    high: float
+    stands_out: bool
+
+
+def error_chart(judged: Judgement, shown: Sequence[Fit], voice: Voice) -> Chart:
+    unit, best, mean = judged.design.unit, judged.ranking.best, judged.mean
+    fits = [fit for fit in shown if fit.spec.comparable][: _MOST_LINES - 1]
+
+    def line(name: str, fit: Fit) -> _Line:
+        held_out = fit.held_out
+        share = held_out.loss_error / held_out.loss if held_out.loss else 0
+        sizes = held_out.rmse * np.sqrt([max(1 - share, 0), 1, 1 + share])
+        if unit.is_log:
+            sizes = 100 * np.expm1(np.minimum(sizes / abs(unit.slope), 100))
+        low, value, high = sizes.tolist()
+        return _Line(name, voice.error(held_out.rmse, unit), low, value, high, fit is best)
+
+    lines = [*(line(fit.name, fit) for fit in fits), line("Guessing the average", mean)]
+    baseline = lines[-1].value
+    reach = min(max(line.high for line in lines), max(2 * baseline, lines[-1].high))
+    axis = "Typical miss (%)" if unit.is_log else voice.axis("Typical miss", unit.response)
+    caption = "Further left is better. Bars reach one standard error; dashes mark the baseline."
+    if len(fits) < len(judged.fits):
+        caption += f" The first {len(fits)} of {len(judged.fits):,} models are shown."
+    summary = "; ".join(f"{line.name}: {line.text}" for line in lines) + "."
+    draw = partial(_draw, lines, baseline, (0, 1.04 * reach or 1), axis)
+    return Chart(
+        "error", "How far off is each model?", caption, summary, draw, _MARGINS, _height(lines)
+    )
+
+
+def coefficient_chart(fit: Fit, voice: Voice) -> Iterator[Chart]:
+    values = fit.inference.estimates * fit.standard_units
+    margins = np.nan_to_num(
+        fit.inference.std_errors * fit.inference.critical_value() * fit.standard_units
+    )
+    columns = [(piece, at) for _, piece in fit.spec.coded for at in range(piece.width)]
+    lines = [
+        _Line(
+            reader_name(piece, at, voice),
+            number(value, 2),
+            value - margin,
+            value,
+            value + margin,
+            True,
+        )
+        for (piece, at), value, margin in zip(
+            columns, values.tolist(), margins.tolist(), strict=True
+        )
+        if piece.codings and not math.isnan(value)
+    ]
+    if not lines:
+        return
+    caption = (
+        f'Coefficients of "{fit.name}" on a common scale, with 95% intervals. '
+        "A bar that crosses zero shows no clear link."
+    )
+    if len(lines) > _MOST_LINES:
+        caption += f" The largest {_MOST_LINES} of {count(len(lines), 'coefficient')} are shown."
+    lines = sorted(lines, key=lambda line: -abs(line.value))[:_MOST_LINES]
+    low, high = min(0, *(line.low for line in lines)), max(0, *(line.high for line in lines))
+    room = 0.04 * (high - low) or 1
+    summary = "; ".join(f"{line.name}: {line.text}" for line in lines) + "."
+    draw = partial(_draw, lines, 0, (low - room, high + room), "Standardised coefficient")
+    yield Chart(
+        "coefficients", "Which terms matter most?", caption, summary, draw, _MARGINS, _height(lines)
+    )
+
+
+def _height(lines: Sequence[_Line]) -> float:
+    return _MARGINS.top + _MARGINS.bottom + _LINE_HEIGHT * len(lines)
+
+
+def _draw(
+    lines: Sequence[_Line],
+    mark: float,
+    limits: tuple[float, float],
+    axis: str,
+    axes: Axes,
+    colours: Palette,
+) -> None:
+    """Each name has a strip of its own above its bar, so that a long one hides nothing."""
+    places = np.arange(len(lines)) + 0.74
+    axes.set(xlim=limits, ylim=(len(lines), 0), yticks=[])
+    axes.grid(False)
+    label_axes(axes, axis)
+    axes.hlines(places, *limits, colors=colours.rule, linewidths=1)
+    dashes = np.add.outer(places, [-0.2, 0.2, np.nan]).ravel()
+    axes.plot(
+        np.full(len(dashes), mark), dashes, color=colours.ink, linewidth=1.2, linestyle=(0, (2, 1))
+    )
+    tones = [colours.accent if line.stands_out else colours.muted for line in lines]
+    lows, highs = (
+        [min(end, limits[1]) for end in ends]
+        for ends in zip(*((line.low, line.high) for line in lines), strict=True)
+    )
+    axes.hlines(places, lows, highs, colors=tones, linewidths=3)
+    across = axes.get_yaxis_transform()
+    for place, line, tone in zip(places.tolist(), lines, tones, strict=True):
+        marker = ">" if line.value > limits[1] else "o"
+        axes.plot(min(line.value, limits[1]), place, marker, color=tone, ms=7, clip_on=False)
+        axes.text(0, place - 0.3, fitted(line.name, 48 - len(line.text)), transform=across)
+        axes.text(1, place - 0.3, line.text, transform=across, ha="right", color=tone)

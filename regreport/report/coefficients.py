@@ -1,0 +1,107 @@
+"""Coefficients side by side."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+
+from regreport.design.coding import Piece
+from regreport.design.formula import Term, term_label
+from regreport.fitting.fit import Fit
+from regreport.judging.voice import Voice
+from regreport.report.grid import Cell, Grid, Row
+from regreport.wording import UNDEFINED, count, number
+
+SIDE_BY_SIDE = 4
+_LONG_RUN = 10
+_SHOWN_OF_RUN = 3
+_MOST_ROWS = 60
+_MOST_FOLDED_ROWS = 300
+
+
+def coefficients(fits: Sequence[Fit], voice: Voice) -> tuple[Grid, Grid | None]:
+    """The table, and one of the rows that were folded out of it."""
+    owners: dict[str, tuple[Term, Piece, int]] = {}
+    for fit in fits:
+        for term, piece in fit.spec.coded:
+            for at, name in enumerate(piece.names):
+                owners.setdefault(name, (term, piece, at))
+    places = {(): 0} | {term: 0 for term, _, _ in owners.values()}
+    order = {term: place for place, term in enumerate(places)}
+    names = sorted(owners, key=lambda name: order[owners[name][0]])
+    columns = [_Column(fit) for fit in fits]
+
+    def line(name: str) -> Row:
+        _, piece, at = owners[name]
+        heading = Cell(reader_name(piece, at, voice)) if voice.labels else Cell(name, is_code=True)
+        return Row([heading, *(column.cell(name) for column in columns)])
+
+    rows: list[Row] = []
+    folded: list[str] = []
+    for term, group in groupby(names, key=lambda name: owners[name][0]):
+        run = list(group)
+        shown = (
+            0 if len(rows) >= _MOST_ROWS else _SHOWN_OF_RUN if len(run) > _LONG_RUN else len(run)
+        )
+        rows += map(line, run[:shown])
+        folded += run[shown:]
+        if 0 < shown < len(run):
+            label = f"… and {len(run) - shown:,} more for {term_label(term)}"
+            rows.append(
+                Row([Cell(label), *(column.tally(run[shown:]) for column in columns)], "folded")
+            )
+
+    headers = ["Term", *(fit.name for fit in fits)]
+    note = (
+        "Each estimate is shown with its 95% interval. A blank means that the model lacks the term."
+    )
+    if len({fit.spec.scale for fit in fits}) > 1:
+        rows.insert(
+            0,
+            Row(
+                [
+                    Cell("Outcome"),
+                    *(Cell(f.spec.candidate.response.label, is_code=True) for f in fits),
+                ]
+            ),
+        )
+    if not folded:
+        return Grid("Coefficients", headers, rows, note=note), None
+    rest = len(folded) - _MOST_FOLDED_ROWS
+    more = Grid(
+        count(len(folded), "more coefficient"),
+        headers,
+        [line(name) for name in folded[:_MOST_FOLDED_ROWS]],
+        note=f"The last {rest:,} are in the JSON result only." if rest > 0 else "",
+    )
+    return Grid("Coefficients", headers, rows, note=note), more
+
+
+class _Column:
+    def __init__(self, fit: Fit) -> None:
+        inference = fit.inference
+        margins = inference.std_errors * inference.critical_value()
+        figures = zip(inference.estimates.tolist(), margins.tolist(), strict=True)
+        self._figures = dict(zip(fit.spec.names, figures, strict=True))
+
+    def cell(self, name: str) -> Cell:
+        if name not in self._figures:
+            return Cell("")
+        estimate, margin = self._figures[name]
+        if math.isnan(estimate):
+            return Cell(UNDEFINED, "repeats other terms")
+        interval = f"{number(estimate - margin)} to {number(estimate + margin)}"
+        return Cell(number(estimate), "no interval" if math.isnan(margin) else interval)
+
+    def tally(self, names: list[str]) -> Cell:
+        present = sum(name in self._figures for name in names)
+        return Cell(f"{present:,} more" if present else "")
+
+
+def reader_name(piece: Piece, at: int, voice: Voice) -> str:
+    """Such as 'species: Gentoo × age', where statsmodels has `species[T.Gentoo]:age`."""
+    parts = (
+        voice.name(factor.plain)
+        + (f": {voice.level(suffix[1:-1].removeprefix('T.'))}" if suffix else "")
+        for factor, suffix in piece.parts[at]
+    )
+    return " × ".join(parts) or piece.names[at]

@@ -1,0 +1,168 @@
+"""What a model says, as sentences in the reader's units. They claim association, never cause."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from regreport.arrays import Array
+from regreport.design.census import Census
+from regreport.design.coding import Coding
+from regreport.design.expression import Expression
+from regreport.design.formula import Term
+from regreport.fitting.fit import Fit, variances
+from regreport.judging.voice import Voice
+from regreport.wording import count, listing, number, percent
+
+_MOST_LEVELS = 6
+_MOST_SENTENCES = 14
+_LOGS = {"np.log": math.log, "np.log2": math.log2, "np.log10": math.log10}
+
+
+class Effect(NamedTuple):
+    sentence: str
+    interval: str = ""
+
+
+def effects(fit: Fit, census: Census, voice: Voice) -> list[Effect]:
+    teller, spec = _Teller(fit, census, voice), fit.spec
+    found: list[Effect] = []
+    for term in spec.terms:
+        if term in spec.lone_terms and len(term) == 1:
+            found += teller.of_term(term)
+    found += map(
+        teller.of_tangle,
+        _tangles([t for t in spec.terms if t not in spec.lone_terms or len(t) > 1]),
+    )
+    if len(found) > _MOST_SENTENCES:
+        rest = len(found) - _MOST_SENTENCES + 1
+        found[-rest:] = [Effect(f"The coefficients hold {count(rest, 'more effect')}.")]
+    return found
+
+
+def _tangles(terms: list[Term]) -> list[list[Term]]:
+    """Terms, grouped wherever they share an input."""
+    groups: list[list[Term]] = []
+    for term in terms:
+        linked = [group for group in groups if set(_inputs(group)) & set(_inputs([term]))]
+        groups = [group for group in groups if group not in linked]
+        groups.append([*(member for group in linked for member in group), term])
+    return groups
+
+
+def _inputs(terms: list[Term]) -> list[str]:
+    return list(dict.fromkeys(name for term in terms for factor in term for name in factor.columns))
+
+
+class _Teller:
+    def __init__(self, fit: Fit, census: Census, voice: Voice) -> None:
+        self.fit, self.census, self.voice = fit, census, voice
+
+    def of_tangle(self, terms: list[Term]) -> Effect:
+        names = [self.voice.name(Expression.of_column(name)) for name in _inputs(terms)]
+        if len(names) == 1:
+            return Effect(
+                f"The link with {names[0]} is not a straight line, so no one number sums it up."
+            )
+        return Effect(
+            f"The links with {listing(names)} depend on one another, "
+            "so no one number sums up any of them."
+        )
+
+    def of_term(self, term: Term) -> Iterator[Effect]:
+        columns = self.fit.spec.terms[term]
+        coding = next(piece.codings[0] for own, piece in self.fit.spec.coded if own == term)
+        if coding.places:
+            yield from self._of_category(coding, columns)
+        elif len(columns) == 1:
+            yield self._of_number(term[0], columns[0])
+        else:
+            yield self.of_tangle([term])
+
+    def _of_number(self, factor: Expression, column: int) -> Effect:
+        function, _, argument = factor.code.partition("(")
+        base = Expression.of_column(factor.columns[0])
+        log = _LOGS.get(function) or _LOGS.get(f"np.{function}")
+        if log and argument == "_column0)":
+            subject, step = f"10% more {self.voice.name(base)}", log(1.1)
+        else:
+            factor = factor.plain
+            step = self._step(column)
+            if factor.is_column and factor.columns[0] in self.census.times:
+                amount = count(int(step := max(step, 1)), "day")
+            else:
+                amount = self.voice.amount(f"{step:,g}" if step < 1 else f"{step:,.0f}", factor)
+            subject = f"An increase of {amount} in {self.voice.name(factor)}"
+        return self._sentence(subject, *self._changes([column], np.array([[step]]))[0])
+
+    def _step(self, column: int) -> float:
+        """1, unless the column's values make that absurdly small or large."""
+        reduced = self.fit.solution.reduced
+        spread, mean = reduced.norms[column] / math.sqrt(reduced.weight), reduced.shift[column]
+        is_yes_or_no = math.isclose(spread**2, mean * (1 - mean), rel_tol=1e-9)
+        if is_yes_or_no or not spread or 0.25 <= spread < 100:
+            return 1
+        return float(10 ** math.floor(math.log10(spread)))
+
+    def _of_category(self, coding: Coding, columns: list[int]) -> Iterator[Effect]:
+        factor, contrast = coding.factor, np.asarray(coding.contrast)
+        levels = [self.voice.level(level) for level in coding.places or ()]
+        reference = int(contrast.any(axis=0).argmin())  # the level with no column, else the first
+        others = [at for at in range(len(levels)) if at != reference]
+        changes = self._changes(columns, (contrast[:, others] - contrast[:, [reference]]).T)
+        name, told = self.voice.name(factor.plain), list(zip(others, changes, strict=True))
+        if len(told) > _MOST_LEVELS:
+            yield Effect(
+                f"There are {len(levels):,} levels of {name}. The highest and lowest follow."
+            )
+            known = sorted(
+                (pair for pair in told if not math.isnan(pair[1][0])), key=lambda p: -p[1][0]
+            )
+            told = known[:1] + known[1:][-1:]
+        for at, change in told:
+            yield self._sentence(
+                f"For {name}, {levels[at]} rather than {levels[reference]}", *change
+            )
+
+    def _changes(self, columns: list[int], steps: Array) -> list[tuple[float, float]]:
+        """For each step in those columns: the change in the fit, and its margin of error."""
+        solution, inference = self.fit.solution, self.fit.inference
+        rows = np.zeros((len(steps), len(solution.basis)))
+        rows[:, columns] = steps
+        moves = rows @ solution.basis
+        changes = np.where(solution.estimable(rows), moves @ inference.coordinates, np.nan)
+        errors = np.sqrt(variances(moves, inference.covariance, inference.unknowable))
+        return list(
+            zip(changes.tolist(), (errors * inference.critical_value()).tolist(), strict=True)
+        )
+
+    def _sentence(self, subject: str, change: float, margin: float) -> Effect:
+        scale, voice = self.fit.spec.scale, self.voice
+        if math.isnan(change):
+            return Effect(f"{subject} cannot be told apart from the other predictors.")
+        in_base_units = scale.is_log or (scale.curve == "linear" and self.fit.spec.restored)
+        outcome = scale.base if in_base_units else scale.response
+        if in_base_units:
+            change, margin = change / scale.slope, margin / abs(scale.slope)
+
+        def amount(value: float) -> str:
+            return (
+                percent(math.expm1(min(value, 700)))
+                if scale.is_log
+                else voice.amount(number(value), outcome)
+            )
+
+        low, high = change - margin, change + margin
+        interval = (
+            "no interval" if math.isnan(margin) else f"95% interval {amount(low)} to {amount(high)}"
+        )
+        if low <= 0 <= high:
+            return Effect(
+                f"{subject} goes with no clear difference in {voice.name(outcome)}.", interval
+            )
+        direction = "higher" if change > 0 else "lower"
+        size = amount(change).replace("−", "", 1) if change < 0 else amount(change)
+        return Effect(
+            f"{subject} goes with {voice.name(outcome)} that is {size} {direction}.", interval
+        )

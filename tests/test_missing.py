@@ -1,0 +1,81 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from support import figures, message, stock
+
+import regreport as rr
+
+
+@pytest.mark.parametrize(
+    ("right", "dropped"),
+    [
+        ("a", {"a is missing": 1}),
+        ("I(a > 5)", {"a is missing": 1}),
+        ("bs(a, df=4)", {"a is missing": 1}),
+        ("I(kind == 'oak')", {"kind is missing": 2}),
+        ("b", {"b is infinite": 1}),
+        ("a.fillna(0) + a.isna()", {}),
+        ("np.where(a.isna(), 0, a)", {}),
+        ("kind.fillna('other')", {}),
+        ("I(c - a.mean())", {}),
+        ("a.shift(1)", {"a.shift(1) is undefined or infinite": 2}),
+        ("I(a.shift(1) > 5)", {"I(a.shift(1) > 5) is undefined or infinite": 2}),
+        ("np.log(w)", {"np.log(w) is undefined or infinite": 2}),
+        ("I(np.sqrt(w) > 1)", {"I(np.sqrt(w) > 1) is undefined or infinite": 1}),
+        ("np.where(w > 0, np.log(w), 0)", {}),
+        ("a + kind", {"kind is missing": 2}),
+    ],
+)
+def test_each_dropped_row_is_charged_once(data, right, dropped):
+    data.loc[10, "a"], data.loc[10:11, "kind"], data.loc[20, "b"] = np.nan, None, np.inf
+    data.loc[30:31, "w"] = [0, -1]
+    cmp = rr.compare(data, f"y ~ {right}")
+    assert dict(cmp.dropped.to_numpy()) == dropped
+    assert cmp.table.n.item() == len(data) - sum(dropped.values())
+
+
+def test_transforms_learn_from_the_rows_that_are_fitted(data):
+    data.loc[data.a > 10, "b"] = np.nan
+    formula = "y ~ bs(a, df=5) + standardize(c) + b"
+    expected = stock(formula, data.dropna()).params
+    assert list(rr.compare(data, formula).coefficients.estimate) == approx(list(expected))
+
+
+def test_a_lag_follows_the_frame_not_the_kept_rows(data):
+    data.loc[[5, 6], "b"] = np.nan
+    expected = stock("y ~ before + b", data.assign(before=data.a.shift())).rsquared
+    assert figures(data, "y ~ a.shift(1) + b").r2 == approx(expected)
+
+
+@pytest.mark.parametrize(("lost", "severity"), [(8, "note"), (9, "warning")])
+def test_the_candidate_that_costs_rows_is_named(data, lost, severity):
+    data.loc[: lost - 1, "c"] = np.nan
+    cmp = rr.compare(data, {"Lean": "y ~ a", "Greedy": "y ~ a + c"})
+    assert f'Without "Greedy", the others would have {lost} more rows' in message(
+        cmp, "rows_dropped"
+    )
+    found = cmp.flags.set_index("code").loc["rows_dropped"]
+    assert found.severity == severity
+    assert pd.isna(found.model)
+
+
+def test_a_failed_candidate_costs_no_rows(data):
+    data = data.assign(
+        empty=np.nan, c=data.c.where(data.index > 9), zeroed=data.y.clip(lower=60) - 60
+    )
+    formulas = ["zeroed ~ a", "zeroed ~ c + np.log(kind)", "zeroed ~ empty", "np.log(zeroed) ~ a"]
+    table = rr.compare(data, formulas, errors="report").table
+    assert table.n["M1"] == len(data)
+    assert list(table.standing[1:]) == ["failed"] * 3
+
+
+def test_a_shared_transform_may_drop_rows(data):
+    data.loc[:2, "y"] = 0
+    assert list(rr.compare(data, ["np.log(y) ~ a", "np.log10(y) ~ b"]).table.n) == [87, 87]
+
+
+def test_no_row_in_common(data):
+    data.loc[:44, "a"], data.loc[45:, "b"] = np.nan, np.nan
+    with pytest.raises(rr.RegreportError, match=r"No row.*a is missing in 45 rows"):
+        rr.compare(data, ["y ~ a", "y ~ b"])

@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from pytest import approx
+from support import generated, stock
+
+import regreport as rr
+
+
+@pytest.fixture
+def new():
+    return generated(6, seed=9).drop(columns="y").set_axis(list("uuvwxy"))
+
+
+@pytest.mark.parametrize(
+    "right", ["a * kind", "0 + a", "0 + kind + C(size)", "bs(w, df=4) + center(a):flag", "1"]
+)
+@pytest.mark.parametrize("cov_type", ["nonrobust", "HC1"])
+def test_predictions_and_intervals_agree_with_statsmodels(data, new, right, cov_type):
+    model = rr.compare(data, [f"y ~ {right}", "y ~ c"], cov_type=cov_type)["M1"]
+    theirs = stock(f"y ~ {right}", data, cov_type=cov_type).get_prediction(new).summary_frame(0.1)
+    assert list(model.predict(new).index) == list(new.index)
+    for interval, prefix in ("confidence", "mean"), ("prediction", "obs"):
+        expected = theirs[["mean", f"{prefix}_ci_lower", f"{prefix}_ci_upper"]].to_numpy()
+        assert model.predict(new, interval, level=0.9).to_numpy() == approx(expected)
+
+
+def test_a_prediction_interval_uses_the_new_rows_weights(data, new):
+    ours = rr.compare(data, "y ~ a", weights="w")["M1"].predict(new, "prediction")
+    theirs = stock("y ~ a", data, "w").get_prediction(new, weights=new.w.to_numpy())
+    assert ours[["lower", "upper"]].to_numpy() == approx(theirs.conf_int(obs=True))
+
+
+def test_a_prediction_interval_is_carried_back_from_a_log(data, new):
+    ours = rr.compare(data, ["np.log(y) ~ a", "y ~ a"])["M1"].predict(new, "prediction")
+    theirs = stock("np.log(y) ~ a", data).get_prediction(new).conf_int(obs=True)
+    assert ours[["lower", "upper"]].to_numpy() == approx(np.exp(theirs))
+
+
+@pytest.mark.parametrize("right", ["I((a - a.mean()) ** 2)", "I(a > a.median())", "poly(a, 2)"])
+def test_new_rows_meet_the_statistics_of_the_fitted_ones(data, right):
+    model = rr.compare(data, f"y ~ {right}")["M1"]
+    assert list(model.predict(data[:3])) == approx(list(model.results.fittedvalues[:3]))
+
+
+@pytest.mark.parametrize("right", ["a.rank()", "pd.qcut(a, 3)", "zscore(a)", "pd.cut(a, 3)"])
+def test_a_term_that_would_change_its_meaning_is_refused(data, right):
+    context = {"zscore": lambda x: (x - x.mean()) / x.std()}
+    with pytest.raises(rr.RegreportError, match="depends on the other rows"):
+        rr.compare(data, f"y ~ {right}", context=context)["M1"].predict(data[:9])
+
+
+def test_a_missing_value_gives_nan_for_its_row_only(data, new):
+    model = rr.compare(data, "y ~ a + kind")["M1"]
+    whole = model.predict(new)
+    new.loc["v", "a"], new.loc["w", "kind"] = np.nan, None
+    expected = whole.mask(new.index.isin(["v", "w"]))
+    pd.testing.assert_series_equal(model.predict(new), expected)
+    assert list(model.predict(pl.from_pandas(new))) == approx(list(expected), nan_ok=True)
+    assert model.predict(new.assign(kind=None)).isna().all()
+    assert model.predict(new[:0]).empty
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda d: d.assign(kind="ash"), "never saw 'ash'"),
+        (lambda d: d.drop(columns="a"), "`a`, which is not a column"),
+        (lambda d: d.astype({"a": str}), "another type"),
+        (lambda d: d.assign(a=pd.Timestamp("2020")), "another type"),
+        (lambda d: d.assign(kind="fir", flag=True), r"could not estimate `kind\[T.fir\]:flag"),
+    ],
+)
+def test_rows_that_cannot_be_predicted_are_named(data, new, change, cause):
+    model = rr.compare(data.query("not (kind == 'fir' and flag)"), "y ~ a + kind * flag")["M1"]
+    with pytest.raises(rr.RegreportError, match=cause):
+        model.predict(change(new))
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_results_are_a_full_statsmodels_result(data, weights):
+    data.loc[4, "a"] = np.nan
+    ours = rr.compare(data, "y ~ a + kind", weights=weights)["M1"].results
+    theirs = stock("y ~ a + kind", data.dropna(), weights)
+    pd.testing.assert_series_equal(ours.resid, theirs.resid)
+    for table in range(3):
+        cells = [r.summary().tables[table].data for r in (ours, theirs)]
+        assert [row for row in cells[0] if "Time" not in row[0]] == [
+            row for row in cells[1] if "Time" not in row[0]
+        ]
+
+
+def test_the_frame_and_the_result_do_not_reach_each_other(data):
+    def vandal(values):
+        values.iloc[:] = np.arange(len(values))
+        return values
+
+    before = data.copy()
+    cmp = rr.compare(data, ["y ~ vandal(a)", "y ~ a + kind"], context={"vandal": vandal})
+    pd.testing.assert_frame_equal(data, before)
+    data.loc[:40, ["a", "y"]], data.loc[:40, "kind"] = 0.0, "elm"
+    assert cmp["M2"].results.rsquared == approx(stock("y ~ a + kind", before).rsquared)

@@ -1,0 +1,209 @@
+"""What a report says."""
+
+import json
+import re
+
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+from pytest import approx
+from support import Page, generated, stock
+
+import regreport as rr
+from regreport.wording import number, percent, score
+
+
+def rendered(markdown):
+    return MarkdownIt("gfm-like", {"linkify": False}).render(markdown)
+
+
+def says(cmp, section, **options):
+    body = cmp.to_html(sections=[section], **options).partition("<body>")[2]
+    return " ".join(Page(body).text.split())
+
+
+@pytest.mark.parametrize(
+    ("write", "value", "text"),
+    [
+        (number, 0.000012345, "1.23e−5"),
+        (number, -0.0012345, "−0.00123"),
+        (number, 999.6, "1,000"),
+        (number, 1234567.8, "1,234,568"),
+        (number, float("nan"), "–"),
+        (score, -1e-14, "0.000"),
+        (score, 0.00031, "0.0003"),
+        (score, 0.99996, "0.99996"),
+        (score, -312.4, "−312"),
+        (percent, 0.997, "99.7%"),
+    ],
+)
+def test_numbers(write, value, text):
+    assert write(value) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<script>alert(1)</script>",
+        '"><img src=x onerror=f()>',
+        "a | b \\| c",
+        "*x* _y_ ~~z~~ `w` [l](u) ![i](u) &amp;",
+        "{{ 6 * 7 }} {% raw %} $x^2$",
+        "# 1. - +",
+        "1. first",
+    ],
+)
+def test_users_text_stays_text_wherever_it_goes(data, text):
+    data = data.assign(kind=data.kind.replace("fir", f"z{text}"), **{text: data.a})
+    cmp = rr.compare(data, {text: f"y ~ kind + Q({text!r}) + b", "Other": "y ~ 0 + c"})
+    options = {
+        "title": f"T {text}",
+        "notes": text,
+        "labels": {"y": f"L {text}"},
+        "units": {"b": text},
+    }
+    plain = rr.compare(generated(90), ["y ~ kind + a + b", "y ~ 0 + c"]).report(
+        title="T", notes="N"
+    )
+    report = cmp.report(**options)
+    for make in (
+        lambda r: r.to_html(),
+        lambda r: r._repr_html_(),
+        lambda r: rendered(r.to_markdown()),
+    ):
+        page, expected = Page(make(report)), Page(make(plain))
+        assert page.tags <= expected.tags
+        assert page.attributes <= expected.attributes
+        assert f"T {text}" in page.text
+        assert f'Use "{text}"' in page.text
+        assert f"misses L {text} by" in page.text
+    for page in cmp.to_html(), rendered(cmp.to_markdown()):
+        assert f"kind[T.z{text}]" in Page(page).text
+
+
+def test_control_characters_reach_no_page_or_terminal(data):
+    cmp = rr.compare(data, {"red\x1b[31m\nline\x00": "y ~ a"})
+    for text in str(cmp), cmp.to_html(), cmp.to_markdown():
+        assert not re.search("[\x00\x1b]|31m\n", text)
+
+
+def test_awkward_fits_render_with_dashes_for_what_is_undefined(awkward):
+    for text in Page(awkward.to_html()).text, awkward.to_markdown(), str(awkward):
+        assert not re.search(r"\b(nan|inf)\b", text)
+        assert "–" in text
+        assert "absent" in text
+
+
+def test_json_is_strict_and_unrounded(awkward):
+    result = json.loads(awkward.to_json(), parse_constant=pytest.fail)
+    assert result["schema_version"] == 1
+    assert (result["best"], result["verdict"]) == (awkward.best.name, awkward.verdict)
+    table = pd.DataFrame(result["table"]).set_index("model")
+    assert list(table.adj_r2) == approx(list(awkward.table.adj_r2), rel=0, abs=0, nan_ok=True)
+
+
+def test_markdown_has_the_content_of_the_page(penguins):
+    sections = ["verdict", "leaderboard", "cautions", "effects", "coefficients", "details"]
+    page = Page(penguins.to_html(sections=sections).partition("<body>")[2].replace("<", " <"))
+    markdown = Page(rendered(penguins.to_markdown(sections=sections)).replace("<", " <"))
+    figures = [set(re.findall(r"−?\d[\d,.]*\d", each.text)) for each in (page, markdown)]
+    assert len(figures[0]) > 100
+    assert figures[0] == figures[1]
+
+
+def test_one_cause_raises_one_alarm_and_one_finding_appears_once():
+    data = rr.load_sample("overfit")
+    cmp = rr.compare(data, ["y ~ x1 + x2", *(f"y ~ . - x{at}" for at in range(3, 10))])
+    assert (cmp.flags.model == "M2").sum() >= 3
+    text = says(cmp, "cautions")
+    assert text.count("Overfitting cliff") == 1
+    assert "Few rows" not in text
+
+
+def test_a_thousand_candidates_give_a_short_report():
+    data = rr.load_sample("overfit")
+    pairs = [(i, j, k) for i in range(1, 11) for j in range(3, 13) for k in range(9, 19)]
+    cmp = rr.compare(data, [*(f"y ~ x{i} + x{j} + x{k}" for i, j, k in pairs), "y ~ 0 + x1"])
+    text = says(cmp, "leaderboard")
+    assert "Not shown: 985 more candidates" in text
+    assert "M1001" in text
+    assert len(cmp.to_html().encode()) < 500_000
+
+
+def test_size_does_not_grow_with_rows_or_levels():
+    data = generated(30_000).assign(shop=lambda d: d.index % 250)
+    cmp = rr.compare(data, ["y ~ a + b + kind + C(shop)", "y ~ a + b + kind"])
+    html = cmp.to_html()
+    assert len(html.encode()) < 500_000
+    assert "random sample of 600 of the 30,000 rows" in html
+    assert "… and 246 more for C(shop)" in html
+
+
+class TestEffects:
+    def test_numbers_and_levels_in_the_readers_words(self, data):
+        fit = stock("y ~ a + kind", data)
+        words = {
+            "labels": {"y": "height", "a": "age", "elm": "Elm"},
+            "units": {"y": "cm", "a": "yr"},
+        }
+        for right in "a + kind", "0 + kind + center(a)", "a + C(kind, Sum)":
+            text = says(rr.compare(data, f"y ~ {right}"), "effects", **words)
+            low, high = fit.conf_int().loc["kind[T.fir]"]
+            assert f"1 yr in age goes with height that is {-fit.params.a:.2f} cm lower" in text
+            assert (
+                f"fir rather than Elm goes with height that is {fit.params.iloc[1]:.2f} cm" in text
+            )
+            assert f"{low:.2f} cm to {high:.2f} cm" in text
+            assert "oak rather than Elm goes with no clear difference" in text
+
+    def test_logs_are_percentages(self, data):
+        slope = stock("np.log(y) ~ np.log(a)", data).params.iloc[1]
+        text = says(rr.compare(data, "np.log10(y) ~ np.log2(a)"), "effects")
+        assert f"10% more a goes with y that is {100 * (1 - 1.1**slope):.1f}% lower" in text
+
+    def test_the_step_suits_the_column(self, data):
+        slope = stock("y ~ a", data).params.a
+        text = says(rr.compare(data.assign(a=data.a * 1e4), "y ~ a"), "effects", units={"a": "$"})
+        assert f"increase of $10,000 in a goes with y that is {-slope:.2f} lower" in text
+
+    @pytest.mark.parametrize("right", ["a * kind", "a + I(a ** 2)", "bs(a, df=4)", "a + twice"])
+    def test_no_number_is_given_where_none_would_be_true(self, data, right):
+        text = says(rr.compare(data.assign(twice=2 * data.a), f"y ~ {right} + b"), "effects")
+        assert text.count("goes with") == 1
+        assert "in b goes with" in text
+
+
+def test_dropping_a_section(penguins):
+    assert "Cross-check" in penguins.to_html()
+    assert "Cross-check" not in penguins.to_html(sections=["verdict"])
+    assert 'Use "' not in str(penguins.report(sections=["leaderboard"]))
+
+
+def test_own_templates_extend_ours(penguins, tmp_path):
+    for suffix in "html", "md":
+        (tmp_path / f"report.{suffix}").write_text(
+            f'{{% extends "regreport/report.{suffix}" %}}'
+            "{% block footer %}Own footer {{ view.title }}{% endblock %}"
+        )
+    report = penguins.report(templates=tmp_path, title="<i>")
+    for html in report.to_html(), rendered(report.to_markdown()):
+        assert "Own footer <i>" in Page(html).text
+        assert "Species, sex and size" in html
+    (tmp_path / "notebook.html").write_text("{% block %}")
+    with pytest.raises(rr.RegreportError, match="line 1"):
+        report._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"sections": ["verdicts"]}, "'verdict'"),
+        ({"sections": "verdict"}, "must be a list"),
+        ({"accent": "red; background: url(x)"}, "colour"),
+        ({"templates": "nowhere"}, "no folder"),
+        ({"units": "g"}, "dict"),
+    ],
+)
+def test_bad_presentation(penguins, options, cause):
+    with pytest.raises(rr.RegreportError, match=cause):
+        penguins.report(**options)
