@@ -1,0 +1,29 @@
+"""What the benchmarks time, and how."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np  # noqa: F401 (statsmodels looks here for the names in a formula)
+import pandas as pd
+import statsmodels.formula.api as smf
+
+import regreport as rr
+
+
+def seconds(work: Callable[[], object], budget: float = 4) -> float:
+    """The best of up to nine runs, stopping once the budget is spent."""
+    times: list[float] = []
+    while len(times) < 9 and sum(times) < budget:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def compare(data: pd.DataFrame, formulas: list[str], **options: object) -> object:
+    cmp = rr.compare(data, formulas, **options)
+    return cmp.table, cmp.checks, cmp.flags, cmp.diagnostics, cmp.best, cmp.verdict
+
+
+def loop(data: pd.DataFrame, formulas: list[str]) -> object:
+    return [smf.ols(formula, data).fit().rsquared_adj for formula in formulas]
