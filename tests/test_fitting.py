@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 from statsmodels.regression.linear_model import RegressionResults
 from statsmodels.stats.anova import anova_lm
-from support import codes, figures, generated, message, stock
+from support import codes, figures, generated, message, rms, stock
 
 import regreport as rr
 from regreport.fitting import engine
@@ -173,3 +173,10 @@ def test_standardized_coefficients_are_those_of_standardized_columns(data):
     assert ours[["estimate", "std_error"]].to_numpy() == approx(
         np.c_[theirs.params, theirs.bse][1:]
     )
+
+
+def test_near_collinearity_hides_no_nesting_and_blocks_no_prediction(data):
+    data["nearly"] = data.a - data.b + 1e-10 * data.c
+    cmp = rr.compare(data, ["y ~ a + b + nearly + w + I(2 * w)", "y ~ nearly + w"])
+    assert list(cmp.nested_tests.smaller) == ["M2"]
+    assert rms(data.y - cmp["M1"].predict(data)) == approx(cmp.table.rmse["M1"], rel=1e-4)

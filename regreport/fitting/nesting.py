@@ -95,8 +95,9 @@ def find_nested(fits: Sequence[Fit]) -> list[Nested]:
 def _pieces_beyond(solution: Solution) -> Iterator[Piece]:
     """The pieces of its panel that a model does not span."""
     reduced, span, columns = solution.reduced, solution.orthonormal, solution.columns
-    coordinates = span.T @ columns
+    coordinates = solution.project(columns)
     left = np.linalg.norm(columns - span @ coordinates, axis=0)
-    beyond = (left > reduced.noise + reduced.noise @ np.abs(solution.basis @ coordinates)).tolist()
-    places = solution.spec.panel.places.items()
-    return (piece for piece, place in places if any(beyond[place.start : place.stop]))
+    beyond = left > reduced.noise + reduced.noise @ np.abs(solution.basis @ coordinates)
+    beyond[solution.spec.columns] = False
+    outside, places = beyond.tolist(), solution.spec.panel.places.items()
+    return (piece for piece, place in places if any(outside[place.start : place.stop]))

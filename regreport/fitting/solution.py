@@ -60,12 +60,18 @@ class Solution:
             )
         return coefficients
 
+    def project(self, columns: Array) -> Array:
+        """Coordinates of reduced columns. Twice over: the basis is only nearly orthonormal."""
+        span = self.orthonormal
+        coordinates = span.T @ columns
+        return coordinates + span.T @ (columns - span @ coordinates)
+
     def estimable(self, rows: Array) -> Array:
         """Whether each row over the panel keeps the ties that made some columns aliased."""
         if not self.aliased.any():
             return np.ones(len(rows), dtype=bool)
         reduced, columns = self.reduced, self.spec.columns
-        implied = rows @ self.basis @ (self.orthonormal.T @ reduced.factor[:, columns])
+        implied = rows @ self.basis @ self.project(reduced.factor[:, columns])
         spread = (reduced.norms + 1e6 * reduced.noise)[columns] / np.sqrt(reduced.weight)
         kept = np.abs(rows[:, columns] - implied) <= 1e-6 * (np.abs(rows[:, columns]) + spread)
         return kept.all(axis=1)

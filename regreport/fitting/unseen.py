@@ -17,7 +17,7 @@ NEGLIGIBLE = 1e-9
 def term_sizes(solution: Solution, geometry: Array) -> Array:
     """Maps coordinates to the terms' contributions, with lengths as `geometry` measures them."""
     spec, reduced = solution.spec, solution.reduced
-    columns = geometry @ (solution.orthonormal.T @ solution.columns)
+    columns = geometry @ solution.project(solution.columns)
     sizes = np.linalg.norm(columns, axis=0)
     columns /= np.where(sizes > reduced.noise, sizes, np.inf)
     parts = [np.empty((len(columns), 0))]
