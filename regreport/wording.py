@@ -20,6 +20,13 @@ def number(value: float, digits: int = 3) -> str:
     return _minus(f"{value:,.{max(0, digits - 1 - int(exponent))}f}")
 
 
+def digits_for(estimate: float, margin: float) -> int:
+    """Enough significant digits to tell the two ends of an interval apart."""
+    if not 0 < margin < abs(estimate):
+        return 3
+    return min(max(3, math.ceil(math.log10(abs(estimate) / margin)) + 1), 7)
+
+
 def score(value: float, places: int = 3) -> str:
     """An R² of any kind. It reads as 0 or 1 only if it is, rounding noise aside."""
     if not abs(value) < 10:

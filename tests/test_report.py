@@ -139,6 +139,12 @@ def test_size_does_not_grow_with_rows_or_levels():
     assert "… and 246 more for C(shop)" in html
 
 
+def test_a_huge_model_does_not_crowd_out_its_neighbours_coefficients(penguins):
+    folded = says(penguins, "coefficients").partition("Coefficients of")[2]
+    assert number(penguins["Bill depth, no intercept"].results.params.item()) in folded
+    assert "more coefficients" in folded
+
+
 class TestEffects:
     def test_numbers_and_levels_in_the_readers_words(self, data):
         fit = stock("y ~ a + kind", data)
@@ -159,7 +165,7 @@ class TestEffects:
     def test_logs_are_percentages(self, data):
         slope = stock("np.log(y) ~ np.log(a)", data).params.iloc[1]
         text = says(rr.compare(data, "np.log10(y) ~ np.log2(a)"), "effects")
-        assert f"10% more a goes with y that is {100 * (1 - 1.1**slope):.1f}% lower" in text
+        assert f"10% more a goes with y that is {100 * (1 - 1.1**slope):.2f}% lower" in text
 
     def test_the_step_suits_the_column(self, data):
         slope = stock("y ~ a", data).params.a

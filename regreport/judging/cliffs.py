@@ -22,41 +22,43 @@ def cliffs(peers: Sequence[Fit], mean: Fit, limits: Thresholds) -> Iterator[Flag
 
 
 def sunk_by_two_rows(fit: Fit, limits: Thresholds) -> bool:
-    held_out = fit.held_out
-    return (
-        fit.r2 - held_out.own_r2
-        >= limits.cliff_held_out_gap - ROUNDING
-        > fit.r2 - held_out.own_r2_without_worst
-    )
+    with_all, without_worst = fit.held_out.own_r2, fit.held_out.own_r2_without_worst
+    return _has_gap(fit, with_all, limits) and not _has_gap(fit, without_worst, limits)
 
 
 def _evidence(fit: Fit, simpler: Sequence[Fit], mean: Fit, limits: Thresholds) -> str | None:
-    held_out = fit.held_out.own_r2
+    held_out, apart = fit.held_out.own_r2, fit.held_out.unpredictable_rows
     opening = f"It scores an R² of {score(fit.r2)} on the rows it was fitted to, but"
+    unseen = f"{score(held_out)} on unseen rows"
+    if apart:  # so that the figure does not seem to contradict the leaderboard's
+        unseen += f" (leaving aside {count(apart, 'row')} unlike any other)"
+    elif fit.spec.restored:
+        unseen += " (on its own scale)"
+
     rival = next((other for other in reversed(simpler) if other.r2 < fit.r2 - ROUNDING), mean)
-    theirs = rival.held_out.own_r2
+    ratio = (1 - held_out) / max(1 - rival.held_out.own_r2, 1e-30)
     if (
-        1 - held_out >= limits.cliff_error_ratio * (1 - theirs)
-        and theirs - held_out >= limits.cliff_r2_drop
+        ratio >= limits.cliff_error_ratio
+        and rival.held_out.own_r2 - held_out >= limits.cliff_r2_drop
     ):
         who = "guessing the average" if rival is mean else f'the simpler "{rival.name}"'
-        ratio = ((1 - held_out) / max(1 - theirs, 1e-30)) ** 0.5
-        how = (
-            f"{percent(ratio - 1)} more than"
-            if ratio < 2
-            else f"{number(ratio, 2)} times as much as"
-        )
-        return f"{opening} {score(held_out)} on unseen rows, where it misses by {how} {who}."
+        return f"{opening} {unseen}, where it misses by {_times(ratio**0.5)} {who}."
     if fit.r2 - fit.adj_r2 >= limits.cliff_penalty_gap - ROUNDING:
-        return (
-            f"{opening} only {score(fit.adj_r2)} once adjusted for having "
-            f"{count(fit.p, 'predictor')} and {count(fit.n, 'row')}."
-        )
-    if fit.r2 - held_out >= limits.cliff_held_out_gap - ROUNDING and not sunk_by_two_rows(
-        fit, limits
-    ):
-        return f"{opening} {score(held_out)} on unseen rows."
+        size = f"{count(fit.p, 'predictor')} and {count(fit.n, 'row')}"
+        return f"{opening} only {score(fit.adj_r2)} once adjusted for having {size}."
+    if _has_gap(fit, fit.held_out.own_r2_without_worst, limits):
+        return f"{opening} {unseen}."
     return None
+
+
+def _has_gap(fit: Fit, held_out: float, limits: Thresholds) -> bool:
+    return fit.r2 - held_out >= limits.cliff_held_out_gap - ROUNDING
+
+
+def _times(ratio: float) -> str:
+    return (
+        f"{percent(ratio - 1)} more than" if ratio < 2 else f"{number(ratio, 2)} times as much as"
+    )
 
 
 def _frontier(fits: Sequence[Fit]) -> list[Fit]:

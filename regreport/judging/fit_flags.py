@@ -43,14 +43,14 @@ def fit_flags(fit: Fit) -> Iterator[Flag]:
         yield flag(
             name,
             "negative_cv_r2",
-            f"Held-out R² is {score(held_out.r2)}: on unseen rows, the average does better.",
+            f"Held-out R² is {score(held_out.r2)}: it predicts none of the variation.",
         )
     if not fit.solution.has_constant:
         yield flag(
             name,
             "no_intercept",
-            f"statsmodels prints an R² of {score(fit.r2_uncentered)}, measured against guessing "
-            f"zero. Against guessing the average, like the others, it is {score(fit.r2)}.",
+            f"With no intercept, statsmodels prints an R² of {score(fit.r2_uncentered)}, which is "
+            f"measured against guessing zero. Against guessing the average it is {score(fit.r2)}.",
         )
     if held_out.unpredictable_rows and fit.df_resid:
         yield flag(

@@ -55,7 +55,7 @@ KINDS = {
     ),
     "negative_cv_r2": Kind(
         "warning",
-        "negative held-out R²",
+        "no help",
         "No help on unseen rows",
         "Do not use it to predict. Try fewer or better predictors.",
     ),

@@ -78,7 +78,7 @@ def _why_best(judged: Judgement, best: Fit, others: list[Fit]) -> Iterator[str]:
         )
         yield f"It ties with {quoted((fit.name for fit in others), 3)}, and {why}."
     elif select == "cv" and rivals:
-        yield "No other sound candidate comes close."
+        yield "No other sound candidate ties with it."
 
 
 def _adjusted_r2_dissent(judged: Judgement) -> Iterator[str]:

@@ -44,7 +44,9 @@ def _diagnostics(judged: Judgement, shown: Sequence[Fit]) -> Grid:
     for fit in shown:
         found = list(diagnose(fit, judged.limits))
         inflation = [test for test in found if test.check.startswith(VIF)]
-        worst = max(inflation, key=lambda test: (test.flagged, test.statistic), default=None)
+        worst = max(
+            inflation, key=lambda test: (test.flagged, round(test.statistic, 6)), default=None
+        )
         cells = [Cell(fit.name)]
         for test in [*found[: len(found) - len(inflation)], worst]:
             if test is None:
@@ -52,7 +54,7 @@ def _diagnostics(judged: Judgement, shown: Sequence[Fit]) -> Grid:
                 continue
             detail = test.check.removeprefix(VIF) if test is worst else ""
             if test.check in RESIDUAL_TESTS and test.p_value >= 0:
-                detail = f"p {p_value(test.p_value)}"
+                detail = f"p {p_value(test.p_value)}".replace(" ", "\N{NO-BREAK SPACE}")
             cells.append(
                 Cell(number(test.statistic) + " ⚑" * bool(test.flagged), clipped(detail, 40))
             )

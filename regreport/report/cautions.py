@@ -65,7 +65,7 @@ def _root_causes(flags: list[Flag], is_in_use: bool) -> list[Flag]:
     ]:
         cause = by_code[critical[0]]
         if cause.code == "negative_r2" and "no_intercept" in by_code:
-            return [replace(cause, message=f"{cause.message} {by_code['no_intercept'].message}")]
+            return [replace(cause, message=by_code["no_intercept"].message)]
         return [cause]
     hidden = set() if is_in_use else set(_FINE_POINTS)
     for code in by_code.keys() - hidden:

@@ -9,12 +9,12 @@ from regreport.design.formula import Term, term_label
 from regreport.fitting.fit import Fit
 from regreport.judging.voice import Voice
 from regreport.report.grid import Cell, Grid, Row
-from regreport.wording import UNDEFINED, count, number
+from regreport.wording import UNDEFINED, count, digits_for, number
 
 SIDE_BY_SIDE = 4
-_LONG_RUN = 10
+_LONG_RUN = 8
 _SHOWN_OF_RUN = 3
-_MOST_ROWS = 60
+_MOST_ROWS = 40  # for each model
 _MOST_FOLDED_ROWS = 300
 
 
@@ -35,20 +35,25 @@ def coefficients(fits: Sequence[Fit], voice: Voice) -> tuple[Grid, Grid | None]:
         heading = Cell(reader_name(piece, at, voice)) if voice.labels else Cell(name, is_code=True)
         return Row([heading, *(column.cell(name) for column in columns)])
 
+    def summary(label: str, names: list[str]) -> Row:
+        return Row([Cell(label), *(column.tally(names) for column in columns)], "folded")
+
     rows: list[Row] = []
     folded: list[str] = []
+    cut: list[str] = []
     for term, group in groupby(names, key=lambda name: owners[name][0]):
         run = list(group)
-        shown = (
-            0 if len(rows) >= _MOST_ROWS else _SHOWN_OF_RUN if len(run) > _LONG_RUN else len(run)
-        )
+        if not any(column.has_room_for(run) for column in columns):
+            cut += run
+            continue
+        shown = _SHOWN_OF_RUN if len(run) > _LONG_RUN else len(run)
         rows += map(line, run[:shown])
-        folded += run[shown:]
-        if 0 < shown < len(run):
-            label = f"… and {len(run) - shown:,} more for {term_label(term)}"
-            rows.append(
-                Row([Cell(label), *(column.tally(run[shown:]) for column in columns)], "folded")
-            )
+        if rest := run[shown:]:
+            rows.append(summary(f"… and {len(rest):,} more for {term_label(term)}", rest))
+            folded += rest
+    if cut:
+        rows.append(summary(f"… and {count(len(cut), 'more coefficient')}", cut))
+    folded = cut + folded
 
     headers = ["Term", *(fit.name for fit in fits)]
     note = (
@@ -66,12 +71,12 @@ def coefficients(fits: Sequence[Fit], voice: Voice) -> tuple[Grid, Grid | None]:
         )
     if not folded:
         return Grid("Coefficients", headers, rows, note=note), None
-    rest = len(folded) - _MOST_FOLDED_ROWS
+    beyond = len(folded) - _MOST_FOLDED_ROWS
     more = Grid(
         count(len(folded), "more coefficient"),
         headers,
         [line(name) for name in folded[:_MOST_FOLDED_ROWS]],
-        note=f"The last {rest:,} are in the JSON result only." if rest > 0 else "",
+        note=f"The last {beyond:,} are in the JSON result only." if beyond > 0 else "",
     )
     return Grid("Coefficients", headers, rows, note=note), more
 
@@ -82,15 +87,21 @@ class _Column:
         margins = inference.std_errors * inference.critical_value()
         figures = zip(inference.estimates.tolist(), margins.tolist(), strict=True)
         self._figures = dict(zip(fit.spec.names, figures, strict=True))
+        self._shown = 0
+
+    def has_room_for(self, names: list[str]) -> bool:
+        return self._shown < _MOST_ROWS and any(name in self._figures for name in names)
 
     def cell(self, name: str) -> Cell:
         if name not in self._figures:
             return Cell("")
+        self._shown += 1
         estimate, margin = self._figures[name]
         if math.isnan(estimate):
             return Cell(UNDEFINED, "repeats other terms")
-        interval = f"{number(estimate - margin)} to {number(estimate + margin)}"
-        return Cell(number(estimate), "no interval" if math.isnan(margin) else interval)
+        digits = digits_for(estimate, margin)
+        interval = f"{number(estimate - margin, digits)} to {number(estimate + margin, digits)}"
+        return Cell(number(estimate, digits), "no interval" if math.isnan(margin) else interval)
 
     def tally(self, names: list[str]) -> Cell:
         present = sum(name in self._figures for name in names)

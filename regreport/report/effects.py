@@ -13,7 +13,7 @@ from regreport.design.expression import Expression
 from regreport.design.formula import Term
 from regreport.fitting.fit import Fit, variances
 from regreport.judging.voice import Voice
-from regreport.wording import count, listing, number, percent
+from regreport.wording import count, digits_for, listing, number
 
 _MOST_LEVELS = 6
 _MOST_SENTENCES = 14
@@ -146,12 +146,12 @@ class _Teller:
         if in_base_units:
             change, margin = change / scale.slope, margin / abs(scale.slope)
 
+        digits = digits_for(change, margin)
+
         def amount(value: float) -> str:
-            return (
-                percent(math.expm1(min(value, 700)))
-                if scale.is_log
-                else voice.amount(number(value), outcome)
-            )
+            if scale.is_log:
+                return f"{number(100 * math.expm1(min(value, 700)), digits)}%"
+            return voice.amount(number(value, digits), outcome)
 
         low, high = change - margin, change + margin
         interval = (

@@ -47,13 +47,13 @@ def leaderboard(
 
     def figures(fit: Fit) -> list[Cell]:
         spec = fit.spec
-        own_scale = f"of {spec.candidate.response.label}" if spec.scale != unit else ""
+        own_scale = "other scale" if spec.scale != unit else ""
         miss = voice.error(fit.held_out.rmse, unit if spec.comparable else spec.scale)
         return [
             Cell(miss, "" if spec.comparable else own_scale),
             Cell(score(fit.held_out.r2)),
             Cell(score(fit.r2), own_scale),
-            Cell(score(fit.adj_r2)),
+            Cell(score(fit.adj_r2), own_scale),
             *(Cell(number(getattr(fit, criterion), 5)) for criterion in criteria),
             Cell(f"{fit.p:,}"),
         ]

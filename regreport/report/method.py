@@ -58,13 +58,17 @@ def method(judged: Judgement) -> dict[str, str]:
     return {
         "Fit": f"statsmodels OLS, given {given}. All candidates use the same rows.",
         "Recommendation": choice,
-        "Held out": f"{_validation(judged)[0].upper()}{_validation(judged)[1:]}.",
-        "Standard errors": f"{_covariance(judged)}, with the t distribution.",
+        "Held out": _sentence(_validation(judged)),
+        "Standard errors": _sentence(f"{_covariance(judged)}, with the t distribution"),
         "Weights": f"`{options.weights}`, as precisions." if options.weights else "None.",
         "Intercept": f"{intercepts[options.intercept]}.",
         "Thresholds": f"The defaults{', except ' if changed else ''}{listing(changed, 20)}.",
         "Versions": _versions(),
     }
+
+
+def _sentence(phrase: str) -> str:
+    return f"{phrase[0].upper()}{phrase[1:]}."
 
 
 def _validation(judged: Judgement) -> str:

@@ -77,7 +77,7 @@ class Chart:
         size = 1 - (left + right) / WIDTH, 1 - (top + bottom) / self.height
         axes = figure.add_axes((left / WIDTH, bottom / self.height, *size))
         for axis in axes.xaxis, axes.yaxis:
-            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
             axis.set_major_formatter(FuncFormatter(_tick))
         self.draw(axes, palette)
         return figure
@@ -133,6 +133,12 @@ def _style(palette: Palette) -> Iterator[None]:
         "figure.facecolor": palette.paper,
         "font.size": FONT,
         "grid.color": palette.rule,
+        "legend.borderaxespad": 0.2,
+        "legend.borderpad": 0,
+        "legend.columnspacing": 1.4,
+        "legend.frameon": False,
+        "legend.handlelength": 1.4,
+        "legend.handletextpad": 0.4,
         "svg.fonttype": "none",
         "svg.hashsalt": "regreport",
         "text.color": palette.ink,

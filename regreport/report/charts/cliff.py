@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from regreport.arrays import Array
 from regreport.fitting.fit import Fit
 from regreport.judging.judgement import Judgement
-from regreport.report.charts.canvas import FONT, Chart, Margins, Palette, label_axes
+from regreport.report.charts.canvas import Chart, Margins, Palette, label_axes
 from regreport.report.glossary import headers
 from regreport.wording import count, number, quoted, score
 
 _MOST_MODELS = 18
+_LEVEL_LABELS = 8  # with more columns than this, numbers stand upright
 _FLOOR = -0.25  # a lower value is drawn here, with its number
 
 
@@ -43,7 +46,7 @@ def cliff_chart(judged: Judgement, shown: Sequence[Fit]) -> Chart:
     )
     draw = partial(_draw, peers, best, cliffs)
     return Chart(
-        "cliff", "Does a bigger model help?", caption, summary, draw, Margins(36, 4, 54, 38), 290
+        "cliff", "Does a bigger model help?", caption, summary, draw, Margins(40, 4, 54, 38), 290
     )
 
 
@@ -65,71 +68,66 @@ def _draw(
 ) -> None:
     figures = np.array([(fit.r2, fit.adj_r2, _held_out(fit)) for fit in fits]).T
     places, drawn = np.arange(len(fits)), np.maximum(figures, _FLOOR)
-    low, high = np.nanmin(drawn), np.nanmax(drawn)
-    span = max(high - low, 0.05)
-    axes.set(xlim=(-0.6, len(fits) - 0.4), ylim=(low - 0.09 * span, low + 1.07 * span))
-    step = 1 if len(fits) * len(str(fits[-1].p)) <= 40 else 2
-    axes.set_xticks(places[::step], [str(fit.p) for fit in fits[::step]])
+    is_cliff = np.array([fit.name in cliffs for fit in fits])
+    _frame(axes, [fit.p for fit in fits], np.nanmin(drawn), np.nanmax(drawn), colours)
+
+    gaps = np.where(is_cliff, colours.danger, colours.muted).tolist()
+    axes.vlines(places, np.nanmin(drawn, axis=0), drawn[0], colors=gaps, linewidths=1.3)
+    r2, adjusted, held_out = headers("r2", "adj_r2", "cv_r2")
+    axes.plot(places, drawn[0], "o", mec=colours.ink, mfc=colours.paper, ms=8, label=r2)
+    axes.plot(places, drawn[1], "_", color=colours.ink, ms=13, mew=1.3, label=adjusted)
+    axes.plot(places, drawn[2], "o-", color=colours.accent, ms=5, lw=1.3, label=held_out)
+    _off_the_scale(axes, np.nanmin(figures, axis=0), colours)
+    _badges(axes, places[[fit is best for fit in fits]], "Recommended", "*", 12, colours.accent)
+    _badges(axes, places[is_cliff], "Cliff", "X", 9, colours.danger)
+
+    handles = axes.get_legend_handles_labels()[0]
+    by_column = [handles[at] for at in (0, 3, 1, 4, 2) if at < len(handles)]
+    axes.figure.legend(handles=by_column, loc="upper left", ncols=3)
+
+
+def _frame(axes: Axes, sizes: list[int], low: float, high: float, colours: Palette) -> None:
+    span = max(high - low, 0.2)  # so that a trifling gap does not look like a cliff
+    low = max(high - span, min(low, 0))
+    below = 0.08 if low > _FLOOR else 0.16 if len(sizes) <= _LEVEL_LABELS else 0.28
+    axes.set(xlim=(-0.6, len(sizes) - 0.4), ylim=(low - below * span, low + 1.07 * span))
+    axes.set_yticks(
+        [tick for tick in axes.get_yticks() if low - 0.05 * span < tick <= low + 1.07 * span]
+    )
+    step = 1 if len(sizes) * len(str(sizes[-1])) <= 40 else 2
+    axes.set_xticks(range(0, len(sizes), step), map(str, sizes[::step]))
     axes.grid(False, axis="x")
     label_axes(axes, "Number of predictors in the model")
     if low < 0:
         axes.axhline(0, color=colours.muted, linewidth=1)
 
-    gaps = [colours.danger if fit.name in cliffs else colours.muted for fit in fits]
-    axes.vlines(places, np.nanmin(drawn, axis=0), drawn[0], colors=gaps, linewidths=1.5)
-    styles = (
-        ("o", colours.ink, colours.paper, 9),
-        ("_", colours.ink, "none", 14),
-        ("o", colours.accent, colours.accent, 6),
-    )
-    for values, name, (marker, edge, face, size) in zip(
-        drawn, headers("r2", "adj_r2", "cv_r2"), styles, strict=True
-    ):
-        axes.plot(places, values, marker, mec=edge, mfc=face, ms=size, mew=1.3, label=name)
-    for place in np.flatnonzero((figures < _FLOOR).any(axis=0)).tolist():
-        axes.plot(place, _FLOOR, "v", color=colours.danger, ms=11)
-        side = -1 if place > len(fits) / 2 else 1
+
+def _off_the_scale(axes: Axes, lowest: Array, colours: Palette) -> None:
+    places = np.flatnonzero(lowest < _FLOOR)
+    axes.plot(places, [_FLOOR] * len(places), "v", color=colours.danger, ms=11)
+    for place in places.tolist():
+        value = lowest[place]
         axes.annotate(
-            number(np.nanmin(figures[:, place]), 2),
+            number(value, 2) if value > -1000 else "< −1k",
             (place, _FLOOR),
-            (8 * side, 7),
+            (0, -9),
             textcoords="offset points",
-            rotation=90,
+            rotation=0 if len(lowest) <= _LEVEL_LABELS else 90,
             ha="center",
-            va="bottom",
+            va="top",
             color=colours.danger,
-            fontsize=FONT - 1,
         )
 
-    above = axes.get_xaxis_transform()
-    for name, marker, colour, size, marked in (
-        ("Recommended", "*", colours.accent, 11, [fit is best for fit in fits]),
-        ("Cliff", "X", colours.danger, 8, [fit.name in cliffs for fit in fits]),
-    ):
-        if any(marked):
-            heights = [1.03] * sum(marked)
-            axes.plot(
-                places[marked],
-                heights,
-                marker,
-                color=colour,
-                ms=size,
-                mew=0,
-                transform=above,
-                clip_on=False,
-                label=name,
-            )
-    handles = axes.get_legend_handles_labels()[0]
-    rows = [handles[at] for at in (0, 3, 1, 4, 2) if at < len(handles)]  # a legend fills by column
-    axes.figure.legend(
-        handles=rows,
-        loc="upper left",
-        ncols=3,
-        frameon=False,
-        borderpad=0,
-        borderaxespad=0.2,
-        handlelength=1.2,
-        handletextpad=0.4,
-        labelspacing=0.4,
-        columnspacing=1.4,
-    )
+
+def _badges(axes: Axes, places: Array, name: str, marker: str, size: int, colour: str) -> None:
+    if len(places):
+        style: dict[str, Any] = {
+            "color": colour,
+            "ms": size,
+            "mew": 0,
+            "clip_on": False,
+            "label": name,
+        }
+        axes.plot(
+            places, [1.03] * len(places), marker, transform=axes.get_xaxis_transform(), **style
+        )

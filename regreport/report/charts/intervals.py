@@ -16,7 +16,7 @@ from regreport.report.coefficients import reader_name
 from regreport.wording import count, number
 
 _MOST_LINES = 8
-_LINE_HEIGHT = 31
+_LINE_HEIGHT = 33
 _MARGINS = Margins(14, 16, 2, 38)
 
 
@@ -48,7 +48,7 @@ def error_chart(judged: Judgement, shown: Sequence[Fit], voice: Voice) -> Chart:
     axis = "Typical miss (%)" if unit.is_log else voice.axis("Typical miss", unit.response)
     caption = "Further left is better. Bars reach one standard error; dashes mark the baseline."
     if len(fits) < len(judged.fits):
-        caption += f" The first {len(fits)} of {len(judged.fits):,} models are shown."
+        caption += f" Shown: the leading {len(fits)} of {len(judged.fits):,} models."
     summary = "; ".join(f"{line.name}: {line.text}" for line in lines) + "."
     draw = partial(_draw, lines, baseline, (0, 1.04 * reach or 1), axis)
     return Chart(
@@ -82,6 +82,8 @@ def coefficient_chart(fit: Fit, voice: Voice) -> Iterator[Chart]:
         f'Coefficients of "{fit.name}" on a common scale, with 95% intervals. '
         "A bar that crosses zero shows no clear link."
     )
+    if len(fit.spec.lone_terms) < len(fit.spec.terms):
+        caption += " Terms in an interaction or a curve cannot be read alone."
     if len(lines) > _MOST_LINES:
         caption += f" The largest {_MOST_LINES} of {count(len(lines), 'coefficient')} are shown."
     lines = sorted(lines, key=lambda line: -abs(line.value))[:_MOST_LINES]
@@ -90,7 +92,13 @@ def coefficient_chart(fit: Fit, voice: Voice) -> Iterator[Chart]:
     summary = "; ".join(f"{line.name}: {line.text}" for line in lines) + "."
     draw = partial(_draw, lines, 0, (low - room, high + room), "Standardised coefficient")
     yield Chart(
-        "coefficients", "Which terms matter most?", caption, summary, draw, _MARGINS, _height(lines)
+        "coefficients",
+        "How large is each coefficient?",
+        caption,
+        summary,
+        draw,
+        _MARGINS,
+        _height(lines),
     )
 
 
@@ -112,7 +120,7 @@ def _draw(
     axes.grid(False)
     label_axes(axes, axis)
     axes.hlines(places, *limits, colors=colours.rule, linewidths=1)
-    dashes = np.add.outer(places, [-0.2, 0.2, np.nan]).ravel()
+    dashes = np.add.outer(places, [-0.16, 0.16, np.nan]).ravel()
     axes.plot(
         np.full(len(dashes), mark), dashes, color=colours.ink, linewidth=1.2, linestyle=(0, (2, 1))
     )

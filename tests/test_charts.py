@@ -1,0 +1,63 @@
+import re
+import subprocess
+import sys
+
+import matplotlib
+import numpy as np
+import pytest
+from pytest import approx
+from support import stock
+
+import regreport as rr
+
+
+def test_the_cliff_chart_draws_the_table_and_survives_a_huge_drop(penguins):
+    axes = penguins.plot("cliff").axes[0]
+    lines = {line.get_label(): line for line in axes.lines}
+    table = penguins.table.sort_values(["p", "r2"])
+    for name, column in ("R²", "r2"), ("Adjusted R²", "adj_r2"), ("Held-out R²", "cv_r2"):
+        assert list(lines[name].get_ydata()) == approx(list(table[column].clip(lower=-0.25)))
+    assert [list(lines[name].get_xdata()) for name in ("Recommended", "Cliff")] == [[3], [5]]
+    assert axes.get_ylim()[0] > -1
+    assert "−5.4" in [text.get_text() for text in axes.texts]
+
+
+def test_charts_of_rows_draw_the_recommended_model(data):
+    cmp, fit = rr.compare(data, ["y ~ c", "y ~ a + b"]), stock("y ~ a + b", data)
+    expected = {"predicted": data.y, "residuals": fit.resid, "qq": np.sort(fit.resid_pearson)}
+    for kind, heights in expected.items():
+        assert list(cmp.plot(kind).axes[0].lines[0].get_ydata()) == approx(list(heights))
+
+
+def test_a_chart_that_cannot_be_drawn_says_why(data):
+    cmp = rr.compare(data, "y ~ c")
+    with pytest.raises(rr.RegreportError, match="needs a recommended model"):
+        cmp.plot("qq")
+    with pytest.raises(rr.RegreportError, match="'cliff'"):
+        cmp.plot("pie")
+
+
+def test_the_users_settings_are_neither_used_nor_changed(penguins):
+    plain = penguins.to_html()
+    with matplotlib.rc_context({"font.size": 30, "lines.linewidth": 9, "text.usetex": True}):
+        before = dict(matplotlib.rcParams.copy())
+        assert penguins.to_html() == plain
+        assert dict(matplotlib.rcParams.copy()) == before
+
+
+def test_ids_are_unique_in_the_page_and_absent_from_the_notebook(penguins):
+    ids = re.findall(r' id="([^"]*)"', penguins.to_html())
+    assert len(ids) == len(set(ids)) > 0
+    assert " id=" not in penguins._repr_html_()
+
+
+def test_matplotlib_loads_on_first_use_and_pyplot_never():
+    script = """
+import sys, regreport as rr
+cmp = rr.compare(rr.load_sample("overfit"), "y ~ x1")
+cmp._repr_html_(), cmp.to_html(sections=["verdict"])
+assert "matplotlib" not in sys.modules
+cmp.to_html()
+assert "matplotlib" in sys.modules and "matplotlib.pyplot" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
