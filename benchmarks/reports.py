@@ -1,0 +1,36 @@
+"""Each way of showing 20 candidates, against `summary_col`: python benchmarks/reports.py"""
+
+from functools import partial
+
+import numpy as np  # noqa: F401 (statsmodels looks here for the names in a formula)
+import statsmodels.formula.api as smf
+from statsmodels.iolib.summary2 import summary_col
+from tabulate import tabulate
+from timing import seconds
+from workloads import mixed
+
+import regreport as rr
+from regreport.options import SECTIONS
+
+
+def measure(rows: int) -> list[str]:
+    data, formulas = mixed(rows)
+    cmp, fits = rr.compare(data, formulas), []
+    for formula in formulas:
+        fits.append(fit := smf.ols(formula, data).fit())
+        summary_col([fit])  # so that it is timed on its figures, not on calculating them
+    theirs = seconds(lambda: summary_col(fits).as_html())
+    without_charts = [section for section in SECTIONS if section != "charts"]
+    outputs = partial(cmp.to_html, sections=without_charts), cmp._repr_html_, cmp.to_html
+    ours = (f"{time * 1e3:.0f} ms ({time / theirs:.2f})" for time in map(seconds, outputs))
+    return [
+        f"{rows:,}",
+        f"{theirs * 1e3:.0f} ms",
+        *ours,
+        f"{len(cmp.to_html().encode()) // 1000} kB",
+    ]
+
+
+if __name__ == "__main__":
+    headers = ["rows", "`summary_col`", "page without charts", "notebook", "full page", "size"]
+    print(tabulate([measure(rows) for rows in (1_000, 100_000, 1_000_000)], headers, "github"))
