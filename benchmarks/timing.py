@@ -1,6 +1,7 @@
 """What the benchmarks time, and how."""
 
 import time
+import tracemalloc
 from collections.abc import Callable
 
 import numpy as np  # noqa: F401 (statsmodels looks here for the names in a formula)
@@ -18,6 +19,15 @@ def seconds(work: Callable[[], object], budget: float = 4) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def peak_megabytes(work: Callable[[], object]) -> float:
+    """The most that the work had allocated at once, through Python and NumPy."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 def compare(data: pd.DataFrame, formulas: list[str], **options: object) -> object:

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from regreport.api import compare as compare
     from regreport.comparison import Comparison as Comparison
     from regreport.errors import RegreportError as RegreportError
+    from regreport.files import read_table as read_table
     from regreport.judging.thresholds import Thresholds as Thresholds
     from regreport.metrics import adjusted_r_squared as adjusted_r_squared
     from regreport.metrics import max_predictors as max_predictors
@@ -22,6 +23,7 @@ _HOMES = {
     "compare": "api",
     "Comparison": "comparison",
     "RegreportError": "errors",
+    "read_table": "files",
     "Thresholds": "judging.thresholds",
     "adjusted_r_squared": "metrics",
     "max_predictors": "metrics",

@@ -22,6 +22,8 @@ SECTIONS = ("verdict", "leaderboard", "cautions", "charts", "effects", "coeffici
 FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".txt": "text"}
 ACCENT = "#1769aa"
 COV_TYPES = ("nonrobust", "HC0", "HC1", "HC2", "HC3")
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("dmy", "mdy")
 ERROR_MODES = ("raise", "report")
 
 

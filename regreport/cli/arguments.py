@@ -1,19 +1,24 @@
 """The command's options. This module loads nothing heavy."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import regreport
 from regreport.options import (
     ACCENT,
     COV_TYPES,
     CRITERIA,
+    DATE_ORDERS,
+    DECIMAL_MARKS,
     ERROR_MODES,
     FORMATS,
     SECTIONS,
     SEVERITIES,
 )
+
+N = TypeVar("N", bound=float)
 
 _EPILOG = """\
 example:
@@ -31,9 +36,13 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         epilog=_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("data", metavar="DATA", help="a CSV file")
+    parser.add_argument(
+        "data",
+        metavar="DATA",
+        help="CSV or TSV (compressed or not; - is standard input), Excel, Parquet or Stata",
+    )
     parser.add_argument("--version", action="version", version=f"%(prog)s {regreport.__version__}")
-    for add_group in _candidates, _output, _comparison, _presentation:
+    for add_group in _candidates, _output, _comparison, _presentation, _reading:
         add_group(parser)
     return parser.parse_args(argv)
 
@@ -131,6 +140,34 @@ def _presentation(parser: argparse.ArgumentParser) -> None:
     add("--templates", type=Path, metavar="FOLDER", help="Jinja templates that extend ours")
 
 
+def _reading(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading", "needed only if a message asks").add_argument
+    add("--sheet", help="a sheet's name or number (default: the first with numbers)")
+    add("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
+    add("--sep", type=_separator, help="the separator: a character, or tab")
+    add("--header-line", type=int, metavar="N", help="the line of the column names")
+    add(
+        "--skip-lines",
+        type=_lines,
+        action="extend",
+        default=[],
+        metavar="N,N",
+        help="lines to leave out",
+    )
+    add("--decimal", choices=DECIMAL_MARKS, metavar="MARK", help="the decimal mark: . or ,")
+    add("--date-order", choices=DATE_ORDERS, help="whether the day or the month comes first")
+    add("--missing", action="append", default=[], metavar="WORD", help="means a missing value")
+    add("--text", action="append", default=[], metavar="COLUMN", help="keep it as it is written")
+
+
+def _separator(text: str) -> str:
+    return "\t" if text in ("tab", "\\t") else text
+
+
+def _lines(text: str) -> list[int]:
+    return [_number(line, int) for line in text.split(",")]
+
+
 def _folds(text: str) -> str | int:
     return int(text) if text.isdecimal() else text
 
@@ -144,7 +181,11 @@ def _setting(text: str) -> tuple[str, str]:
 
 def _number_setting(text: str) -> tuple[str, float]:
     name, value = _setting(text)
+    return name, _number(value, int if value.isdecimal() else float)
+
+
+def _number(text: str, kind: Callable[[str], N]) -> N:
     try:
-        return name, int(value) if value.isdecimal() else float(value)
+        return kind(text)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{value!r} is not a number") from None
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number") from None

@@ -4,9 +4,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-import pandas as pd
-
 from regreport.api import compare
+from regreport.cli.data import read_data
 from regreport.cli.formulas import lines_of, named
 from regreport.errors import RegreportError, require_choice
 from regreport.judging.thresholds import Thresholds
@@ -23,7 +22,7 @@ def run(given: Namespace) -> int:
     for name, _ in given.threshold:
         require_choice("--threshold", name, vars(Thresholds()))
     comparison = compare(
-        pd.read_csv(given.data),
+        read_data(given, formulas),
         formulas,
         intercept=_INTERCEPTS[given.intercept],
         select=given.select,

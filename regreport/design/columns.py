@@ -125,9 +125,13 @@ class Column:
 
 _SHORT_CODE = re.compile(r"\d{1,4}")
 _NUMBER = re.compile(r"[-+−(]?[$€£¥₹]?\s?[-+−]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%$€£¥₹]?\)?")
-_DATE = re.compile(
-    r"(\d{4}[-/]\d\d|\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[a-z]{3,9})[-/. ]\d\d(\d\d)?"
-    r"|[a-z]{3,9}\.? \d\d?, \d{4})([ T]\d\d?:\d\d.*)?",
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th|\.)?", r"\d\d(?:\d\d)?"
+DATE = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}[-/]\d\d|\d{{4}}[-/.]\d\d?[-/.]\d\d?"
+    rf"|\d\d?([-/.])\d\d?\1{_YEAR}"
+    rf"|{_DAY}[-/ ]?{_MONTH}[-/ ,]*{_YEAR}|{_MONTH}[-/ ](?:{_DAY}[-/ ,]+{_YEAR}|\d{{4}}))"
+    r"(?:(?:T|,? )\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
 _FEW_CODES = 12
@@ -137,7 +141,7 @@ def refuse_disguised_text(name: str, levels: Any) -> None:
     """Text that is mostly numbers or dates would otherwise get one coefficient per value."""
     texts = [str(level).strip() for level in islice(levels, 500)]
     for pattern, what, converter in (
-        (_DATE, "dates", "to_datetime"),
+        (DATE, "dates", "to_datetime"),
         (_NUMBER, "numbers", "to_numeric"),
     ):
         matches = [text for text in texts if pattern.fullmatch(text)]

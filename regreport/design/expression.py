@@ -1,7 +1,6 @@
 """One factor of a formula, such as `np.log(area)`, with every name in it resolved."""
 
 import ast
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -44,9 +43,14 @@ class Expression:
         return self.code == "_column0"
 
     @property
+    def is_category(self) -> bool:
+        """Whether it is `C` of a column."""
+        return self.code.startswith(("C(_column0)", "C(_column0,"))
+
+    @property
     def plain(self) -> Self:
         """As a reader names it: `Q("a b")`, `C(shop)` and `center(x)` are just their column."""
-        is_wrapped = re.fullmatch(r"_column0|C\(_column0[,)].*|center\(_column0\)", self.code)
+        is_wrapped = self.is_category or self.code in ("_column0", "center(_column0)")
         return self.of_column(self.columns[0]) if is_wrapped else self
 
     @cached_property

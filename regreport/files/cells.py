@@ -1,0 +1,133 @@
+"""What a column of text holds: numbers, dates, truth values or levels."""
+
+import shlex
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.design.columns import DATE
+from regreport.files.quantities import DateText, Doubt, NumberText
+from regreport.files.settings import Settings
+from regreport.files.spellings import ALWAYS_MISSING, MISSING, marks_of
+
+_SAMPLED = 300
+_MOST_LEVELS = 5000
+_TRUTHS = {"true": True, "false": False}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the file as a whole shows about the way it was written."""
+
+    separator: str | None
+    marks: set[str]
+    date_orders: set[str]
+    gap_spellings: set[str]
+
+
+class TextColumn:
+    def __init__(self, name: str, cells: pd.Series, settings: Settings) -> None:
+        self.name, self._cells, self._settings = name, cells, settings
+        self._is_declared = settings.is_text(name)
+        # The work is done once for each distinct value, unless finding those would cost more.
+        if len(cells) > _MOST_LEVELS and cells.iloc[:_MOST_LEVELS].is_unique:
+            self._codes, distinct = np.arange(len(cells)), cells
+        else:
+            self._codes, distinct = pd.factorize(cells)
+        self._distinct = pd.Series(distinct.array)
+        values = self._distinct.str.strip()
+        lengths = values.str.len()
+        self._values = _without(values, ~(lengths > 0) | values.isin(settings.missing))
+        short = values[lengths.between(1, max(map(len, MISSING)))]
+        self._gaps = short[short.str.lower().isin(MISSING) & ~short.isin(settings.missing)]
+        self._present = present = _without(self._values, self._values.index.isin(self._gaps.index))
+        sample = [] if self._is_declared else self._sample(present)
+        self.numbers = NumberText(present) if _mostly(marks_of, sample) else None
+        self.dates = DateText(present) if _mostly(DATE.fullmatch, sample) else None
+
+    @property
+    def gap_spellings(self) -> set[str]:
+        return set(self._gaps) if self.numbers or self.dates else set()
+
+    def read(self, evidence: Evidence) -> pd.Series:
+        """Raises Doubt."""
+        settings, present = self._settings, self._present
+        if self.numbers:
+            return self._spread(
+                self.numbers.read(settings.decimal, evidence.marks, evidence.separator)
+            )
+        if self.dates:
+            return self._spread(self.dates.read(settings.date_order, evidence.date_orders))
+        if self._is_declared or len(present) > _MOST_LEVELS:
+            return self.as_levels(evidence)
+        if len(present) and present.str.lower().isin(_TRUTHS).all():
+            return self._spread(present.str.lower().map(_TRUTHS).astype("boolean"))
+        self._refuse_lookalikes()
+        return self.as_levels(evidence)
+
+    def as_levels(self, evidence: Evidence) -> pd.Series:
+        levels = _without(self._values, self._values.index.isin(self._lost(evidence).index))
+        return self._spread(levels.str.normalize("NFC") if len(levels) <= _MOST_LEVELS else levels)
+
+    def notes(self, evidence: Evidence) -> list[str]:
+        """On each word that could be either a level or a missing value."""
+        if self.numbers or self.dates:
+            return []
+        lost = set(self._lost(evidence))
+        return [
+            f'Took "{word}" in `{self.name}` as missing, as among the numbers (--text keeps it).'
+            if word in lost
+            else f'Kept "{word}" in `{self.name}` as a level (--missing drops it).'
+            for word in dict.fromkeys(self._gaps)
+            if word.lower() not in ALWAYS_MISSING
+        ]
+
+    def record_of(self, value: str) -> int:
+        code = self._values.index[self._values == value][0]
+        return int(self._cells.index[np.argmax(self._codes == code)])
+
+    def _sample(self, present: pd.Series) -> list[str]:
+        """By row, so that a few different stray words do not outvote the numbers."""
+        codes = self._codes[:: max(1, len(self._codes) // _SAMPLED)]
+        by_row = present.reindex(codes).dropna().tolist()
+        return by_row or present.head(_SAMPLED).tolist()
+
+    def _lost(self, evidence: Evidence) -> pd.Series:
+        """NA is missing if the numbers use it too, unless it stands among codes like EU."""
+        gaps = self._gaps
+        if self._is_declared:
+            return gaps[:0]
+        spellings = evidence.gap_spellings
+        others = self._present.head(_SAMPLED)
+        if len(others) and others.str.fullmatch("[A-Z]{2,5}").all():
+            spellings = spellings - {"NA"}
+        return gaps[gaps.str.lower().isin(ALWAYS_MISSING) | gaps.isin(spellings)]
+
+    def _refuse_lookalikes(self) -> None:
+        seen: dict[str, str] = {}
+        rows = np.bincount(self._codes + 1)[self._present.index + 1]
+        for value in self._present.iloc[np.argsort(-rows, kind="stable")]:  # blame the rarer
+            key = " ".join(unicodedata.normalize("NFKC", value).casefold().rstrip(".").split())
+            first, written = seen.setdefault(key, value), unicodedata.normalize("NFC", value)
+            if unicodedata.normalize("NFC", first) != written:
+                remedy = f"Spell them alike, or pass --text {shlex.quote(self.name)} to keep both."
+                raise Doubt(value, f'is nearly the same as "{first}"', remedy)
+
+    def _spread(self, values: pd.Series) -> pd.Series:
+        """From distinct values back to rows."""
+        if values.equals(self._distinct):
+            return self._cells
+        by_code = values.reindex(self._distinct.index).array
+        return pd.Series(by_code.take(self._codes, allow_fill=True), index=self._cells.index)
+
+
+def _without(values: pd.Series, unwanted: pd.Series | Array) -> pd.Series:
+    return values[~unwanted] if unwanted.any() else values
+
+
+def _mostly(test: Callable[[str], object], sample: list[str]) -> bool:
+    return 2 * sum(bool(test(value)) for value in sample) > len(sample)

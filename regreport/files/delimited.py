@@ -1,0 +1,106 @@
+"""CSV and its relatives."""
+
+import warnings
+from collections.abc import Collection
+from itertools import zip_longest
+from pathlib import Path
+
+import pandas as pd
+
+from regreport.errors import RegreportError
+from regreport.files.header import SEARCHED_ROWS, locate_header
+from regreport.files.settings import Settings
+from regreport.files.sheet import Sheet
+from regreport.files.spellings import BARE, MISSING, is_missing, marks_of
+from regreport.files.text import TextFile
+
+_GAPS = ["NaN", *sorted({case(w) for w in MISSING for case in (str.lower, str.upper, str.title)})]
+
+
+def read_delimited(content: Path | bytes, settings: Settings) -> Sheet:
+    file, unwanted = TextFile.of(content, settings), set(settings.skip_lines)
+    records = file.records(SEARCHED_ROWS + (settings.header_line or 0))
+    head = {line: [] if line in unwanted else cells for line, cells in records}
+    if file.declares_separator:
+        head[1] = []
+    header_line, notes = locate_header(head, settings.header_line)
+    if not (settings.encoding or file.encoding.startswith("utf")):
+        notes.append(f"Read as {file.encoding} (--encoding).")
+
+    above = sum(line <= header_line for line in head)
+    early = enumerate(file.records(max(unwanted, default=0)))
+    skipped = {*range(above), *(record for record, (line, _) in early if line in unwanted)}
+    names, body = head[header_line], list(head.values())[above:]
+    samples = [{cell.strip() for cell in cells} for cells in zip_longest(*body, fillvalue="")]
+    samples += [set()] * (len(names) - len(samples))
+    sheet = Sheet(names, [], file.line_of, file.separator, notes=notes)
+    _parse(sheet, file, skipped, samples, settings)
+    return sheet
+
+
+def _parse(
+    sheet: Sheet, file: TextFile, skipped: set[int], samples: list[set[str]], settings: Settings
+) -> None:
+    """pandas is fast, and is trusted with plain numbers and plain words. The rest stays text."""
+    filled = [
+        {c for c in cells if not (is_missing(c) or c in settings.missing)} for cells in samples
+    ]
+    marks = [[marks_of(cell) for cell in cells] for cells in filled]
+    sheet.marks = {
+        min(each) for column in marks if all(column) for each in column if len(each) == 1
+    }
+    likely = sheet.marks or ({"."} if file.separator == "," else set())
+    mark = settings.decimal or (min(likely) if len(likely) == 1 else None)
+
+    free = [at for at, name in enumerate(sheet.names) if not settings.is_text(name)]
+    plain = {
+        at for at in free if mark and filled[at] and all(map(BARE[mark].fullmatch, filled[at]))
+    }
+    words = {at for at in free if not all(marks[at])}
+    gaps = [*_GAPS, *settings.missing]
+    while True:
+        spellings = [gaps if at in plain else [""] for at in range(len(samples))]
+        frame = _read_csv(file, mark or ".", skipped, spellings, plain | words)
+        surprises = {at for at in plain if frame[at].dtype.kind not in "iuf"}
+        surprises |= {
+            at for at in words if pd.api.types.infer_dtype(frame[at]) not in ("string", "boolean")
+        }
+        if not surprises:
+            break
+        plain, words = plain - surprises, words - surprises
+    sheet.columns = [frame[at] for at in frame]
+    sheet.gap_spellings = {cell for at in plain for cell in samples[at] - filled[at]}
+
+
+def _read_csv(
+    file: TextFile, mark: str, skipped: set[int], gaps: list[list[str]], inferred: Collection[int]
+) -> pd.DataFrame:
+    """Indexed by record."""
+    only_above = max(skipped) < len(skipped)
+    try:
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame = pd.read_csv(
+                file.source(),
+                encoding=file.encoding,
+                sep=file.separator,
+                decimal=mark,
+                header=None,
+                names=range(len(gaps)),
+                index_col=False,
+                skiprows=len(skipped) if only_above else skipped,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                dtype={at: str for at in range(len(gaps)) if at not in inferred} or None,
+                keep_default_na=False,
+                na_values=dict(enumerate(gaps)),
+            )
+    except pd.errors.ParserError as error:
+        detail = str(error).rpartition("error: ")[2].strip()
+        raise RegreportError(
+            f"is not a regular table ({detail}). Check its quotes, or pass --sep or --skip-lines."
+        ) from None
+    records = pd.RangeIndex(len(frame) + len(skipped))
+    frame.index = (
+        records[len(skipped) :] if only_above else records.difference(skipped)[: len(frame)]
+    )
+    return frame

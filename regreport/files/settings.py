@@ -1,0 +1,50 @@
+"""The options that settle what a file leaves ambiguous."""
+
+import codecs
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TypedDict
+
+from regreport.errors import RegreportError, require_choice
+from regreport.options import DATE_ORDERS, DECIMAL_MARKS
+
+
+class ReadingOptions(TypedDict, total=False):
+    sheet: str | int | None
+    encoding: str | None
+    sep: str | None
+    header_line: int | None
+    skip_lines: Collection[int]
+    decimal: str | None
+    date_order: str | None
+    missing: Collection[str]
+    text: Collection[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    sheet: str | int | None = None
+    encoding: str | None = None
+    sep: str | None = None
+    header_line: int | None = None
+    skip_lines: Collection[int] = ()
+    decimal: str | None = None
+    date_order: str | None = None
+    missing: Collection[str] = ()
+    text: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        require_choice("decimal", self.decimal, (None, *DECIMAL_MARKS))
+        require_choice("date_order", self.date_order, (None, *DATE_ORDERS))
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise RegreportError(f"There is no encoding {self.encoding!r}. Try cp1252.") from None
+        if self.sep is not None and len(self.sep) != 1:
+            raise RegreportError(f"`sep` cannot be {self.sep!r}. Give one character.")
+        for option in "skip_lines", "missing", "text":
+            if isinstance(value := getattr(self, option), str | int):
+                raise RegreportError(f"`{option}` must be a list, such as [{value!r}].")
+
+    def is_text(self, column: str) -> bool:
+        return column.strip().casefold() in map(str.casefold, self.text)

@@ -1,0 +1,46 @@
+"""How people and programs write numbers and missing values."""
+
+import re
+import unicodedata
+
+from regreport.design.columns import DATE
+
+# Missing wherever they stand.
+ALWAYS_MISSING = {"", "nan", "n/a", "null", "<na>", "nat", "\\n", "#n/a", "#na", "#null!", "#nv"}
+ALWAYS_MISSING |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!", "#wert!"}
+# Missing among numbers, but possible names of levels.
+MISSING = ALWAYS_MISSING | {"na", "n.a.", "none", "missing", "-", "--", "–", "—", ".", "..", "?"}
+
+
+def _digits(mark: str, other: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}}"
+    return rf"(?:(?:{grouped}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+
+
+CURRENCY = "[$€£¥₹]"
+# By decimal mark: a number in any dress, and one that pandas reads as it stands.
+DRESSED = {
+    mark: re.compile(
+        rf"[-+−]?(?:{CURRENCY} ?)?[-−]?{_digits(mark, other)}(?: ?(?:{CURRENCY}|%))?"
+        rf"|(?:{CURRENCY} ?)?\({CURRENCY}?{_digits(mark, other)}(?: ?{CURRENCY})?\)"
+        r"|[-+]?[iI]nf(?:inity)?"
+    )
+    for mark, other in (".,", ",.")
+}
+BARE = {
+    mark: re.compile(rf"[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?") for mark in ".,"
+}
+
+
+def is_missing(cell: str) -> bool:
+    return cell.casefold() in MISSING
+
+
+def marks_of(cell: str) -> set[str]:
+    """The decimal marks under which a cell is a number."""
+    plain = unicodedata.normalize("NFKC", cell)
+    return {mark for mark, pattern in DRESSED.items() if pattern.fullmatch(plain)}
+
+
+def is_quantity(cell: str) -> bool:
+    return bool(marks_of(cell) or DATE.fullmatch(cell))

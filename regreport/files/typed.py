@@ -1,0 +1,92 @@
+"""Formats whose cells have types: spreadsheets, Parquet and Stata."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+import pandas as pd
+from pandas.api.types import is_number
+
+from regreport.errors import RegreportError, suggestion
+from regreport.files.header import SEARCHED_ROWS, locate_header
+from regreport.files.settings import Settings
+from regreport.files.sheet import Sheet
+from regreport.wording import quoted
+
+
+def read_spreadsheet(path: Path, settings: Settings) -> Sheet:
+    _require("python_calamine", "python-calamine")
+    with pd.ExcelFile(path, engine="calamine") as book:
+        tabs = [str(tab) for tab in book.sheet_names]
+        for tab in tabs if settings.sheet is None else [_chosen(settings.sheet, tabs)]:
+            cells = pd.read_excel(
+                book, tab, header=None, dtype=object, keep_default_na=False, na_values=[""]
+            )
+            if (cells.map(is_number, na_action="ignore").eq(True).sum() > 1).any():  # no cover
+                break
+    cells = cells[~(cells.index + 1).isin(settings.skip_lines)]
+    head = _as_text(cells.head(SEARCHED_ROWS + (settings.header_line or 0))).fillna("")
+    rows = dict(zip((head.index + 1).tolist(), head.to_numpy().tolist(), strict=True))
+    header_line, notes = locate_header(rows, settings.header_line)
+    if settings.sheet is None and len(tabs) > 1:
+        notes.append(f'Read the sheet "{tab}", of {quoted(tabs)} (--sheet).')
+    columns = [_typed_or_text(column) for _, column in cells.loc[header_line:].items()]
+    return Sheet(rows[header_line], columns, _counted_from_one, notes=notes)
+
+
+def read_parquet(path: Path, settings: Settings) -> Sheet:
+    _require("pyarrow", "pyarrow")
+    frame = pd.read_parquet(path)
+    return _whole(frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True))
+
+
+def read_stata(path: Path, settings: Settings) -> Sheet:
+    frame = pd.read_stata(path)
+    for name, column in frame.select_dtypes("category").items():
+        # A number with a few labelled codes, such as 99 for "refused", is not a category.
+        if not all(isinstance(level, str) for level in column.cat.categories):
+            frame[name] = _typed_or_text(column.astype(object))
+    return _whole(frame)
+
+
+READERS: dict[str, Callable[[Path, Settings], Sheet]] = {
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_spreadsheet),
+    **dict.fromkeys([".parquet", ".pq"], read_parquet),
+    ".dta": read_stata,
+}
+
+
+def _require(module: str, package: str) -> None:
+    if find_spec(module) is None:
+        raise RegreportError(f"needs another package. Run: pip install {package}")
+
+
+def _chosen(sheet: str | int, tabs: list[str]) -> str:
+    by_name = {str(at + 1): tab for at, tab in enumerate(tabs)} | {t.casefold(): t for t in tabs}
+    if str(sheet).casefold() not in by_name:
+        raise RegreportError(f'has no sheet "{sheet}". {suggestion(str(sheet), tabs)}')
+    return by_name[str(sheet).casefold()]
+
+
+def _whole(frame: pd.DataFrame) -> Sheet:
+    columns = [column for _, column in frame.items()]
+    return Sheet(
+        [str(name) for name in frame.columns], columns, _counted_from_one, rows_are_typed=True
+    )
+
+
+def _typed_or_text(column: pd.Series) -> pd.Series:
+    inferred = column.infer_objects()
+    return _as_text(column) if inferred.dtype == object else inferred
+
+
+def _as_text(cells: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
+    def written(cell: object) -> str:
+        # With an exponent, 1.234 cannot be taken for a thousand and more.
+        return f"{cell}e0" if isinstance(cell, float) and f"{cell}"[-4:-3] == "." else str(cell)
+
+    return cells.map(written, na_action="ignore").astype(object)
+
+
+def _counted_from_one(record: int) -> int:
+    return record + 1

@@ -1,0 +1,304 @@
+import gzip
+import io
+import re
+import sys
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import regreport as rr
+from regreport.cli import main
+from regreport.files import typed
+
+
+@pytest.fixture
+def clean():
+    rng, rows = np.random.default_rng(0), 260
+    table = pd.DataFrame(
+        {
+            "city": rng.choice(["Genève", "Köln, Süd", "None"], rows),
+            "price": rng.lognormal(8, 2, rows).round(2),
+            "change": rng.normal(size=rows).round(4),
+            "units": rng.integers(1, 90_000, rows),
+            "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 500, rows), "D"),
+            "promo": rng.random(rows) < 0.5,
+        }
+    )
+    table.loc[[3, 250], "change"] = np.nan
+    return table
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, columns=None, name="table.csv", **options):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return rr.read_table(tmp_path / name, columns, **options)
+
+    return read
+
+
+def csv(table, **options):
+    return table.to_csv(index=False, **{"lineterminator": "\n"} | options)
+
+
+def dressed(table, **patterns):
+    return table.assign(
+        **{name: table[name].map(p.format, na_action="ignore") for name, p in patterns.items()}
+    )
+
+
+def european(table):
+    swapped = dressed(table, price="{:,.2f} €", units="{:,}", change="{}")
+    swap = str.maketrans(",.", ".,")
+    swapped[["price", "units", "change"]] = swapped[["price", "units", "change"]].apply(
+        lambda c: c.str.translate(swap)
+    )
+    return csv(swapped, sep=";", date_format="%d.%m.%Y").encode("cp1252")
+
+
+def assert_same(found, expected):
+    kinds = [[dtype.kind.replace("U", "O") for dtype in t.dtypes] for t in (found, expected)]
+    assert kinds[0] == kinds[1]
+    pd.testing.assert_frame_equal(found.astype(expected.dtypes), expected)
+
+
+SAVED = {
+    "plain": csv,
+    "semicolons": lambda t: csv(t, sep=";"),
+    "pipes": lambda t: csv(t, sep="|"),
+    "tabs in UTF-16": lambda t: csv(t, sep="\t").encode("utf-16"),
+    "byte-order mark": lambda t: csv(t, lineterminator="\r\n").encode("utf-8-sig"),
+    "carriage returns": lambda t: csv(t, lineterminator="\r"),
+    "sep line": lambda t: "sep=;\n" + csv(t, sep=";", decimal=","),
+    "decimal commas between commas": lambda t: csv(t, decimal=","),
+    "european": european,
+    "thousands": lambda t: csv(dressed(t, price="${:,.2f}", units="{:,}")),
+    "swiss": lambda t: csv(dressed(t, units="{:_}")).replace("_", "'"),
+    "narrow spaces": lambda t: csv(dressed(t, units="{:_}")).replace("_", "\u202f"),
+    "percentages": lambda t: csv(dressed(t, change="{:.2%}")),
+    "brackets": lambda t: re.sub(r",-([\d.]+)", r",(\1)", csv(t)),
+    "true minus": lambda t: csv(t).replace(",-", ",−"),
+    "all quoted": lambda t: csv(t, quoting=1),
+    "spaces": lambda t: csv(t, sep=";").replace(";", " ; "),
+    "separate accents": lambda t: unicodedata.normalize("NFD", csv(t)),
+    "titles": lambda t: 'Sales; all cities\nExported,2024-05-01\n"A\nnote"\n\n' + csv(t),
+    "group headings": lambda t: ",Money,,Volume,,\n" + csv(t),
+    "empty rows": lambda t: "\n" + csv(t).replace("\n", "\n\n", 3) + "  \n,,,,,\n",
+    "empty columns": lambda t: "".join(f",{line},\n" for line in csv(t).splitlines()),
+    **{
+        f"missing as {w}": lambda t, w=w: csv(t, na_rep=w)
+        for w in ("NA", "n/A", "-", "#DIV/0!", ".")
+    },
+    **{
+        f"dates as {pattern}": lambda t, pattern=pattern: csv(t, date_format=pattern)
+        for pattern in (
+            "%d/%m/%Y",
+            "%m/%d/%y",
+            "%d-%b-%Y",
+            "%B %d, %Y",
+            "%Y/%m/%d",
+            "%Y-%m-%dT00:00:00Z",
+        )
+    },
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_every_ordinary_form_gives_the_clean_table(clean, read, form):
+    assert_same(read(SAVED[form](clean), list(clean)), clean)
+
+
+@pytest.mark.parametrize(
+    "name", ["t.csv.gz", "t.tsv.bz2", "t.csv.zip", "t.csv.xz", "t.XLSX", "t.parquet", "t.dta"]
+)
+def test_other_containers(clean, tmp_path, name):
+    path, clean = tmp_path / name, clean.drop(columns="promo")
+    if name.endswith("XLSX"):
+        with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
+            pd.DataFrame(["About this file"]).to_excel(book, sheet_name="Cover")
+            clean.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
+    elif name.endswith("parquet"):
+        clean.set_index("city").to_parquet(path)
+    elif name.endswith("dta"):
+        clean.to_stata(path, write_index=False, version=118)
+    else:
+        clean.to_csv(path, index=False)
+    assert_same(rr.read_table(path), clean)
+
+
+def test_standard_input(clean, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(european(clean))))
+    assert_same(rr.read_table("-"), clean)
+
+
+def test_sheets_are_chosen_by_name_or_number(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "t.xlsx") as book:
+        pd.DataFrame({"x": [1, 2]}).to_excel(book, sheet_name="Old", index=False)
+        pd.DataFrame({"x": [1.234, "n/a", "2.5", "ask"]}).to_excel(
+            book, sheet_name="New", index=False
+        )
+    for sheet in "new", 2:
+        assert rr.read_table(path, sheet=sheet, missing=["ask"]).x.tolist() == [1.234, 2.5]
+    with pytest.raises(rr.RegreportError, match='"ask" on line 5'):
+        rr.read_table(path, ["x"], sheet="New")
+    with pytest.raises(rr.RegreportError, match="Did you mean `New`"):
+        rr.read_table(path, sheet="Neww")
+
+
+def test_a_stata_number_with_one_label_is_not_a_category(tmp_path):
+    frame = pd.DataFrame({"age": np.int16([31, 99, 45, 52])})
+    frame.to_stata(path := tmp_path / "t.dta", value_labels={"age": {99: "refused"}})
+    with pytest.raises(rr.RegreportError, match="refused"):
+        rr.read_table(path, ["age"])
+
+
+@pytest.mark.parametrize(
+    ("text", "named", "option", "settled"),
+    [
+        ('k,x\na,12\nb,"1,234"', '"1,234" on line 3.*--decimal', {"decimal": "."}, [12, 1234]),
+        ("k;x\na;1.234\nb;2.500", '"1.234" on line 2.*--decimal', {"decimal": ","}, [1234, 2500]),
+        ("k\tx\na\t850\nb\t1.234", '"1.234" on line 3.*--decimal', {"decimal": "."}, [850, 1.234]),
+        (
+            "k,x\na,03/04/2025",
+            '"03/04/2025" on line 2.*--date-order',
+            {"date_order": "dmy"},
+            [pd.Timestamp("2025-04-03")],
+        ),
+        (
+            'T\n\nk,x\n"a\nb",1\n\nc,ask Jo\nd,3',
+            "\"ask Jo\" on line 7.*--missing 'ask Jo'",
+            {"missing": ["ask Jo"]},
+            [1, 3],
+        ),
+        ("k,x\nname,kg\na,1\nb,2", '"kg" on line 2.*--skip-lines 2', {"skip_lines": [2]}, [1, 2]),
+        ("k,x\n1,1\n2,2\n3,3+", r'"3\+" on line 4.*--text x', {"text": ["x"]}, ["1", "2", "3+"]),
+        (
+            "k,x\n1,MALE\n2,Male\n3,Male",
+            '"MALE" on line 2.*--text',
+            {"text": ["x"]},
+            ["MALE", "Male", "Male"],
+        ),
+        ("k,x\na,1\nb,2\nTotal,3", "totals on line 4.*--skip-lines 4", {"skip_lines": [4]}, [1, 2]),
+        ("k,x\na,1\nb,2,500\nc,3", "more values on line 3", {"skip_lines": [3]}, [1, 3]),
+        (
+            "k,x\na,5%\nb,6%\nc,0.07",
+            '"0.07" on line 4.*another unit',
+            {"skip_lines": [4]},
+            [0.05, 0.06],
+        ),
+        ("k;x\na;1,5\nb;2,5\nc;3.5", '"3.5" on line 4', {"skip_lines": [4]}, [1.5, 2.5]),
+        (
+            "k,x\na,25/04/2025\nb,04/26/2025",
+            '"04/26/2025" on line 3',
+            {"skip_lines": [3]},
+            [pd.Timestamp("2025-04-25")],
+        ),
+        (
+            "k,x\na,2025-02-01\nb,2025-02-31",
+            '"2025-02-31" on line 3',
+            {"skip_lines": [3]},
+            [pd.Timestamp("2025-02-01")],
+        ),
+    ],
+)
+def test_what_is_ambiguous_is_named_and_an_option_settles_it(read, text, named, option, settled):
+    with pytest.raises(rr.RegreportError, match=named):
+        read(text, ["x"])
+    assert read(text, ["x"], **option).x.dropna().tolist() == settled
+
+
+def test_another_column_can_settle_it(read):
+    table = read("x;y;d;e\n1.234;0,5;03/04/2025;25/04/2025")
+    assert (table.x[0], table.d[0]) == (1234, pd.Timestamp("2025-04-03"))
+
+
+@pytest.mark.parametrize(
+    ("late", "named"), [("1.234", "line 402.*--decimal"), ("x", '"x" on line 402')]
+)
+def test_a_surprise_after_the_first_rows_is_not_misread(read, late, named):
+    with pytest.raises(rr.RegreportError, match=named):
+        read("k;x\n" + "a;12\n" * 400 + f"b;{late}", ["x"])
+
+
+@pytest.mark.parametrize(
+    ("text", "levels", "told"),
+    [
+        ("x,g\n1,NA\n2,Asia\n,None", ["NA", "Asia", "None"], 'Kept "NA"'),
+        ("x,g\n1,NA\nNA,male\n3,#N/A", ["male"], 'Took "NA" in `g` as missing'),
+        ("x,g\n1,NA\nNA,EU\n3,APAC", ["NA", "EU", "APAC"], 'Kept "NA"'),
+    ],
+)
+def test_a_level_called_na_is_not_silently_lost(read, caplog, text, levels, told):
+    assert read(text).g.dropna().tolist() == levels
+    assert told in caplog.text
+
+
+def test_without_columns_an_ambiguous_one_stays_text_and_cannot_be_fitted(read, caplog):
+    table = read('y,x\n1,"1,234"\n2,"2,345"\n4,"3,456"')
+    assert "--decimal" in caplog.text
+    with pytest.raises(rr.RegreportError, match="numbers as text"):
+        rr.compare(table, "y ~ x")
+
+
+def test_large_files_are_read_like_small_ones(read):
+    rows = "".join(f"order-{at},{at % 7}.5,plain town\n" for at in range(250_000))
+    text = f'"A title\nin two lines"\nid,x,town\n{rows} last ,NA,Genève\n'
+    for encoding in "cp1252", "utf-8", "utf-16":
+        table = read(text.encode(encoding))
+        assert table.iloc[-1].fillna(0).tolist() == ["last", 0, "Genève"]
+        assert (len(table), table.x[1]) == (250_001, 1.5)
+
+
+def test_other_encodings_and_headers_can_be_named(read):
+    assert read("город,x\nЖитичи,1".encode("cp1251"), encoding="cp1251")["город"][0] == "Житичи"
+    assert list(read("a,b,c\n2019,2020,2021\n1,2,3", header_line=2)) == ["2019", "2020", "2021"]
+    assert list(read("Title\nland,2019,2020\nfr,1,2\nde,3,4")) == ["land", "2019", "2020"]
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        ("", "t.csv", "is empty"),
+        ("\n,,\n", "t.csv", "is empty"),
+        ("y,x\n", "t.csv", "no rows"),
+        ('y,x\n1,"2\n3,4', "t.csv", "quotes"),
+        ("y,x\n" + "1,2\n" * 300 + "1,2,3", "t.csv", "line 302"),
+        (bytes(300), "t.sav", "not text"),
+        (gzip.compress(b"y,x\n1,2")[:-9], "t.csv.gz", "cannot be read"),
+        ("y,x", "t.xlsx", "cannot be read"),
+        ("y,x", "t.parquet", "cannot be read"),
+        ("y,x", "t.dta", "cannot be read"),
+    ],
+    ids=range(10),
+)
+def test_a_broken_file_gives_one_line(read, content, name, cause):
+    with pytest.raises(rr.RegreportError, match=rf"^.*{name} .*{cause}.*$"):
+        read(content, name=name)
+
+
+def test_a_missing_package_gives_its_install_command(read, monkeypatch):
+    monkeypatch.setattr(typed, "find_spec", lambda name: None)
+    with pytest.raises(rr.RegreportError, match="pip install python-calamine"):
+        read("", name="t.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["-f", "price ~ day.dt.month + `units` + np.log(Q('units'))", "--weights", "units"], 0),
+        (["-f", "price ~ . - lot"], 0),
+        (["-f", "price ~ C(lot)", "--cluster", "lot"], 0),
+        (["-f", "price ~ lot", "--text", "lot"], 0),
+        (["-f", "price ~ lot"], 2),
+        (["-f", "price ~ ."], 2),
+    ],
+)
+def test_the_command_matches_case_and_refuses_only_what_it_uses(
+    clean, tmp_path, capsys, arguments, status
+):
+    clean["lot"] = np.where(clean.index == 5, "lost", clean.index % 9)
+    clean.rename(columns=str.upper).to_csv(tmp_path / "t.csv", index=False)
+    assert main([str(tmp_path / "t.csv"), *arguments]) == status
+    assert ('"lost" on line 7' in capsys.readouterr().err) == bool(status)
