@@ -62,20 +62,20 @@ def compare(
         raise RegreportError('`context` must map names to values, such as `{"knot": 5}`.')
 
     source = open_source(data)
-    scope = Scope(source.columns, context, source.rows)
+    scope = Scope(source.columns, context, source.rows, source.index_names)
     _check_option_columns(options, scope)
-    roster = enrol(formulas, Parser(scope, options.columns), intercept)
+    roster = enrol(formulas, Parser(scope, options.columns.values()), intercept)
     with quiet_numerics():
         fits = _fit_the_sound(source, roster, options)
         return Comparison(judge(roster, fits, thresholds))
 
 
 def _check_option_columns(options: Options, scope: Scope) -> None:
-    for name in options.columns:
+    for option, name in options.columns.items():
         try:
             scope.column(name, exactly=True)
         except FormulaError as fault:
-            raise RegreportError(f"An option {fault}") from None
+            raise RegreportError(f"`{option}` {fault}") from None
 
 
 def _fit_the_sound(source: Source, roster: Roster, options: Options) -> Fits:

@@ -17,6 +17,8 @@ from regreport.fitting.results import statsmodels_results
 class Model:
     def __init__(self, fit: Fit, design: Design) -> None:
         self._fit, self._design = fit, design
+        spec = fit.spec
+        self._unit = (spec.scale.base if spec.restored else spec.candidate.response).label
         self.name = fit.name
         self.formula = fit.spec.candidate.formula
 
@@ -45,4 +47,4 @@ class Model:
             raise RegreportError(f"`level` is {level!r}. Give a share between 0 and 1, like 0.95.")
         with quiet_numerics():
             table = predict(self._fit, self._design, as_pandas(data), interval, level)
-        return table if interval else table["predicted"]
+        return table if interval else table["predicted"].rename(self._unit)

@@ -47,6 +47,8 @@ class Options:
     def __post_init__(self) -> None:
         require_choice("intercept", self.intercept, (None, True, False, "both"))
         require_choice("select", self.select, CRITERIA)
+        if self.cov_type == "cluster":
+            raise RegreportError('Drop `cov_type`: `cluster="column"` alone clusters the errors.')
         require_choice("cov_type", self.cov_type, COV_TYPES)
         require_choice("errors", self.errors, ERROR_MODES)
         if not _is_validation(self.cv):
@@ -77,8 +79,10 @@ class Options:
         return self.cluster is not None or self.cov_type != "nonrobust"
 
     @property
-    def columns(self) -> list[str]:
-        return [name for name in (self.weights, self.groups, self.cluster) if name is not None]
+    def columns(self) -> dict[str, str]:
+        """The columns that options name, by option."""
+        named = {"weights": self.weights, "groups": self.groups, "cluster": self.cluster}
+        return {option: name for option, name in named.items() if name is not None}
 
 
 def format_of(path: Path) -> str:

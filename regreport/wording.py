@@ -15,7 +15,7 @@ def number(value: float, digits: int = 3) -> str:
         return "0"
     scientific = f"{value:.{digits - 1}e}"
     mantissa, exponent = scientific.split("e")
-    if not -5 < int(exponent) < 12:
+    if not digits - 8 < int(exponent) < 12:
         return _minus(f"{mantissa}e{int(exponent)}")
     return _minus(f"{value:,.{max(0, digits - 1 - int(exponent))}f}")
 

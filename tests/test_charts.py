@@ -61,3 +61,10 @@ cmp.to_html()
 assert "matplotlib" in sys.modules and "matplotlib.pyplot" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_cliff_charts_words_name_its_scale_and_cliffs_on_any_other():
+    cmp = rr.compare(rr.load_sample("overfit"), ["y ~ .", "np.log(y) ~ x1 + x2"])
+    words = cmp.to_markdown(sections=["charts"])
+    assert "Only models of `np.log(y)` are shown, scored on that scale" in words
+    assert 'Over the cliff: "M1"' in words

@@ -82,6 +82,11 @@ def test_tables_keep_their_columns_when_empty(data):
         ({"errors": "ignore"}, "'report'"),
         ({"cov_type": "HC4"}, "'HC3'"),
         ({"cov_type": "HC1", "cluster": "site"}, "Drop one"),
+        ({"cov_type": "cluster", "cluster": "site"}, "Drop `cov_type`"),
+        (
+            {"data": pd.DataFrame(np.eye(3), columns=list("yag")).set_index("g"), "cluster": "g"},
+            "`cluster` uses.*reset_index",
+        ),
         ({"cv": 1}, "from 2 up"),
         ({"cv": KFold}, "splitter"),
         ({"cv": 91}, "more folds than the 90 usable rows"),

@@ -139,6 +139,7 @@ def test_outside_data_never_stands_in_for_a_column(data, right):
         ("y ~ np.log(A)", "Did you mean `a`?"),
         ("y ~ . - sight", "Did you mean `site`?"),
         ("y ~ centre(a)", "Did you mean `center`?"),
+        ("y ~ factor(size)", "Did you mean `C`?"),
         ("y ~ a b", "backticks"),
         ("y ~ a +", "syntax error"),
         ("y ~ (a + b", "syntax error"),

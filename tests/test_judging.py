@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from sklearn.model_selection import TimeSeriesSplit
 from support import codes, generated, message
 
 import regreport as rr
@@ -129,3 +130,22 @@ def test_cliffs_match_a_search_of_all_pairs():
     }
     assert 5 < len(expected) < 55
     assert set(cmp.flags.model[cmp.flags.code == "overfitting_cliff"]) == expected
+
+
+def test_drift_that_defeats_the_average_too_is_no_cliff():
+    data = generated(200).assign(t=np.arange(200.0))
+    data["y"] = np.sqrt(data.t) + data.b / 9
+    cmp = rr.compare(data, "y ~ t", cv=TimeSeriesSplit(3))
+    assert cmp.table.r2.item() - cmp.table.cv_r2.item() > 0.4
+    assert cmp.best.name == "M1"
+
+
+def test_a_term_for_the_groups_held_out_is_explained_in_the_report(data):
+    cmp = rr.compare(data, ["y ~ a + b", "y ~ a + C(site)"], cluster="site")
+    assert cmp.table.standing["M2"] == "behind"
+    assert "Whole groups of `site` are held out" in str(cmp)
+
+
+def test_an_identifier_that_saturates_a_model_is_named(data):
+    cmp = rr.compare(data.assign(name=data.index.map("n{}".format)), "y ~ a + name")
+    assert "`name` alone has 89 columns" in message(cmp, "saturated")

@@ -24,12 +24,13 @@ import regreport as rr
         ("np.log(w)", {"np.log(w) is undefined or infinite": 2}),
         ("I(np.sqrt(w) > 1)", {"I(np.sqrt(w) > 1) is undefined or infinite": 1}),
         ("np.where(w > 0, np.log(w), 0)", {}),
+        ("c.shift(1) + bs(rank, df=4)", {"c.shift(1) is undefined or infinite": 1}),
         ("a + kind", {"kind is missing": 2}),
     ],
 )
 def test_each_dropped_row_is_charged_once(data, right, dropped):
     data.loc[10, "a"], data.loc[10:11, "kind"], data.loc[20, "b"] = np.nan, None, np.inf
-    data.loc[30:31, "w"] = [0, -1]
+    data.loc[30:31, "w"], data["rank"] = [0, -1], data.index
     cmp = rr.compare(data, f"y ~ {right}")
     assert dict(cmp.dropped.to_numpy()) == dropped
     assert cmp.table.n.item() == len(data) - sum(dropped.values())

@@ -84,6 +84,9 @@ def test_results_are_a_full_statsmodels_result(data, weights):
     ours = rr.compare(data, "y ~ a + kind", weights=weights)["M1"].results
     theirs = stock("y ~ a + kind", data.dropna(), weights)
     pd.testing.assert_series_equal(ours.resid, theirs.resid)
+    new = data[["kind", "w", "b", "a"]].tail(3)
+    pd.testing.assert_series_equal(ours.predict(new), theirs.predict(new))
+    assert ours.get_prediction(new).se_mean == approx(theirs.get_prediction(new).se_mean)
     for table in range(3):
         cells = [r.summary().tables[table].data for r in (ours, theirs)]
         assert [row for row in cells[0] if "Time" not in row[0]] == [

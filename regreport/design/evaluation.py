@@ -44,16 +44,23 @@ def evaluate(
     expression: Expression,
     columns: Mapping[str, Column],
     memory: Memory | None = None,
-    learning_rows: Array | slice = slice(None),
+    learning_rows: Array | None = None,
 ) -> Evaluated:
     """Evaluate on all rows, in the frame's order, so that a lag never jumps over a dropped row."""
     inputs = [columns[name] for name in expression.columns]
     gaps = input_gaps(expression, columns)
     if expression.is_column:
         return Evaluated(as_values(inputs[0], inputs), gaps)
-    run = _Run(expression, inputs, dict(memory or {}), learning_rows)
+    run = _Run(
+        expression,
+        inputs,
+        dict(memory or {}),
+        slice(None) if learning_rows is None else learning_rows,
+    )
     values = run.values()
     undefined = values.gaps() | run.unknown
+    if learning_rows is not None:  # the others are lost already, and may lie beyond a spline
+        undefined &= learning_rows
     for rows in gaps.values():
         undefined &= ~rows
     if undefined.any():

@@ -57,7 +57,7 @@ class Sample:
 
         # Transforms that learn come last, to learn from the rows that will be fitted.
         learners = [expression for expression in recipe.expressions if expression.learns]
-        self._evaluate((e for e in recipe.expressions if not e.learns), slice(None))
+        self._evaluate((e for e in recipe.expressions if not e.learns), None)
         for expression in learners:
             self.gaps |= input_gaps(expression, table)
         if learners:
@@ -117,7 +117,7 @@ class Sample:
             )
         return column.numbers
 
-    def _evaluate(self, expressions: Iterable[Expression], learning_rows: Array | slice) -> None:
+    def _evaluate(self, expressions: Iterable[Expression], learning_rows: Array | None) -> None:
         for expression in expressions:
             memory = self.recipe.memories.get(expression)
             try:

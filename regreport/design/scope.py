@@ -18,15 +18,21 @@ from regreport.errors import FormulaError, suggestion
 
 QUOTED = r"""`[^`]*`|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 
+_FROM_ELSEWHERE = {"factor": "C", "ln": "log", "ns": "cr"}
+
 
 class Scope:
     """The names that formulas can see: the columns, the caller's names and our vocabulary."""
 
     def __init__(
-        self, columns: Sequence[str], context: Mapping[str, Any], rows: int | None
+        self,
+        columns: Sequence[str],
+        context: Mapping[str, Any],
+        rows: int | None,
+        index_names: Sequence[object] = (),
     ) -> None:
         self.columns, self.rows = columns, rows
-        self._context = context
+        self._context, self._index_names = context, index_names
         self._counts = pd.Series(columns, dtype=object).value_counts().to_dict()
         self._expressions: dict[str, Expression] = {}
 
@@ -43,6 +49,8 @@ class Scope:
         if name not in self and not exactly:
             alike = (c for c in self.columns if _normal(c) == _normal(name))
             name = next(alike, name)
+        if name not in self and name in self._index_names:
+            raise FormulaError(f"uses `{name}`, which is in the index. Call `reset_index()` first.")
         if name not in self:
             raise FormulaError(
                 f"uses `{name}`, which is not a column. {suggestion(name, self.columns)}"
@@ -110,7 +118,7 @@ class _Resolver(ast.NodeTransformer):
                 if name not in self.local and not self._keep(name, is_called=True):
                     raise FormulaError(
                         f"calls `{name}`, which is not defined. Define it or pass it in "
-                        f"`context`. {suggestion(name, VOCABULARY)}"
+                        f"`context`. {suggestion(_FROM_ELSEWHERE.get(name, name), VOCABULARY)}"
                     )
             case _:
                 node.func = self.visit(node.func)

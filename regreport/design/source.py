@@ -1,6 +1,6 @@
 """Where the rows are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 import narwhals as nw
@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 class Source(Protocol):
     columns: list[str]
+    index_names: Sequence[object]
     rows: int | None  # None where the rows are not in this process
 
     def load(self, recipe: Recipe) -> "Rows": ...
@@ -39,6 +40,7 @@ class Rows(Protocol):
 class FrameSource:
     def __init__(self, frame: pd.DataFrame) -> None:
         self.columns = [str(label) for label in frame.columns]
+        self.index_names: Sequence[object] = frame.index.names
         self.rows: int | None = len(frame)
         self._table = Table(frame)
 

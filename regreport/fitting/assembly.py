@@ -39,6 +39,7 @@ class _Spread(NamedTuple):
     total: float
     tested: float
     tested_weight: float
+    guessed: float  # the held-out loss of the training mean
 
 
 def assemble(
@@ -52,17 +53,18 @@ def assemble(
     for batch, found, restorer in zip(scan.batches, sums.batches, scan.restorers, strict=True):
         for at, solution in enumerate(batch.solutions):
             places[solution] = _Place(found, restorer, at, len(places))
-    spreads = {scale: _spread(design, mean, places[mean].ssr) for scale, mean in means.items()}
+    spreads = {scale: _spread(design, mean, places[mean]) for scale, mean in means.items()}
     assembler = _Assembler(design, sums, spreads)
     return {s: assembler.fit(s, place, references[s]) for s, place in places.items()}
 
 
-def _spread(design: Design, mean: Solution, total: float) -> _Spread:
-    folds = design.cutter.folds
+def _spread(design: Design, mean: Solution, place: _Place) -> _Spread:
+    folds, total, guessed = design.cutter.folds, place.ssr, place.sums.held_out.fitted[place.at]
     if not folds or folds.times_tested.all():
-        return _Spread(total, total, mean.reduced.weight)
+        return _Spread(total, total, mean.reduced.weight, guessed)
     tested = mean.reduced.of_cells(folds.times_tested > 0)
-    return _Spread(total, np.square(tested[1:, mean.spec.response]).sum(), tested[0, 0] ** 2)
+    spread = np.square(tested[1:, mean.spec.response]).sum()
+    return _Spread(total, spread, tested[0, 0] ** 2, guessed)
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,7 @@ class _Assembler:
             unpredictable_rows=int(sums.unpredictable_rows[at]),
             own_r2=1 - sums.fitted[at] / own_total,
             own_r2_without_worst=1 - (sums.fitted[at] - worst_loss) / own_total,
+            drift=max(1, own.guessed / own.tested) if self.design.cutter.folds else 1,
             worst_rows=[label for label, value in worst if value > 0.1 * worst_loss],
         )
 

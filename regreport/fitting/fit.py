@@ -28,6 +28,8 @@ class HeldOut:
     own_r2: float
     own_r2_without_worst: float
     worst_rows: list[Any]
+    # How much worse than SStot the training mean does, when held-out rows differ as a whole.
+    drift: float
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Predictions for new rows."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import compress
 
 import numpy as np
@@ -21,30 +23,52 @@ from regreport.wording import code, listing
 def predict(
     fit: Fit, design: Design, frame: pd.DataFrame, interval: str | None, level: float
 ) -> pd.DataFrame:
-    try:
+    with _explained(fit):
         weights = design.options.weights if interval == "prediction" else None
         sample = _new_sample(fit, design, frame, weights)
         table = np.full((len(frame), 3), np.nan)
         if len(sample.kept):
             table[sample.kept] = _predict(fit, sample, interval, level)
+    return pd.DataFrame(table, index=frame.index, columns=["predicted", "lower", "upper"])
+
+
+def design_rows(fit: Fit, design: Design, frame: pd.DataFrame) -> pd.DataFrame:
+    """The design matrix of new rows, with NaN where a row has a gap."""
+    matrix = np.full((len(frame), len(fit.spec.columns)), np.nan)
+    with _explained(fit):
+        sample = _new_sample(fit, design, frame, None)
+        if len(sample.kept):
+            matrix[sample.kept] = _estimable_rows(fit, sample, sample.kept)[:, fit.spec.columns]
+    return pd.DataFrame(matrix, index=frame.index, columns=fit.spec.names)
+
+
+@contextmanager
+def _explained(fit: Fit) -> Iterator[None]:
+    try:
+        yield
     except FormulaError as fault:
         raise RegreportError(f'Model "{fit.name}" cannot predict these rows: it {fault}') from None
-    return pd.DataFrame(table, index=frame.index, columns=["predicted", "lower", "upper"])
 
 
 def fitted_values(fit: Fit, sample: Sample, rows: Array) -> tuple[Array, Array]:
     """On the fitted scale, with the rows' orthonormal coordinates."""
-    solution, panel, shift = fit.solution, fit.spec.panel, fit.solution.reduced.shift
+    solution, shift = fit.solution, fit.solution.reduced.shift
+    coordinates = (_estimable_rows(fit, sample, rows) - shift) @ solution.basis
+    taken = shift[fit.spec.response] if solution.has_constant else 0
+    return coordinates @ fit.inference.coordinates + taken, coordinates
+
+
+def _estimable_rows(fit: Fit, sample: Sample, rows: Array) -> Array:
+    """Rows by the columns of the panel."""
+    solution, panel = fit.solution, fit.spec.panel
     own = {panel.pieces[0], *(piece for _, piece in fit.spec.coded)}
-    matrix = panel.matrix(sample, rows, len(rows), only=own).T - shift
-    if not (estimable := solution.estimable(matrix)).all():
+    matrix = panel.matrix(sample, rows, len(rows), only=own).T
+    if not (estimable := solution.estimable(matrix - solution.reduced.shift)).all():
         raise FormulaError(
             f"could not estimate {code(compress(fit.spec.names, solution.aliased))}, which row "
             f"{sample.table.index[rows[~estimable][0]]} depends on. Drop such rows, or the term."
         )
-    coordinates = matrix @ solution.basis
-    taken = shift[fit.spec.response] if solution.has_constant else 0
-    return coordinates @ fit.inference.coordinates + taken, coordinates
+    return matrix
 
 
 def _predict(fit: Fit, sample: Sample, interval: str | None, level: float) -> Array:

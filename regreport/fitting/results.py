@@ -1,5 +1,7 @@
 """A full statsmodels result for one candidate, on the real rows and in the user's units."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -7,9 +9,31 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression import linear_model
 
+from regreport.arrays import quiet_numerics
 from regreport.design.build import Design
 from regreport.design.panel import Panel
 from regreport.fitting.fit import Fit
+from regreport.fitting.prediction import design_rows
+
+
+class _Results(linear_model.RegressionResultsWrapper):  # type: ignore[misc]
+    """Predicts from a frame of raw columns, as a result of `smf.ols` does."""
+
+    def __init__(self, results: Any, to_design: Callable[[pd.DataFrame], pd.DataFrame]) -> None:
+        super().__init__(results)
+        self._to_design = to_design
+
+    def predict(self, exog: Any = None, transform: bool = True) -> Any:
+        return self._results.predict(self._coded(exog) if transform else exog)
+
+    def get_prediction(self, exog: Any = None, transform: bool = True, **options: Any) -> Any:
+        return self._results.get_prediction(self._coded(exog) if transform else exog, **options)
+
+    def _coded(self, exog: Any) -> Any:
+        if not isinstance(exog, pd.DataFrame | dict):
+            return exog
+        with quiet_numerics():
+            return self._to_design(pd.DataFrame(exog))[self.model.exog_names]
 
 
 def statsmodels_results(fit: Fit, design: Design) -> Any:
@@ -45,4 +69,4 @@ def statsmodels_results(fit: Fit, design: Design) -> Any:
         undefined = np.isnan(fit.inference.std_errors[kept])
         robust[undefined] = robust[:, undefined] = np.nan
         results.cov_params_default = robust
-    return linear_model.RegressionResultsWrapper(results)
+    return _Results(results, partial(design_rows, fit, design))

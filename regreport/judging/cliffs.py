@@ -52,7 +52,8 @@ def _evidence(fit: Fit, simpler: Sequence[Fit], mean: Fit, limits: Thresholds) -
 
 
 def _has_gap(fit: Fit, held_out: float, limits: Thresholds) -> bool:
-    return fit.r2 - held_out >= limits.cliff_held_out_gap - ROUNDING
+    """Drift that defeats the average too is not overfitting, so it is allowed for."""
+    return fit.r2 - 1 + (1 - held_out) / fit.held_out.drift >= limits.cliff_held_out_gap - ROUNDING
 
 
 def _times(ratio: float) -> str:

@@ -14,7 +14,9 @@ from regreport.wording import count, listing, number, percent, quoted
 def data_flags(design: Design, fits: Sequence[Fit], limits: Thresholds) -> Iterator[Flag]:
     census, cluster = design.census, design.options.cluster
     if lost := census.rows - census.n:
-        causes = listing(f"`{c.subject}` is {c.reason} in {n:,}" for c, n in census.dropped.items())
+        causes = listing(
+            f"{n:,} because `{c.subject}` is {c.reason}" for c, n in census.dropped.items()
+        )
         yield flag(
             None,
             "rows_dropped",
@@ -59,7 +61,7 @@ def _costliest(design: Design, fits: Sequence[Fit], limits: Thresholds) -> str:
     }
     costs: Counter[frozenset[str]] = Counter()
     for causes, rows in census.gaps.items():
-        if not any(cause.subject in design.options.columns for cause in causes):
+        if not any(cause.subject in design.options.columns.values() for cause in causes):
             costs[frozenset().union(*(users[cause.subject] for cause in causes))] += rows
     for blamed, _ in costs.most_common():
         if len(blamed) < len(needs):

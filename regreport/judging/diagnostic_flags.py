@@ -72,6 +72,7 @@ def diagnostic_flags(fit: Fit, limits: Thresholds, options: Options) -> Iterator
             f"Each error has a correlation of {score(1 - statistic / 2, 2)} with the one before "
             f"(Durbin-Watson {number(statistic)}), so the model may look surer than it is.",
             "note" if options.cluster else None,
+            "Clustered intervals allow for it within a cluster." if options.cluster else None,
         )
     if _fails(fit, "jarque_bera", limits):
         yield flag(

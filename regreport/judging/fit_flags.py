@@ -9,13 +9,14 @@ from regreport.design.formula import term_label
 from regreport.fitting.fit import Fit
 from regreport.fitting.nesting import Nested
 from regreport.judging.flags import Flag, flag
+from regreport.options import Options
 from regreport.wording import code, count, score
 
 ROUNDING = 1e-9  # in any kind of R²
 
 
 def fit_flags(fit: Fit) -> Iterator[Flag]:
-    name, check, held_out = fit.name, fit.check, fit.held_out
+    name, check = fit.name, fit.check
     if not check.agrees:
         yield flag(
             name,
@@ -25,11 +26,13 @@ def fit_flags(fit: Fit) -> Iterator[Flag]:
         )
     size = f"{count(fit.solution.rank, 'coefficient')} for {count(fit.n, 'row')}"
     if not fit.df_resid:
-        yield flag(name, "saturated", f"With {size}, it would fit any outcome exactly.")
+        yield flag(name, "saturated", f"With {size}, it would fit any outcome exactly.{_hog(fit)}")
     elif fit.is_perfect:
         yield flag(name, "perfect_fit", f"It fits all {count(fit.n, 'row')} exactly.")
     if 0 < fit.df_resid < fit.p:
-        yield flag(name, "few_residual_df", f"It has {size}, leaving {fit.df_resid:,} to spare.")
+        yield flag(
+            name, "few_residual_df", f"It has {size}, leaving {fit.df_resid:,} to spare.{_hog(fit)}"
+        )
     if fit.r2 < -ROUNDING:
         yield flag(
             name,
@@ -39,12 +42,6 @@ def fit_flags(fit: Fit) -> Iterator[Flag]:
         )
     if fit.adj_r2 < -ROUNDING:
         yield flag(name, "negative_adj_r2", f"Adjusted R² is {score(fit.adj_r2)}.")
-    if held_out.r2 < -ROUNDING and fit.p:
-        yield flag(
-            name,
-            "negative_cv_r2",
-            f"Held-out R² is {score(held_out.r2)}: it predicts none of the variation.",
-        )
     if not fit.solution.has_constant:
         yield flag(
             name,
@@ -52,14 +49,43 @@ def fit_flags(fit: Fit) -> Iterator[Flag]:
             f"With no intercept, statsmodels prints an R² of {score(fit.r2_uncentered)}, which is "
             f"measured against guessing zero. Against guessing the average it is {score(fit.r2)}.",
         )
-    if held_out.unpredictable_rows and fit.df_resid:
+    yield from _coefficient_flags(fit)
+
+
+def _hog(fit: Fit) -> str:
+    """Names a term, often an identifier, that takes up most of the coefficients."""
+    for term, columns in fit.spec.terms.items():
+        if len(columns) > max(2, len(fit.spec.columns) / 2):
+            return f" `{term_label(term)}` alone has {len(columns):,} columns."
+    return ""
+
+
+def held_out_flags(fit: Fit, mean: Fit, options: Options) -> Iterator[Flag]:
+    name, held_out, column = fit.name, fit.held_out, options.held_out_together
+    if held_out.r2 < -ROUNDING and fit.p:
+        message = f"Held-out R² is {score(held_out.r2)}: it predicts none of the variation."
+        if fit.spec.comparable and held_out.loss < mean.held_out.loss and options.cv != "loo":
+            message += f" Guessing the average does worse still ({score(mean.held_out.r2)})."
+        yield flag(name, "negative_cv_r2", message)
+    if not (held_out.unpredictable_rows and fit.df_resid):
+        return
+    rows = count(held_out.unpredictable_rows, "row")
+    if any(column in factor.columns for term in fit.spec.terms for factor in term):
         yield flag(
             name,
             "unpredictable_rows",
-            f"When held out, {count(held_out.unpredictable_rows, 'row')} had a level or trait "
-            "that no training row had. That term was set to its average for them.",
+            f"Whole groups of `{column}` are held out, so its term for them could not help on "
+            f"{rows}. The score is for groups that it has never seen.",
+            "warning",
+            "To score new rows of known groups, drop `groups` and give `cv` a KFold splitter.",
         )
-    yield from _coefficient_flags(fit)
+    else:
+        yield flag(
+            name,
+            "unpredictable_rows",
+            f"When held out, {rows} had a level or trait that no training row had. "
+            "That term was set to its average for them.",
+        )
 
 
 def _coefficient_flags(fit: Fit) -> Iterator[Flag]:

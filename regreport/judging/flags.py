@@ -99,7 +99,7 @@ KINDS = {
         "warning",
         "uneven errors",
         "Errors are larger for some rows than for others",
-        'Use `cov_type="HC3"` for sound intervals, or try a logarithm of the outcome.',
+        'Use `cov_type="HC3"` for sound intervals, or try the outcome on another scale.',
     ),
     "autocorrelation": Kind(
         "warning",
@@ -112,7 +112,7 @@ KINDS = {
         "warning",
         "overlapping predictors",
         "Predictors that move together",
-        "Predictions are unharmed, but do not read their effects one by one. Keep one of them.",
+        "Predictions are unharmed, but single effects are uncertain. Drop what repeats the rest.",
     ),
     "few_clusters": Kind(
         "warning",

@@ -10,7 +10,7 @@ from regreport.fitting.nesting import Nested, find_nested
 from regreport.judging.cliffs import cliffs
 from regreport.judging.data_flags import data_flags, sign_flips
 from regreport.judging.diagnostic_flags import diagnostic_flags
-from regreport.judging.fit_flags import fit_flags, useless_terms
+from regreport.judging.fit_flags import fit_flags, held_out_flags, useless_terms
 from regreport.judging.flags import Flag, flag
 from regreport.judging.ranking import Ranking, rank
 from regreport.judging.thresholds import Thresholds
@@ -44,7 +44,9 @@ def judge(roster: Roster, everything: Fits, limits: Thresholds) -> Judgement:
     for scale, mean in everything.means.items():
         flags += cliffs([fit for fit in fits if fit.spec.scale == scale], mean, limits)
     for fit in fits:
-        flags += [*fit_flags(fit), *diagnostic_flags(fit, limits, design.options)]
+        flags += fit_flags(fit)
+        flags += held_out_flags(fit, everything.mean, design.options)
+        flags += diagnostic_flags(fit, limits, design.options)
     flags += useless_terms(nested)
     for name, reason in roster.twinless.items():
         flags.append(flag(name, "no_twin", f"It has no twin without an intercept: {reason}."))

@@ -30,14 +30,16 @@ def verdict(judged: Judgement, voice: Voice) -> Verdict:
     shown = best or min(
         (f for f in judged.fits if f.spec.comparable), key=lambda f: f.held_out.loss
     )
+    others = [fit for fit in ranking.tied if fit is not best]
+    rivals = [fit.name for fit in others if best and fit.p == best.p]
+    subject = f'"{shown.name}"' if rivals else "it"
     evidence = (
-        f"On rows it has not seen, it typically misses {outcome} by {misses(shown)}, against "
-        f"{misses(mean)} for guessing the average."
+        f"On rows it has not seen, {subject} typically misses {outcome} by {misses(shown)}, "
+        f"against {misses(mean)} for guessing the average."
     )
     if best is None:
         reasons = [*_why_none(judged, shown), evidence]
         return Verdict("None of these models is good.", [*reasons, *_adjusted_r2_dissent(judged)])
-    others = [fit for fit in ranking.tied if fit is not best]
     reasons = [evidence, *_why_best(judged, best, others), *_adjusted_r2_dissent(judged)]
     if len(judged.fits) > judged.limits.many_candidates:
         reasons.append(
@@ -46,7 +48,7 @@ def verdict(judged: Judgement, voice: Voice) -> Verdict:
         )
     if best.is_perfect:
         reasons.append("Its fit is exact, which usually means a predictor gives the answer away.")
-    if rivals := [fit.name for fit in others if fit.p == best.p]:
+    if rivals:
         return Verdict(f'Too close to call: use "{best.name}" or {quoted(rivals[:1])}.', reasons)
     return Verdict(f'Use "{best.name}".', reasons)
 

@@ -33,6 +33,8 @@ def _nested_tests(judged: Judgement, shown: Sequence[Fit]) -> Grid:
         gains = score(larger.r2 - smaller.r2), score(larger.adj_r2 - smaller.adj_r2)
         rows.append(row(larger.name, smaller.name, *gains, f"{pair.df:,}", number(f), p_value(p)))
     note = "Each model against the largest ones inside it, with the chosen standard errors."
+    if any(tested.cells[-1].text == UNDEFINED for tested in rows):
+        note += " There is no test for an exact fit, or with too few clusters or rows per term."
     if len(pairs) > _MOST_ROWS:
         note += f" {len(pairs) - _MOST_ROWS:,} more are in the JSON result."
     columns = ["Larger model", "Smaller model", "R² gain", "Adjusted gain", "df", "F", "p-value"]

@@ -11,9 +11,8 @@ from regreport.wording import count, quoted
 # A flag on the left accounts for those on the right, when they concern the same model.
 _EXPLAINS = {
     "negative_cv_r2": {"negative_adj_r2", "useless_terms"},
-    "nonlinearity": {"heteroskedasticity", "autocorrelation", "non_normal_residuals"},
+    "nonlinearity": {"heteroskedasticity", "non_normal_residuals"},
     "influential_rows": {"heteroskedasticity", "non_normal_residuals", "nonlinearity"},
-    "undefined_std_errors": {"unpredictable_rows"},
 }
 # These matter only for a model that the reader might use.
 _FINE_POINTS = {
@@ -23,7 +22,6 @@ _FINE_POINTS = {
     "influential_rows",
     "non_normal_residuals",
     "nonlinearity",
-    "unpredictable_rows",
 }
 _MOST_EXAMPLES = 3
 

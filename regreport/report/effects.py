@@ -113,13 +113,8 @@ class _Teller:
         changes = self._changes(columns, (contrast[:, others] - contrast[:, [reference]]).T)
         name, told = self.voice.name(factor.plain), list(zip(others, changes, strict=True))
         if len(told) > _MOST_LEVELS:
-            yield Effect(
-                f"There are {len(levels):,} levels of {name}. The highest and lowest follow."
-            )
-            known = sorted(
-                (pair for pair in told if not math.isnan(pair[1][0])), key=lambda p: -p[1][0]
-            )
-            told = known[:1] + known[1:][-1:]
+            yield Effect(f"Of the {len(levels):,} levels of {name}, these differ most.")
+            told = sorted(told, key=lambda pair: -np.nan_to_num(abs(pair[1][0])))[:3]
         for at, change in told:
             yield self._sentence(
                 f"For {name}, {levels[at]} rather than {levels[reference]}", *change

@@ -11,7 +11,8 @@ class Entry(NamedTuple):
 GLOSSARY = {
     "cv_rmse": Entry(
         "Typical miss",
-        "The root mean squared error of predictions for rows that were held out of the fit.",
+        "The root mean squared error of predictions for rows that were held out of the fit. "
+        "If misses are bell-shaped, about two in three are smaller than this.",
     ),
     "cv_r2": Entry(
         "Held-out R²",

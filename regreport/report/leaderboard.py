@@ -74,7 +74,7 @@ def leaderboard(
     columns = headers("standing", "cv_rmse", "cv_r2", "r2", "adj_r2", *criteria, "p")
     note = (
         "Typical miss and held-out R² are measured on rows that the model had not seen. "
-        "An R² of 1 is perfect, and 0 is no better than guessing the average."
+        "An R² of 1 is perfect. The last row is the score to beat."
     )
     return Grid("Leaderboard", ["Model", *columns], rows, 2, note + _left_out(judged, shown))
 

@@ -61,10 +61,12 @@ def markdown_table(grid: Grid) -> Markdown:
 
 
 def text_table(grid: Grid) -> str:
-    """A terminal is narrow: the first cell's detail goes beneath it, and the rest are omitted."""
-    rows = [[printable(cell.text) for cell in row.cells] for row in grid.rows]
-    for texts, row in zip(rows, grid.rows, strict=True):
-        texts[0] = f"{texts[0]}\n  {clipped(printable(row.cells[0].detail), 36)}".rstrip()
+    """Details go beneath, cut to suit a terminal."""
+
+    def cell(content: Cell, width: int) -> str:
+        return f"{printable(content.text)}\n{clipped(printable(content.detail), width)}".rstrip()
+
+    rows = [[cell(c, 17 if at else 36) for at, c in enumerate(row.cells)] for row in grid.rows]
     return _table(grid, [header.replace(" ", "\n") for header in grid.headers], rows, "simple")
 
 

@@ -30,19 +30,16 @@ def cliff_chart(judged: Judgement, shown: Sequence[Fit]) -> Chart:
     if len(peers) > _MOST_MODELS + 2:
         peers = _best_of_each_size(peers, best)
         caption += f" Shown: the best on held-out rows at each of {count(len(peers), 'size')}."
+    among = ""
     if any(fit.spec.scale != scale for fit in judged.fits):
-        caption += f" Only models of `{scale.response.label}` are shown."
+        among = f"Only models of `{scale.response.label}` are shown, scored on that scale. "
+        caption += f" {among}".rstrip()
     peers.sort(key=lambda fit: (fit.p, fit.r2))
-    cliffs = [fit.name for fit in peers if fit.name in fallen]
+    cliffs = [fit.name for fit in judged.fits if fit.name in fallen]
     top = max(peers, key=lambda fit: np.nan_to_num(_held_out(fit), nan=-np.inf))
     summary = (
-        f'Held-out R² is highest, at {score(_held_out(top))}, for "{top.name}", which has '
-        f"{count(top.p, 'predictor')}. "
-        + (
-            f"Over the cliff: {quoted(cliffs, 3)}."
-            if cliffs
-            else "No model shown is over the cliff."
-        )
+        f'{among}Held-out R² is highest, at {score(_held_out(top))}, for "{top.name}", which has '
+        f"{count(top.p, 'predictor')}. Over the cliff: {quoted(cliffs, 3) or 'no model'}."
     )
     draw = partial(_draw, peers, best, cliffs)
     return Chart(
