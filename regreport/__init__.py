@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from regreport.api import compare as compare
     from regreport.comparison import Comparison as Comparison
+    from regreport.design.generators import nested as nested
+    from regreport.design.generators import subsets as subsets
     from regreport.errors import RegreportError as RegreportError
     from regreport.files import read_table as read_table
     from regreport.judging.thresholds import Thresholds as Thresholds
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "compare": "api",
     "Comparison": "comparison",
+    "nested": "design.generators",
+    "subsets": "design.generators",
     "RegreportError": "errors",
     "read_table": "files",
     "Thresholds": "judging.thresholds",

@@ -11,11 +11,12 @@ from regreport.design.formula import Parser
 from regreport.design.roster import Formulas, Roster, enrol
 from regreport.design.scope import Scope
 from regreport.design.source import Source, open_source
-from regreport.errors import FormulaError, RegreportError, RejectedError
+from regreport.errors import FormulaError, RegreportError, RejectedError, require_choice
 from regreport.fitting.engine import Fits, fit_all
 from regreport.judging.judgement import judge
 from regreport.judging.thresholds import Thresholds
 from regreport.options import Intercept, Options, Splitter
+from regreport.progress import showing_progress
 
 
 def compare(
@@ -32,11 +33,12 @@ def compare(
     thresholds: Thresholds = Thresholds(),  # noqa: B008 (frozen)
     errors: str = "raise",
     context: Mapping[str, Any] | None = None,
+    progress: bool | None = None,
 ) -> Comparison:
     """Fit every formula by OLS on the same rows, check and flag each, and recommend one.
 
     Args:
-        data: a pandas or Polars DataFrame, or an Arrow table. It is never changed.
+        data: a pandas, Polars or Dask DataFrame, or an Arrow table. It is never changed.
         formulas: one formula, several (named M1, M2, ...), or a mapping from name to formula.
         intercept: None follows each formula, True or False forces it, "both" fits both ways.
         select: what decides: "cv" (held-out error), "adj_r2", "aic", "aicc" or "bic".
@@ -48,11 +50,13 @@ def compare(
         thresholds: the cut-offs behind the flags.
         errors: "raise" lists every bad formula in one error; "report" keeps each as a failed row.
         context: the functions and constants that formulas may use. Defaults to the caller's.
+        progress: whether to show a bar. By default, in a terminal or notebook after two seconds.
 
     Raises:
         RegreportError: for bad input, with its cause and its fix.
     """
     options = Options(intercept, select, cv, groups, weights, cov_type, cluster, errors)
+    require_choice("progress", progress, (None, True, False))
     if not isinstance(thresholds, Thresholds):
         raise RegreportError("`thresholds` must be a `Thresholds`, such as `Thresholds(vif=5)`.")
     if context is None:
@@ -64,8 +68,8 @@ def compare(
     source = open_source(data)
     scope = Scope(source.columns, context, source.rows, source.index_names)
     _check_option_columns(options, scope)
-    roster = enrol(formulas, Parser(scope, options.columns.values()), intercept)
-    with quiet_numerics():
+    with quiet_numerics(), showing_progress(progress):
+        roster = enrol(formulas, Parser(scope, options.columns.values()), intercept)
         fits = _fit_the_sound(source, roster, options)
         return Comparison(judge(roster, fits, thresholds))
 

@@ -60,6 +60,13 @@ def test_options_reach_the_report(run, data, tmp_path):
     assert json.loads((tmp_path / "r.json").read_text("utf-8"))["best"] == "M1"
 
 
+def test_generated_candidates(run):
+    arguments = "-f y~1 --nested y a b --subsets y a c a:c --always kind --max-size 2 --format json"
+    table = json.loads(run(*arguments.split())[1])["table"]
+    added = [row["formula"].removeprefix("y ~ kind + ") for row in table]
+    assert added == ["y~1", "a", "a + b", "a", "c", "a + c"]
+
+
 def test_a_formulas_file(tmp_path):
     (path := tmp_path / "f.txt").write_text(
         "# mine\n\ny ~ a:b  # plain\r\nModel #2: step: 1: y ~ Q('#')\n"

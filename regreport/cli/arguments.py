@@ -58,6 +58,13 @@ def _candidates(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="one formula a line, optionally named; # starts a comment",
     )
+    for option, text in (
+        ("--nested", "add the terms one at a time"),
+        ("--subsets", "try every subset"),
+    ):
+        add(option, nargs="+", metavar=("RESPONSE", "TERM"), help=text)
+    add("--always", nargs="+", default=[], metavar="TERM", help="for every one of those formulas")
+    add("--max-size", type=int, metavar="N", help="the most terms in a subset")
 
 
 def _output(parser: argparse.ArgumentParser) -> None:
@@ -76,6 +83,11 @@ def _output(parser: argparse.ArgumentParser) -> None:
         choices=list(dict.fromkeys(FORMATS.values())),
         default="text",
         help="what goes to standard output (default: text)",
+    )
+    add(
+        "--progress",
+        action=argparse.BooleanOptionalAction,
+        help="default: after two seconds, in a terminal",
     )
     add("--fail-on", choices=SEVERITIES, help="exit with 1 if any flag is this severe")
 

@@ -1,9 +1,11 @@
 """Candidates as they are written on a command line or in a file."""
 
 import re
+from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from regreport.design.generators import Generated, nested, subsets
 from regreport.design.scope import QUOTED
 from regreport.errors import RegreportError
 
@@ -11,10 +13,22 @@ from regreport.errors import RegreportError
 _NAMED = re.compile(r"""([^~`]*):(\s*(?:`[^`]*`|\([^~]*\)|[^:~`"'])*~.*)""")
 
 
+def candidates(given: Namespace) -> dict[str, str]:
+    lines = [*given.formula, *(line for file in given.formulas for line in lines_of(file))]
+    if given.nested:
+        lines += nested(given.nested[0], given.nested[1:], always=given.always)
+    if given.subsets:
+        response, *terms = given.subsets
+        lines += subsets(response, terms, always=given.always, max_size=given.max_size)
+    elif given.max_size is not None or (given.always and not given.nested):
+        raise RegreportError("--always and --max-size go with --subsets. Add it, or drop them.")
+    return named(lines)
+
+
 def named(lines: Iterable[str]) -> dict[str, str]:
     formulas: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
-        match = _NAMED.fullmatch(line)
+        match = None if isinstance(line, Generated) else _NAMED.fullmatch(line)
         name, formula = (match[1].strip(), match[2].strip()) if match else ("", line)
         name = name or f"M{number}"
         if name in formulas:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from regreport.api import compare
 from regreport.cli.data import read_data
-from regreport.cli.formulas import lines_of, named
+from regreport.cli.formulas import candidates
 from regreport.errors import RegreportError, require_choice
 from regreport.judging.thresholds import Thresholds
 from regreport.options import SEVERITIES, Intercept, format_of
@@ -16,9 +16,7 @@ _INTERCEPTS: dict[str | None, Intercept] = {None: None, "yes": True, "no": False
 
 def run(given: Namespace) -> int:
     _check_outputs(given.output, [Path(given.data), *given.formulas])
-    formulas = named(
-        [*given.formula, *(line for file in given.formulas for line in lines_of(file))]
-    )
+    formulas = candidates(given)
     for name, _ in given.threshold:
         require_choice("--threshold", name, vars(Thresholds()))
     comparison = compare(
@@ -34,6 +32,7 @@ def run(given: Namespace) -> int:
         thresholds=Thresholds(**dict(given.threshold)),
         errors=given.errors,
         context=dict(given.context),
+        progress=given.progress,
     )
     report = comparison.report(
         title=given.title,

@@ -12,7 +12,6 @@ from regreport.design.census import Census, take_census
 from regreport.design.coding import CodedTerm, Coder, Coding, Piece
 from regreport.design.folds import plan_folds
 from regreport.design.formula import Candidate, Term
-from regreport.design.limits import MAX_SQUARED_COLUMNS
 from regreport.design.panel import Panel, share_panels
 from regreport.design.sample import Recipe
 from regreport.design.scales import Scale, find_scales
@@ -136,10 +135,4 @@ def _code(candidates: Sequence[Candidate], coder: Coder) -> list[list[CodedTerm]
             faults[candidate.name] = str(fault)
     if faults:
         raise RejectedError(faults)
-    widths = [sum(piece.width for _, piece in terms) for terms in coded]
-    if sum(width**2 for width in widths) > MAX_SQUARED_COLUMNS:
-        raise RegreportError(
-            f"This many candidates of up to {max(widths):,} columns are over the limit: their "
-            f"squared widths may add up to {MAX_SQUARED_COLUMNS:,}. Compare fewer at once."
-        )
     return coded

@@ -56,10 +56,10 @@ class Profile:
     memory: Memory
 
     def __add__(self, other: Self) -> Self:
-        if (self.levels is None) != (other.levels is None):
+        if self.suffixes != other.suffixes:
             raise RegreportError(
-                "A column holds numbers in one partition and text in another. "
-                "Give it one type with `astype`."
+                "A column or expression has one type or shape in one partition, and another in "
+                "the next. Make it a column, and give that one type with `astype`."
             )
         return replace(self, levels=add(self.levels, other.levels))
 

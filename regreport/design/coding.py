@@ -17,7 +17,6 @@ from regreport.arrays import Array
 from regreport.design.census import Levels, Profile
 from regreport.design.expression import Expression
 from regreport.design.formula import Candidate, Term
-from regreport.design.limits import MAX_COLUMNS
 from regreport.design.sample import Sample
 from regreport.errors import FormulaError
 
@@ -93,13 +92,7 @@ class Coder:
         }
         for term in candidate.terms:
             families.setdefault(frozenset(self._numeric.intersection(term)), []).append(term)
-        coded = [entry for terms in families.values() for entry in self._family(tuple(terms))]
-        if (width := sum(piece.width for _, piece in coded)) > MAX_COLUMNS:
-            raise FormulaError(
-                f"needs {width:,} columns, over the limit of {MAX_COLUMNS:,}. "
-                "Merge rare levels, or leave out interactions between categories."
-            )
-        return coded
+        return [entry for terms in families.values() for entry in self._family(tuple(terms))]
 
     def _family(self, terms: tuple[Term, ...]) -> list[CodedTerm]:
         if terms not in self._families:

@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, Self
 
-from regreport.design.vocabulary import Learner
+from regreport.design.vocabulary import FOLLOWS_ORDER, Learner
 
 
 class Constants(dict[str, Any]):
@@ -58,10 +58,14 @@ class Expression:
         return any(isinstance(value, Learner) for value in self.constants.values())
 
     @cached_property
-    def calls(self) -> dict[str, ast.Call]:
-        """The functions and methods that it calls, by name."""
+    def calls(self) -> list[ast.Call]:
         nodes = ast.walk(ast.parse(self.code, mode="eval"))
-        return {called(node): node for node in nodes if isinstance(node, ast.Call)}
+        return [node for node in nodes if isinstance(node, ast.Call)]
+
+    @property
+    def follows_order(self) -> bool:
+        """Whether it looks along the rows, as a lag does."""
+        return any(called(call) in FOLLOWS_ORDER for call in self.calls)
 
 
 def called(call: ast.Call) -> str:

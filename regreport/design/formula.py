@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from formulaic.errors import FormulaParsingError
@@ -31,7 +32,7 @@ class Candidate:
     terms: tuple[Term, ...]
     intercept: bool
 
-    @property
+    @cached_property
     def factors(self) -> list[Expression]:
         return [self.response, *dict.fromkeys(factor for term in self.terms for factor in term)]
 
@@ -44,7 +45,7 @@ class Parser:
     """Parses the formulas of one comparison, in which `a:b` and `b:a` are the same term."""
 
     def __init__(self, scope: Scope, reserved: Collection[str]) -> None:
-        self._scope, self._reserved = scope, reserved
+        self.scope, self._reserved = scope, reserved
         self._spellings: _Terms = {}
         self._lookalikes = [name for name in scope.columns if re.search(r"\w[-+*/:^]\w", name)]
 
@@ -60,8 +61,8 @@ class Parser:
         if not isinstance(left, Token):
             text = formula[: tokens[split[0]].source_start].strip()
             raise FormulaError(f"has arithmetic for a response. Write `I({text})`.")
-        response = self._scope.expression(left.token)
-        expansion = _Expansion(self._scope, [*response.columns, *self._reserved])
+        response = self.scope.expression(left.token)
+        expansion = _Expansion(self.scope, [*response.columns, *self._reserved])
         found = expansion.of(_tree(tokens[split[0] + 1 :]), at_top=True)
         terms = tuple(self._spellings.setdefault(key, term) for key, term in found.items())
         return Candidate(name, formula.strip(), response, terms, expansion.intercept)

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from regreport.design.formula import Candidate, Parser
+from regreport.design.generators import Generated
 from regreport.design.limits import MAX_CANDIDATES
 from regreport.errors import FormulaError, RegreportError
 from regreport.options import Intercept
+from regreport.progress import tracked
 
 Formulas = str | Iterable[str] | Mapping[str, str]
 
@@ -46,7 +48,9 @@ class Roster:
 def enrol(formulas: Formulas, parser: Parser, intercept: Intercept) -> Roster:
     roster = Roster()
     named = _named(formulas)
-    for name, formula in named.items():
+    for name, formula in tracked(named.items(), "Reading formulas", len(named)):
+        if isinstance(formula, Generated):
+            formula = str(Generated.of(formula.parts, parser.scope))
         try:
             candidate = parser.parse(name, formula)
         except FormulaError as fault:

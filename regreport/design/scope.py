@@ -36,7 +36,7 @@ class Scope:
         self._counts = pd.Series(columns, dtype=object).value_counts().to_dict()
         self._expressions: dict[str, Expression] = {}
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self._counts
 
     def expression(self, source: str) -> Expression:

@@ -1,5 +1,6 @@
 """Where the rows are."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
@@ -10,6 +11,7 @@ from regreport.design.blocks import THREADS, Block, Cutter, in_threads
 from regreport.design.sample import Recipe, Sample, Table
 from regreport.design.tally import total
 from regreport.errors import RegreportError
+from regreport.progress import tracked
 
 T = TypeVar("T")
 
@@ -58,14 +60,19 @@ class _FrameRows:
         return task(self._sample)
 
     def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, in_order: bool) -> T:
-        threads = THREADS if len(self._sample.kept) > size else 1
-        return total(in_threads(task, cutter.cut(self._sample, size, in_order), threads))
+        blocks = math.ceil(len(self._sample.kept) / size)
+        sums = in_threads(task, cutter.cut(self._sample, size, in_order), min(THREADS, blocks))
+        return total(tracked(sums, "Passing over the rows", blocks))
 
     def sample(self, needed_by: str) -> Sample:
         return self._sample
 
 
 def open_source(data: Any) -> Source:
+    if type(data).__module__.startswith("dask") and hasattr(data, "columns"):
+        from regreport.design.partitioned import DaskSource  # Dask is optional
+
+        return DaskSource(data)
     return FrameSource(as_pandas(data))
 
 
@@ -81,7 +88,11 @@ def as_pandas(data: Any) -> pd.DataFrame:
             if not converted[name].cat.ordered:
                 converted[name] = converted[name].astype(object).astype("category")
         return converted
-    fix = "Call `.collect()` on it" if isinstance(frame, nw.LazyFrame) else "Build or read one"
+    fix = (
+        "Call `.collect()` or `.compute()`"
+        if isinstance(frame, nw.LazyFrame)
+        else "Build or read one"
+    )
     raise RegreportError(
         f"The data must be a pandas or Polars DataFrame or an Arrow table, not a "
         f"{type(data).__name__}. {fix} first."

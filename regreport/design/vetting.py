@@ -1,21 +1,25 @@
 """Faults of a candidate that show only once its expressions have met the data."""
 
-import math
 from collections.abc import Sequence
 
 from regreport.design.census import Census, subjects
 from regreport.design.columns import refuse_disguised_text
 from regreport.design.expression import Expression
 from regreport.design.formula import Candidate, Term, term_label
-from regreport.design.limits import MAX_COLUMNS
-from regreport.design.vocabulary import FOLLOWS_ORDER
+from regreport.design.limits import MAX_COLUMNS, MAX_SQUARED_COLUMNS
 from regreport.errors import FormulaError, RegreportError, RejectedError
 from regreport.wording import count, listing
 
 
 def vet(candidates: Sequence[Candidate], census: Census) -> None:
     """Reject whatever cannot be fitted. The rest need a new census: they may get rows back."""
-    for find_faults in _failed_evaluation, _selective_responses, _without_rows, _unfit_factors:
+    for find_faults in (
+        _failed_evaluation,
+        _selective_responses,
+        _without_rows,
+        _unfit_factors,
+        _too_wide,
+    ):
         if faults := find_faults(candidates, census):
             raise RejectedError(faults)
 
@@ -32,7 +36,7 @@ def _failed_evaluation(candidates: Sequence[Candidate], census: Census) -> dict[
 def _selective_responses(candidates: Sequence[Candidate], census: Census) -> dict[str, str]:
     """A transform that drops rows for their outcome would bias every other candidate."""
     responses = dict.fromkeys(candidate.response for candidate in candidates)
-    labels = {r.label for r in responses if not (r.is_column or FOLLOWS_ORDER & r.calls.keys())}
+    labels = {r.label for r in responses if not (r.is_column or r.follows_order)}
     lost: dict[str, int] = {}
     for causes, rows in census.gaps.items():
         blamed = {cause.subject for cause in causes}
@@ -74,16 +78,18 @@ def _without_rows(candidates: Sequence[Candidate], census: Census) -> dict[str, 
 
 def _unfit_factors(candidates: Sequence[Candidate], census: Census) -> dict[str, str]:
     faults = {}
-    sound: set[Term | Expression] = set()
+    read: set[Expression] = set()
     for candidate in candidates:
         try:
-            if candidate.response not in sound:
-                _check_response(candidate.response, census)
-                sound.add(candidate.response)
-            for term in candidate.terms:
-                if term not in sound:
-                    _check_term(term, census)
-                    sound.add(term)
+            _check_response(candidate.response, census)
+            for factor in candidate.factors:
+                if (
+                    factor not in read
+                    and (levels := census.profiles[factor].levels)
+                    and levels.is_guess
+                ):
+                    refuse_disguised_text(factor.label, levels.counts)
+                read.add(factor)
         except FormulaError as fault:
             faults[candidate.name] = str(fault)
     return faults
@@ -110,17 +116,35 @@ def _check_response(response: Expression, census: Census) -> None:
         )
 
 
-def _check_term(term: Term, census: Census) -> None:
-    widths = []
+def _too_wide(candidates: Sequence[Candidate], census: Census) -> dict[str, str]:
+    """Counted from the levels, since even a contrast matrix could be too large to build."""
+    faults, squares = {}, 0
+    for candidate in candidates:
+        present = {frozenset(), *map(frozenset, candidate.terms)}
+        widths = {term: _width(term, present, census) for term in candidate.terms}
+        squares += (width := candidate.intercept + sum(widths.values())) ** 2
+        if width > MAX_COLUMNS:
+            widest = max(widths, key=widths.__getitem__)
+            faults[candidate.name] = (
+                f"needs {width:,} columns, over the limit of {MAX_COLUMNS:,}, and "
+                f"`{term_label(widest)}` takes {widths[widest]:,}. If it is an identifier, leave "
+                "it out; otherwise merge rare levels."
+            )
+    if not faults and squares > MAX_SQUARED_COLUMNS:
+        raise RegreportError(
+            f"There are too many wide candidates: their squared widths add up to {squares:,}, "
+            f"over the limit of {MAX_SQUARED_COLUMNS:,}. Compare fewer at once."
+        )
+    return faults
+
+
+def _width(term: Term, present: set[frozenset[Expression]], census: Census) -> int:
+    """A category has one column fewer where the term without it is in the model."""
+    width = 1
     for factor in term:
         profile = census.profiles[factor]
-        if profile.levels and profile.levels.is_guess:
-            refuse_disguised_text(factor.label, profile.levels.counts)
-        widths.append(
-            max(2, len(profile.levels.counts)) if profile.levels else len(profile.suffixes)
-        )
-    if math.prod(widths) > MAX_COLUMNS:
-        raise FormulaError(
-            f"needs {math.prod(widths):,} columns for `{term_label(term)}`, over the limit of "
-            f"{MAX_COLUMNS:,}. If it is an identifier, leave it out; otherwise merge rare levels."
-        )
+        if profile.levels:
+            width *= max(2, len(profile.levels.counts)) - (frozenset(term) - {factor} in present)
+        else:
+            width *= len(profile.suffixes)
+    return width

@@ -1,7 +1,7 @@
 """The functions that every formula may use."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -32,9 +32,23 @@ class Lesson:
     summary: Summary
     values: Array
 
+    def pooled(self) -> Self:
+        return replace(self, values=np.array([self.summary.low, self.summary.high]))
+
     def __add__(self, other: Self) -> Self:
-        both = self.summary + other.summary
-        return type(self)(both, np.array([both.low, both.high]))
+        return replace(self, summary=self.summary + other.summary).pooled()
+
+
+def _always(settings: Mapping[Any, str]) -> bool:
+    return True
+
+
+def _is_raw(settings: Mapping[Any, str]) -> bool:
+    return settings.get("raw") == "True"
+
+
+def _has_knots(settings: Mapping[Any, str]) -> bool:
+    return "knots" in settings and "constraints" not in settings
 
 
 @dataclass(frozen=True)
@@ -42,6 +56,8 @@ class Learner:
     """A transform that learns from the fitted rows, and treats new rows the same way."""
 
     apply: Callable[..., Any]
+    # Whether, with these keyword arguments as written, a summary of the rows is enough.
+    can_pool: Callable[[Mapping[Any, str]], bool] = _always
 
 
 def _standardize(
@@ -88,10 +104,10 @@ VOCABULARY: dict[str, Any] = {
     "center": Learner(partial(_standardize, rescale=False)),
     "standardize": Learner(_standardize),
     "scale": Learner(_standardize),
-    "poly": Learner(_polynomial),
-    "bs": Learner(partial(_spline, BS)),
-    "cr": Learner(partial(_spline, CR)),
-    "cc": Learner(partial(_spline, CC)),
+    "poly": Learner(_polynomial, _is_raw),
+    "bs": Learner(partial(_spline, BS), _has_knots),
+    "cr": Learner(partial(_spline, CR), _has_knots),
+    "cc": Learner(partial(_spline, CC), _has_knots),
     **{name: getattr(np, name) for name in ("log", "log1p", "log2", "log10", "sqrt", "exp")},
     **{
         name: getattr(patsy, name)

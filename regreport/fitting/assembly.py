@@ -18,6 +18,7 @@ from regreport.fitting.restoring import Restorer
 from regreport.fitting.scan import BatchSums, Scan, Sums
 from regreport.fitting.solution import Solution
 from regreport.metrics import adjust
+from regreport.progress import tracked
 
 
 class _Place(NamedTuple):
@@ -55,7 +56,8 @@ def assemble(
             places[solution] = _Place(found, restorer, at, len(places))
     spreads = {scale: _spread(design, mean, places[mean]) for scale, mean in means.items()}
     assembler = _Assembler(design, sums, spreads)
-    return {s: assembler.fit(s, place, references[s]) for s, place in places.items()}
+    each = tracked(places.items(), "Scoring", len(places))
+    return {s: assembler.fit(s, place, references[s]) for s, place in each}
 
 
 def _spread(design: Design, mean: Solution, place: _Place) -> _Spread:

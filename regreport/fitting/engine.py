@@ -18,6 +18,7 @@ from regreport.fitting.reduction import reduce_panels
 from regreport.fitting.reference import fit_reference, reference_rows
 from regreport.fitting.scan import Scan, plan_scan
 from regreport.fitting.solution import Solution, solve
+from regreport.progress import tracked
 
 _ANCHORS = 24
 
@@ -52,7 +53,10 @@ class Fits:
 
 def fit_all(design: Design) -> Fits:
     reduced = reduce_panels(design)
-    solutions = [solve(spec, reduced[spec.panel]) for spec in design.specs]
+    solutions = [
+        solve(spec, reduced[spec.panel])
+        for spec in tracked(design.specs, "Solving", len(design.specs))
+    ]
     if empty := [solution.spec.candidate.name for solution in solutions if not solution.rank]:
         fault = "has no intercept and only columns of zeros. Add a predictor that varies."
         raise RejectedError(dict.fromkeys(empty, fault))
@@ -67,7 +71,8 @@ def fit_all(design: Design) -> Fits:
 
     rows = reference_rows(design, reduced)
     references = {
-        s: fit_reference(s, rows[s.spec.panel], design.census.n, sums.log_weights) for s in scanned
+        s: fit_reference(s, rows[s.spec.panel], design.census.n, sums.log_weights)
+        for s in tracked(scanned, "Fitting with statsmodels", len(scanned))
     }
     fits = assemble(design, scan, sums, references, means)
     return Fits(

@@ -14,7 +14,6 @@ from regreport.design.locality import depends_on_other_rows
 from regreport.design.sample import Recipe, Sample, Table
 from regreport.design.scope import Scope
 from regreport.design.values import Numbers
-from regreport.design.vocabulary import FOLLOWS_ORDER
 from regreport.errors import FormulaError, RegreportError
 from regreport.fitting.fit import Fit, variances
 from regreport.wording import code, listing
@@ -104,7 +103,7 @@ def _new_sample(fit: Fit, design: Design, frame: pd.DataFrame, weights: str | No
 def _check_factor(factor: Expression, sample: Sample, design: Design) -> None:
     profile, values = design.census.profiles[factor], sample.values(factor)
     # On Dask such expressions were refused at the start. A lag follows the new frame's order.
-    is_tried = design.rows.in_memory and not FOLLOWS_ORDER & factor.calls.keys()
+    is_tried = design.rows.in_memory and not factor.follows_order
     if is_tried and depends_on_other_rows(factor, design.rows.sample("").table, profile.memory):
         raise FormulaError(
             f"has `{factor.label}`, whose value depends on the other rows, so it would mean "

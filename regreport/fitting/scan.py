@@ -20,6 +20,7 @@ from regreport.fitting.margins import LossProducts
 from regreport.fitting.reduction import BLOCK_ROWS
 from regreport.fitting.refits import Refit, refit
 from regreport.fitting.restoring import Restorer, make_restorers
+from regreport.progress import tracked
 
 _LOSSES_AT_ONCE = 4_000_000
 
@@ -112,7 +113,7 @@ def plan_scan(design: Design, batches: Sequence[Batch]) -> Scan:
     options, folds = design.options, design.cutter.folds
     validations: list[LeaveOneOut | list[Refit]] = []
     panel = None
-    for batch in batches:
+    for batch in tracked(batches, "Refitting", len(batches)) if folds else batches:
         if folds and batch.panel is not panel:
             panel, reduced = batch.panel, batch.solutions[0].reduced
             training = [reduced.of_cells(cells) for cells in folds.train]

@@ -1,0 +1,146 @@
+"""A Dask frame as a source. Partitions run the same code as a frame in memory."""
+
+import ast
+import math
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from dask import delayed
+from tqdm.dask import TqdmCallback
+
+from regreport.design.blocks import Block, Cutter
+from regreport.design.evaluation import Memory
+from regreport.design.expression import Constants, Expression, called
+from regreport.design.locality import depends_on_other_rows
+from regreport.design.sample import Recipe, Sample, Table
+from regreport.design.tally import total
+from regreport.design.vocabulary import USES_OTHER_ROWS, Learner, Lesson
+from regreport.errors import RegreportError
+from regreport.progress import seconds_until_shown
+
+T = TypeVar("T")
+
+_ADDED_AT_ONCE = 8
+_NEEDS_ALL_ROWS = (
+    "has `{}`, which depends on other rows{}, and a Dask partition cannot see them. Make it a "
+    "column first. `center`, `standardize` and splines with given `knots` do work."
+)
+
+
+class DaskSource:
+    rows: int | None = None
+
+    def __init__(self, frame: Any) -> None:
+        self.columns = [str(label) for label in frame.columns]
+        self.index_names: Sequence[object] = [frame.index.name]
+        self._frame = frame
+
+    def load(self, recipe: Recipe) -> "_Partitions":
+        used = {recipe.weights, *recipe.groupings}.union(*(e.columns for e in recipe.expressions))
+        parts = self._frame[[c for c in self._frame.columns if str(c) in used]].to_delayed()
+        if any(expression.learns for expression in recipe.expressions):
+            listening = replace(recipe, expressions=tuple(map(_listener, recipe.expressions)))
+            recipe = replace(
+                recipe, memories=_Partitions(parts, listening).run(_lessons, "Learning")
+            )
+        return _Partitions(parts, recipe)
+
+
+class _Partitions:
+    in_memory = False
+
+    def __init__(self, parts: Sequence[Any], recipe: Recipe) -> None:
+        self._parts, self._recipe = parts, recipe
+
+    def total(self, task: Callable[[Sample], T]) -> T:
+        return self.run(partial(_vetted, task), "Counting")
+
+    def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, in_order: bool) -> T:
+        return self.run(partial(_sweep, task, cutter, size, in_order), "Passing over the rows")
+
+    def sample(self, needed_by: str) -> Sample:
+        raise RegreportError(
+            f"{needed_by} needs all rows in one place, and this is a Dask frame. Do without it, "
+            "or compare a sample in memory: `frame.sample(frac=0.01).compute()`."
+        )
+
+    def run(self, task: Callable[[Sample], T], stage: str) -> T:
+        """The sums are added on the workers, and only their total comes back."""
+        shared = delayed(partial(_on_partition, task, self._recipe), traverse=False)
+        sums = [delayed(_call)(shared, part, number) for number, part in enumerate(self._parts)]
+        while len(sums) > 1:
+            starts = range(0, len(sums), _ADDED_AT_ONCE)
+            sums = [delayed(total)(sums[at : at + _ADDED_AT_ONCE]) for at in starts]
+        wait = seconds_until_shown()
+        with (
+            TqdmCallback(desc=stage, delay=wait, leave=False) if wait < math.inf else nullcontext()
+        ):
+            return sums[0].compute()
+
+
+def _call(task: Callable[[pd.DataFrame, int], T], frame: pd.DataFrame, number: int) -> T:
+    return task(frame, number)
+
+
+def _on_partition(
+    task: Callable[[Sample], T], recipe: Recipe, frame: pd.DataFrame, number: int
+) -> T:
+    with np.errstate(all="ignore"):
+        return task(Sample(Table(frame), recipe, number))
+
+
+def _sweep(
+    task: Callable[[Block], T], cutter: Cutter, size: int, in_order: bool, sample: Sample
+) -> T:
+    return total(map(task, cutter.cut(sample, size, in_order)))
+
+
+def _listener(expression: Expression) -> Expression:
+    """The same expression, with transforms that learn but change nothing, and so cannot fail."""
+    idle = Learner(lambda lesson, x, *args, **settings: x)
+    constants = {k: idle if isinstance(v, Learner) else v for k, v in expression.constants.items()}
+    return replace(expression, constants=Constants(constants))
+
+
+def _lessons(sample: Sample) -> dict[Expression, Memory]:
+    return {
+        expression: {k: v.pooled() for k, v in found.memory.items() if isinstance(v, Lesson)}
+        for expression, found in sample.evaluated.items()
+    }
+
+
+def _vetted(task: Callable[[Sample], T], sample: Sample) -> T:
+    """Nothing that depends on other rows may be computed partition by partition."""
+    if not len(sample.table.index):
+        sample.faults.clear()
+    for expression in sample.recipe.expressions:
+        given, found = sample.recipe.memories.get(expression, {}), sample.evaluated.get(expression)
+        if name := _needs_all_rows(expression):
+            sample.faults[expression] = _NEEDS_ALL_ROWS.format(
+                expression.label, f" through `{name}`"
+            )
+        elif found and (
+            found.memory.keys() - given.keys()
+            or depends_on_other_rows(expression, sample.table, given)
+        ):
+            sample.faults[expression] = _NEEDS_ALL_ROWS.format(expression.label, "")
+    return task(sample)
+
+
+def _needs_all_rows(expression: Expression) -> str | None:
+    learners = {k: v for k, v in expression.constants.items() if isinstance(v, Learner)}
+    for call in expression.calls:
+        name = called(call)
+        if name in USES_OTHER_ROWS:
+            return name
+        if name in learners:
+            settings = {keyword.arg: ast.unparse(keyword.value) for keyword in call.keywords}
+            inner = [node for node in ast.walk(call) if isinstance(node, ast.Call)][1:]
+            if not learners[name].can_pool(settings) or learners.keys() & map(called, inner):
+                return name
+    return None

@@ -1,0 +1,124 @@
+import os
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from sklearn.model_selection import KFold
+from support import generated
+
+import regreport as rr
+
+FORMULAS = [
+    "y ~ 0 + a",
+    "y ~ center(a) * kind + b + C(size)",
+    "y ~ bs(a, knots=[5, 8]) + standardize(np.log(w)) + flag",
+    "np.log(y) ~ hinge(a, 6) + poly(c, 2, raw=True) + I(kind == 'oak')",
+]
+CONTEXT = {
+    "hinge": lambda x, at: np.maximum(x - at, 0),
+    "zscore": lambda x: (x - x.mean()) / x.std(),
+}
+
+
+@pytest.fixture(scope="module")
+def data():
+    data = generated(600).sort_values("kind", ignore_index=True)  # no partition has every level
+    data.loc[:70, "b"], data.loc[599, "kind"] = np.nan, "yew"  # and the first has no usable row
+    return data
+
+
+@pytest.fixture(scope="module")
+def parts(data):
+    whole = dd.from_pandas(data, npartitions=10)
+    return dd.concat([whole, whole[whole.a < 0].partitions[0]], ignore_unknown_divisions=True)
+
+
+@pytest.fixture
+def cluster():
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with (
+        LocalCluster(**settings, scheduler_kwargs={"dashboard": False}) as workers,
+        Client(workers) as client,
+    ):
+        yield client
+
+
+def assert_same(spread, local):
+    for name in "table", "coefficients", "diagnostics", "nested_tests", "dropped", "flags":
+        pd.testing.assert_frame_equal(getattr(spread, name), getattr(local, name), rtol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"cv": 5, "weights": "w"}, {"cov_type": "HC3"}, {"cluster": "site"}], ids=str
+)
+def test_partitions_give_the_in_memory_result(data, parts, options):
+    spread, local = (rr.compare(d, FORMULAS, context=CONTEXT, **options) for d in (parts, data))
+    assert_same(spread, local)
+    pd.testing.assert_series_equal(spread["M3"].predict(data[:9]), local["M3"].predict(data[:9]))
+    assert spread.to_html().count("<svg") == 3
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "I(a - a.mean())",
+        "a.shift(1)",
+        "b.ffill()",
+        "bs(a, df=5)",
+        "cr(a, knots=[6], constraints='center')",
+        "poly(a, 2)",
+        "center(center(a) ** 2)",
+        "I(a / np.ptp(a))",
+        "zscore(a)",
+        "pd.cut(a, 3)",
+    ],
+)
+def test_what_depends_on_other_rows_is_refused_by_name(parts, term):
+    with pytest.raises(rr.RegreportError, match="depends on other rows") as raised:
+        rr.compare(parts, f"y ~ {term}", context=CONTEXT)
+    assert term in str(raised.value)
+
+
+def test_what_needs_all_rows_is_refused(parts):
+    cmp = rr.compare(parts, "y ~ a")
+    for wish in (
+        lambda: cmp.best.results,
+        lambda: cmp.plot("qq"),
+        lambda: rr.compare(parts, "y ~ a", cv=KFold(3)),
+    ):
+        with pytest.raises(rr.RegreportError, match="Dask frame"):
+            wish()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_cluster_keeps_the_rows_and_survives_a_lost_worker(data, cluster, tmp_path):
+    client_process = os.getpid()
+
+    def load(number):
+        assert os.getpid() != client_process
+        with (tmp_path / "loads").open("a") as log:
+            log.write(".")
+        # In the second pass over the partitions, and only once.
+        if (
+            number == 3
+            and (tmp_path / "loads").stat().st_size > 8
+            and not (tmp_path / "lost").exists()
+        ):
+            (tmp_path / "lost").touch()
+            os._exit(1)
+        return data.iloc[100 * number : 100 * (number + 1)]
+
+    parts = dd.from_delayed([dask.delayed(load)(number) for number in range(6)], meta=data[:0])
+    spread, local = (
+        rr.compare(d, FORMULAS, context=CONTEXT, cluster="site") for d in (parts, data)
+    )
+    assert (tmp_path / "lost").exists()
+    assert_same(spread, local)

@@ -1,0 +1,94 @@
+import itertools
+import signal
+import threading
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import generated
+
+import regreport as rr
+from regreport import progress
+from regreport.design import source
+from regreport.fitting import reduction
+
+NAMES = [f"v{at}" for at in range(40)]
+
+
+@pytest.fixture(scope="module")
+def wide():
+    data = pd.DataFrame(np.random.default_rng(0).random((20_000, 40)) < 0.5, columns=NAMES)
+    return data.assign(y=data.index % 7, order=data.index.map("o{}".format), shop=data.index % 4000)
+
+
+@pytest.mark.parametrize(
+    ("formulas", "options", "cause"),
+    [
+        ("y ~ order", {}, "20,000 columns.*`order` takes 19,999"),
+        ("y ~ C(shop):v0", {}, "`C.shop.:v0` takes 8,000"),
+        ("y ~ C(shop) + C(shop + 1)", {}, "7,999 columns"),
+        ("y ~ " + ":".join(NAMES), {}, "limit of 5,000"),
+        ("y ~ " + "*".join(NAMES), {}, "5,000 terms"),
+        (f"y ~ ({'+'.join(NAMES)}) ** 99", {}, "5,000 terms"),
+        (["y ~ C(shop)"] * 30, {}, "squared widths"),
+        (itertools.repeat("y ~ v0"), {}, "limit of 50,000"),
+        ("y ~ v0", {"cv": 5000}, "1,000 splits"),
+    ],
+    ids=range(9),
+)
+def test_too_much_is_refused_before_memory_is_taken(wide, formulas, options, cause):
+    tracemalloc.start()
+    with pytest.raises(rr.RegreportError, match=cause):
+        rr.compare(wide, formulas, **options)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6
+
+
+def test_a_very_long_formula_is_no_trouble():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 1500))).add_prefix("v")
+    assert rr.compare(data, "v0 ~ " + " + ".join(data.columns[1:])).table.df_resid.item() == 0
+
+
+@pytest.mark.parametrize(
+    ("wanted", "is_terminal", "patience", "shown"),
+    [
+        (True, False, 99, True),
+        (False, True, 0, False),
+        (None, True, 0, True),
+        (None, True, 99, False),
+        (None, False, 0, False),
+    ],
+)
+def test_the_bar_is_for_long_work_that_someone_watches(
+    data, capsys, monkeypatch, wanted, is_terminal, patience, shown
+):
+    monkeypatch.setattr(progress, "_PATIENCE", patience)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: is_terminal)
+    cmp = rr.compare(data, rr.subsets("y", ["a", "b", "c"]), progress=wanted)
+    assert len(cmp) == 7
+    assert ("Solving" in capsys.readouterr().err) == shown
+
+
+def test_ctrl_c_leaves_the_remaining_blocks_undone(monkeypatch):
+    started = []
+
+    def interrupting(*arguments, reduce=reduction._reduce_block):
+        started.append(1)
+        if len(started) == 3:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return reduce(*arguments)
+
+    monkeypatch.setattr(reduction, "_reduce_block", interrupting)
+    with pytest.raises(KeyboardInterrupt):
+        rr.compare(generated(400_000), "y ~ a")
+    assert len(started) < 25
+
+
+def test_the_number_of_threads_changes_no_digit(monkeypatch):
+    data, results = generated(40_000), set()
+    for threads in 1, 3:
+        monkeypatch.setattr(source, "THREADS", threads)
+        results.add(rr.compare(data, ["y ~ a * kind", "y ~ b"], cluster="site").to_json())
+    assert len(results) == 1
