@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tabulate import tabulate
-from timing import peak_megabytes, seconds
+from timing import peak_megabytes, race, show
 from workloads import mixed
 
 import regreport as rr
@@ -40,11 +39,8 @@ if __name__ == "__main__":
         for name, make in TABLES.items():
             for rows in 100_000, 1_000_000:
                 make(rows).to_csv(path, index=False)
-                ours, theirs = (
-                    seconds(partial(read, path)) for read in (rr.read_table, pd.read_csv)
-                )
+                ours, theirs = race(partial(rr.read_table, path), partial(pd.read_csv, path))
                 peak = peak_megabytes(partial(rr.read_table, path))
                 times = f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}"
                 results.append([name, f"{rows:,}", *times, f"{peak:,.0f} MB"])
-    headers = ["table", "rows", "`read_table`", "`read_csv`", "ratio", "peak memory"]
-    print(tabulate(results, headers, "github", disable_numparse=True))
+    show(results, "table", "rows", "`read_table`", "`read_csv`", "ratio", "peak memory")

@@ -5,8 +5,7 @@ from functools import partial
 import numpy as np  # noqa: F401 (statsmodels looks here for the names in a formula)
 import statsmodels.formula.api as smf
 from statsmodels.iolib.summary2 import summary_col
-from tabulate import tabulate
-from timing import seconds
+from timing import race, show
 from workloads import mixed
 
 import regreport as rr
@@ -19,10 +18,10 @@ def measure(rows: int) -> list[str]:
     for formula in formulas:
         fits.append(fit := smf.ols(formula, data).fit())
         summary_col([fit])  # so that it is timed on its figures, not on calculating them
-    theirs = seconds(lambda: summary_col(fits).as_html())
     without_charts = [section for section in SECTIONS if section != "charts"]
     outputs = partial(cmp.to_html, sections=without_charts), cmp._repr_html_, cmp.to_html
-    ours = (f"{time * 1e3:.0f} ms ({time / theirs:.2f})" for time in map(seconds, outputs))
+    theirs, *times = race(lambda: summary_col(fits).as_html(), *outputs)
+    ours = (f"{time * 1e3:.0f} ms ({time / theirs:.2f})" for time in times)
     return [
         f"{rows:,}",
         f"{theirs * 1e3:.0f} ms",
@@ -33,4 +32,4 @@ def measure(rows: int) -> list[str]:
 
 if __name__ == "__main__":
     headers = ["rows", "`summary_col`", "page without charts", "notebook", "full page", "size"]
-    print(tabulate([measure(rows) for rows in (1_000, 100_000, 1_000_000)], headers, "github"))
+    show([measure(rows) for rows in (1_000, 100_000, 1_000_000)], *headers)

@@ -7,18 +7,25 @@ from collections.abc import Callable
 import numpy as np  # noqa: F401 (statsmodels looks here for the names in a formula)
 import pandas as pd
 import statsmodels.formula.api as smf
+from tabulate import tabulate
 
 import regreport as rr
 
 
-def seconds(work: Callable[[], object], budget: float = 4) -> float:
-    """The best of up to nine runs, stopping once the budget is spent."""
-    times: list[float] = []
-    while len(times) < 9 and sum(times) < budget:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def race(*works: Callable[[], object], budget: float = 8) -> list[float]:
+    """The best seconds of each, over up to nine rounds. Taking turns evens out a busy machine."""
+    times: list[list[float]] = [[] for _ in works]
+    for _ in range(9):
+        for work, taken in zip(works, times, strict=True):
+            if sum(taken) < budget:
+                start = time.perf_counter()
+                work()
+                taken.append(time.perf_counter() - start)
+    return [min(taken) for taken in times]
+
+
+def show(rows: list[list[str]], *headers: str) -> None:
+    print(tabulate(rows, headers, "github", disable_numparse=True), end="\n\n", flush=True)
 
 
 def peak_megabytes(work: Callable[[], object]) -> float:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,13 @@ def triangle(matrix: Array, *, overwrite: bool = False) -> Array:
     height, width = matrix.shape
     if height < width:
         matrix = np.vstack([matrix, np.zeros((width - height, width))])
-    return np.triu(dgeqrf(matrix, lwork=32 * width, overwrite_a=overwrite)[0][:width])
+    return dgeqrf(matrix, lwork=32 * width, overwrite_a=overwrite)[0][:width] * _upper(width)
+
+
+@lru_cache(maxsize=64)
+def _upper(width: int) -> Array:
+    """`np.triu` would build this mask on every call, which costs more than a small QR."""
+    return ~np.tri(width, k=-1, dtype=bool)
 
 
 def row_dots(left: Array, right: Array) -> Array:

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
 from regreport.arrays import Array
 from regreport.design.census import Levels
@@ -46,8 +47,10 @@ class Block:
         return matrix
 
     def labels(self, places: Array) -> Array:
-        taken = self.sample.table.index.take(self.positions[places.ravel()])
-        return np.asarray(taken.to_numpy(dtype=object)).reshape(places.shape)
+        index, positions = self.sample.table.index, self.positions[places]
+        if isinstance(index, pd.RangeIndex):  # the usual case, at a tenth of the cost
+            return index.start + index.step * positions
+        return index.take(positions.ravel()).to_numpy(dtype=object).reshape(places.shape)
 
 
 @dataclass(frozen=True)

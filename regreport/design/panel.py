@@ -13,7 +13,7 @@ from regreport.design.sample import Sample
 
 # Work on a panel grows with the square of its width, so unrelated candidates are kept apart.
 _ALWAYS_SHARED = 100
-_SMALL_PANEL = 24
+_SMALL_PANEL = 16
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,11 +12,12 @@ from regreport.design.panel import Panel
 from regreport.fitting.solution import Solution
 
 _BATCH = 32
-_CHUNK = 48  # basis vectors at a time, so that their values stay in the processor's cache
+_CHUNK = 16  # basis vectors at a time, so that their values stay in the processor's cache
 
 
 class _Chunk(NamedTuple):
-    vectors: Array  # by the leading columns of the panel
+    vectors: Array
+    columns: Array | slice  # the only ones of the panel that they involve
     users: slice
     uses: Array  # users by vectors
 
@@ -37,8 +38,8 @@ class Batch:
 
     def leverage(self, matrix: Array) -> Array:
         leverage = np.zeros((len(self), matrix.shape[1]))
-        for vectors, users, uses in self._chunks:
-            values = vectors @ matrix[: vectors.shape[1]]
+        for vectors, columns, users, uses in self._chunks:
+            values = vectors @ matrix[columns]
             leverage[users] += uses @ np.square(values, out=values)
         return leverage
 
@@ -84,9 +85,18 @@ def _chunks(solutions: Sequence[Solution]) -> Iterator[_Chunk]:
             if previous == len(vectors):
                 vectors.append(solution.basis[:, place])
             row[previous] = 1
-    for start in range(0, len(vectors), _CHUNK):
-        chunk = np.array(vectors[start : start + _CHUNK])
+    size = max(_CHUNK, len(vectors[0]) // 8)
+    for start in range(0, len(vectors), size):
+        chunk = np.array(vectors[start : start + size])
         used = uses[:, start : start + len(chunk)]
         first, last = np.flatnonzero(used.any(axis=1))[[0, -1]]
-        reach = np.flatnonzero(chunk.any(axis=0))[-1] + 1
-        yield _Chunk(chunk[:, :reach].copy(), slice(first, last + 1), used[first : last + 1].copy())
+        columns = _columns_of(chunk)
+        yield _Chunk(
+            chunk[:, columns].copy(), columns, slice(first, last + 1), used[first : last + 1].copy()
+        )
+
+
+def _columns_of(vectors: Array) -> Array | slice:
+    """A slice costs no copy, so it is worth a few columns of zeros."""
+    needed = np.flatnonzero(vectors.any(axis=0))
+    return slice(needed[-1] + 1) if len(needed) > 0.75 * (needed[-1] + 1) else needed

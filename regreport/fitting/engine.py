@@ -15,7 +15,7 @@ from regreport.fitting.batch import make_batches
 from regreport.fitting.fit import Fit
 from regreport.fitting.margins import LossProducts
 from regreport.fitting.reduction import reduce_panels
-from regreport.fitting.reference import fit_reference, reference_rows
+from regreport.fitting.reference import fit_references
 from regreport.fitting.scan import Scan, plan_scan
 from regreport.fitting.solution import Solution, solve
 from regreport.progress import tracked
@@ -69,11 +69,7 @@ def fit_all(design: Design) -> Fits:
     anchors = [places[solution] for solution in [means[design.unit], *likely[:_ANCHORS]]]
     sums = scan.run(design, anchors)
 
-    rows = reference_rows(design, reduced)
-    references = {
-        s: fit_reference(s, rows[s.spec.panel], design.census.n, sums.log_weights)
-        for s in tracked(scanned, "Fitting with statsmodels", len(scanned))
-    }
+    references = fit_references(design, reduced, scanned, sums.log_weights)
     fits = assemble(design, scan, sums, references, means)
     return Fits(
         design,

@@ -9,15 +9,17 @@ import numpy as np
 from statsmodels.regression.linear_model import OLS
 
 from regreport.arrays import Array
-from regreport.design.blocks import Block
+from regreport.design.blocks import THREADS, Block, in_threads
 from regreport.design.build import Design
 from regreport.design.panel import Panel
 from regreport.fitting.reduction import Reduced
 from regreport.fitting.solution import Solution
+from regreport.progress import tracked
 
 # About 20 candidates on 10,000 rows, or fewer rows if the candidates are many or wide.
 _ORDINARY_ROWS = 200_000
 _ORDINARY_WORK = 150_000_000
+_WIDE = 100
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,21 @@ def gets_rows(design: Design) -> bool:
     return design.rows.in_memory and is_ordinary and n * np.dot(widths, widths) <= _ORDINARY_WORK
 
 
-def reference_rows(design: Design, reduced: dict[Panel, Reduced]) -> dict[Panel, Array]:
+def fit_references(
+    design: Design, reduced: dict[Panel, Reduced], solutions: Sequence[Solution], log_weights: float
+) -> dict[Solution, Reference]:
+    rows = _rows(design, reduced)
+
+    def fit(solution: Solution) -> Reference:
+        return _fit(solution, rows[solution.spec.panel], design.census.n, log_weights)
+
+    # Narrow fits spend their time in Python, where threads only get in each other's way.
+    threads = THREADS if max(solution.rank for solution in solutions) > _WIDE else 1
+    found = tracked(in_threads(fit, solutions, threads), "Fitting with statsmodels", len(solutions))
+    return dict(zip(solutions, found, strict=True))
+
+
+def _rows(design: Design, reduced: dict[Panel, Reduced]) -> dict[Panel, Array]:
     if gets_rows(design):
         shifts = [(panel, part.shift) for panel, part in reduced.items()]
         matrices = design.sweep(partial(_whitened, shifts), design.census.n, in_frame_order=True)
@@ -50,7 +66,7 @@ def reference_rows(design: Design, reduced: dict[Panel, Reduced]) -> dict[Panel,
     return dict(zip(reduced, map(_with_level_constant, matrices), strict=True))
 
 
-def fit_reference(solution: Solution, rows: Array, n: int, log_weights: float) -> Reference:
+def _fit(solution: Solution, rows: Array, n: int, log_weights: float) -> Reference:
     """Our basis only conditions the columns: were it wrong, statsmodels would still be right."""
     model = OLS(rows @ solution.target, rows @ solution.basis, hasconst=solution.has_constant)
     model.nobs, model.df_resid = np.float64(n), np.float64(n - solution.rank)

@@ -1,6 +1,6 @@
 """Each candidate fitted again on the training rows of each split, from the reduced panel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,22 +24,30 @@ class Refit:
 
 
 def refit(batch: Batch, training: Sequence[Array]) -> list[Refit]:
-    refits = []
-    for rows in training:
-        found = [_refit(solution, rows) for solution in batch.solutions]
-        blind = {at: unseen for at, (_, unseen) in enumerate(found) if unseen is not None}
-        refits.append(Refit(np.array([errors for errors, _ in found]), blind))
-    return refits
+    by_candidate = [list(_refit(solution, training)) for solution in batch.solutions]
+    return [
+        Refit(
+            np.array([errors for errors, _ in found]),
+            {at: blind for at, (_, blind) in enumerate(found) if blind is not None},
+        )
+        for found in zip(*by_candidate, strict=True)
+    ]
 
 
-def _refit(solution: Solution, training: Array) -> tuple[Array, Array | None]:
+def _refit(solution: Solution, training: Sequence[Array]) -> Iterator[tuple[Array, Array | None]]:
     """Solved as a step from the fit on all rows, in whose coordinates it is well conditioned."""
-    k, basis = solution.rank, solution.basis
-    upper = triangle(training @ np.column_stack([basis, solution.residual]))
-    seen, left = upper[:k, :k], upper[:k, k]
-    if np.abs(seen.diagonal()).min() > _UNSEEN:
-        return solution.residual - basis @ dtrtrs(seen, left)[0], None
+    k, problem = solution.rank, np.column_stack([solution.basis, solution.residual])
+    for rows in training:
+        upper = triangle(rows @ problem)
+        seen, left = upper[:k, :k], upper[:k, k]
+        if np.abs(seen.diagonal()).min() > _UNSEEN:
+            yield solution.residual - solution.basis @ dtrtrs(seen, left)[0], None
+        else:
+            yield _refit_with_unseen(solution, seen, left)
 
+
+def _refit_with_unseen(solution: Solution, seen: Array, left: Array) -> tuple[Array, Array]:
+    k, basis = solution.rank, solution.basis
     outputs, sizes, directions = svd(seen)
     known = sizes > _UNSEEN
     step = directions[known].T @ (outputs[:, known].T @ left / sizes[known])

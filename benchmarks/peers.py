@@ -1,0 +1,47 @@
+"""`compare` against pyfixest and R, where they are installed: python benchmarks/peers.py"""
+
+import shutil
+import subprocess
+import tempfile
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import pandas as pd
+from timing import compare, race, show
+from workloads import mixed
+
+
+def with_pyfixest(data: pd.DataFrame, formulas: list[str]) -> dict[str, float]:
+    if not find_spec("pyfixest"):
+        return {}
+    import pyfixest
+
+    def run(rows: pd.DataFrame) -> None:
+        for formula in formulas:
+            pyfixest.feols(formula, rows, vcov="iid", copy_data=False, store_data=False, lean=True)
+
+    run(data.head(1000))  # it compiles on first use
+    return {"pyfixest": race(partial(run, data))[0]}
+
+
+def with_r(data: pd.DataFrame, formulas: list[str]) -> dict[str, float]:
+    """Timed inside R, once the data is loaded."""
+    if not shutil.which("Rscript"):
+        return {}
+    with tempfile.TemporaryDirectory() as folder:
+        data.to_csv(path := Path(folder, "data.csv"), index=False)
+        script = Path(__file__).with_name("peers.R")
+        in_r = [formula.replace("np.log", "log") for formula in formulas]
+        lines = subprocess.check_output(["Rscript", script, path, *in_r], text=True).splitlines()
+    return {name: float(time) for name, time in (line.rsplit(" ", 1) for line in lines)}
+
+
+if __name__ == "__main__":
+    table = []
+    for rows in 100_000, 1_000_000:
+        work = mixed(rows)
+        [ours], peers = race(partial(compare, *work)), with_pyfixest(*work) | with_r(*work)
+        theirs = (f"{time:.3g} s ({time / ours:.1f}×)" for time in peers.values())
+        table.append([f"{rows:,}", f"{ours:.3g} s", *theirs])
+    show(table, "rows", "regreport", *peers)
