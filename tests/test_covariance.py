@@ -64,3 +64,9 @@ def test_rows_of_weight_zero_do_not_count(data):
     cmp = rr.compare(data, "y ~ a", weights="w")
     assert list(cmp.coefficients.std_error) == approx(list(stock("y ~ a", data[10:], "w").bse))
     assert dict(cmp.dropped.to_numpy()) == {"w is zero": 10}
+
+
+def test_a_saturated_model_has_results_but_no_errors(data):
+    results = rr.compare(data[:3], "y ~ a + b", cluster="site")["M1"].results
+    assert list(results.fittedvalues) == approx(list(data.y[:3]))
+    assert results.bse.isna().all()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,10 @@ from regreport.design.sample import Sample
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+# Which rows a pass needs side by side: as in the frame, those of a cell, or those of a group too.
+Together = Literal["neighbours", "cells", "groups"]
+_NEARBY = 1 << 16  # rows are sorted into cells within stretches that stay in the processor's cache
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 THREADS = min(_CORES or 1, 8)
@@ -62,18 +66,18 @@ class Cutter:
     held_out_together: str | None
     folds: Folds | None
 
-    def cut(self, sample: Sample, size: int, in_frame_order: bool) -> Iterator[Block]:
-        """Unless the frame's order is asked for, cells and groups come in unbroken runs."""
+    def cut(self, sample: Sample, size: int, together: Together) -> Iterator[Block]:
         kept = sample.kept
         groups = {g: sample.codes(g, levels.places, kept) for g, levels in self.groupings.items()}
         cells = order = None
         if self.folds:
-            positions = self.offsets[sample.part] + np.arange(len(kept))
-            cells = self.folds.cells(positions, groups.get(self.held_out_together or ""))
-            keys = [*reversed(groups.values()), cells]
-            # Narrow keys sort by radix, which is several times faster.
-            narrow = [key.astype(np.min_scalar_type(key.max(initial=0))) for key in keys]
-            order = None if in_frame_order else np.lexsort(narrow)
+            places = np.arange(len(kept))
+            held_out = groups.get(self.held_out_together or "")
+            cells = self.folds.cells(self.offsets[sample.part] + places, held_out)
+            if together == "groups" and groups:
+                order = _sorted_by(cells, *groups.values())
+            elif together != "neighbours":
+                order = _sorted_by(places // _NEARBY, cells)
         for start in range(0, len(kept), size):
             chosen = slice(start, start + size) if order is None else order[start : start + size]
             positions = kept[chosen]
@@ -87,6 +91,11 @@ class Cutter:
                 None if cells is None else cells[chosen],
                 {name: codes[chosen] for name, codes in groups.items()},
             )
+
+
+def _sorted_by(*keys: Array) -> Array:
+    """Narrow keys sort by radix, which is several times faster."""
+    return np.lexsort([key.astype(np.min_scalar_type(key.max(initial=0))) for key in keys[::-1]])
 
 
 def in_threads(task: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:

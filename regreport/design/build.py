@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import accumulate
 from typing import TypeVar
 
-from regreport.design.blocks import Block, Cutter
+from regreport.design.blocks import Block, Cutter, Together
 from regreport.design.census import Census, take_census
 from regreport.design.coding import CodedTerm, Coder, Coding, Piece
 from regreport.design.folds import plan_folds
@@ -72,8 +72,8 @@ class Design:
     rows: Rows
     cutter: Cutter
 
-    def sweep(self, task: Callable[[Block], T], size: int, *, in_frame_order: bool = False) -> T:
-        return self.rows.sweep(task, self.cutter, size, in_frame_order)
+    def sweep(self, task: Callable[[Block], T], size: int, together: Together) -> T:
+        return self.rows.sweep(task, self.cutter, size, together)
 
 
 def build_design(source: Source, candidates: Sequence[Candidate], options: Options) -> Design:

@@ -13,7 +13,7 @@ import pandas as pd
 from dask import delayed
 from tqdm.dask import TqdmCallback
 
-from regreport.design.blocks import Block, Cutter
+from regreport.design.blocks import Block, Cutter, Together
 from regreport.design.evaluation import Memory
 from regreport.design.expression import Constants, Expression, called
 from regreport.design.locality import depends_on_other_rows
@@ -60,8 +60,8 @@ class _Partitions:
     def total(self, task: Callable[[Sample], T]) -> T:
         return self.run(partial(_vetted, task), "Counting")
 
-    def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, in_order: bool) -> T:
-        return self.run(partial(_sweep, task, cutter, size, in_order), "Passing over the rows")
+    def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, together: Together) -> T:
+        return self.run(partial(_sweep, task, cutter, size, together), "Passing over the rows")
 
     def sample(self, needed_by: str) -> Sample:
         raise RegreportError(
@@ -95,9 +95,9 @@ def _on_partition(
 
 
 def _sweep(
-    task: Callable[[Block], T], cutter: Cutter, size: int, in_order: bool, sample: Sample
+    task: Callable[[Block], T], cutter: Cutter, size: int, together: Together, sample: Sample
 ) -> T:
-    return total(map(task, cutter.cut(sample, size, in_order)))
+    return total(map(task, cutter.cut(sample, size, together)))
 
 
 def _listener(expression: Expression) -> Expression:

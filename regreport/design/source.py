@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 import narwhals as nw
 import pandas as pd
 
-from regreport.design.blocks import THREADS, Block, Cutter, in_threads
+from regreport.design.blocks import THREADS, Block, Cutter, Together, in_threads
 from regreport.design.sample import Recipe, Sample, Table
 from regreport.design.tally import total
 from regreport.errors import RegreportError
@@ -32,7 +32,7 @@ class Rows(Protocol):
     def total(self, task: Callable[[Sample], T]) -> T:
         """The task's results on every part of the data, added up."""
 
-    def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, in_order: bool) -> T:
+    def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, together: Together) -> T:
         """The task's results on every block of usable rows, added up."""
 
     def sample(self, needed_by: str) -> Sample:
@@ -59,9 +59,9 @@ class _FrameRows:
     def total(self, task: Callable[[Sample], T]) -> T:
         return task(self._sample)
 
-    def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, in_order: bool) -> T:
+    def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, together: Together) -> T:
         blocks = math.ceil(len(self._sample.kept) / size)
-        sums = in_threads(task, cutter.cut(self._sample, size, in_order), min(THREADS, blocks))
+        sums = in_threads(task, cutter.cut(self._sample, size, together), min(THREADS, blocks))
         return total(tracked(sums, "Passing over the rows", blocks))
 
     def sample(self, needed_by: str) -> Sample:

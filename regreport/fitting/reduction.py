@@ -68,7 +68,9 @@ class Reduced:
 def reduce_panels(design: Design) -> dict[Panel, Reduced]:
     panels = list(dict.fromkeys(spec.panel for spec in [*design.specs, *design.means.values()]))
     size = max(BLOCK_ROWS, 4 * max(panel.width for panel in panels))
-    reduced = [part.centred() for part in design.sweep(partial(_reduce_block, panels), size)]
+    reduced = [
+        part.centred() for part in design.sweep(partial(_reduce_block, panels), size, "cells")
+    ]
     if not all(np.isfinite(part.norms**2).all() for part in reduced):
         raise RegreportError("Some values are too large to square. Rescale those columns.")
     return dict(zip(panels, reduced, strict=True))

@@ -60,7 +60,7 @@ def fit_references(
 def _rows(design: Design, reduced: dict[Panel, Reduced]) -> dict[Panel, Array]:
     if gets_rows(design):
         shifts = [(panel, part.shift) for panel, part in reduced.items()]
-        matrices = design.sweep(partial(_whitened, shifts), design.census.n, in_frame_order=True)
+        matrices = design.sweep(partial(_whitened, shifts), design.census.n, "neighbours")
     else:
         matrices = [part.factor for part in reduced.values()]
     return dict(zip(reduced, map(_with_level_constant, matrices), strict=True))

@@ -47,7 +47,7 @@ def make_restorers(design: Design, batches: Sequence[Batch]) -> list[Restorer]:
             {at: sums[0] / weight for at, sums in found.items()},
             {at: sums[1] for at, sums in found.items()},
         )
-        for found in design.sweep(partial(_corrections, batches), BLOCK_ROWS, in_frame_order=True)
+        for found in design.sweep(partial(_corrections, batches), BLOCK_ROWS, "neighbours")
     ]
 
 

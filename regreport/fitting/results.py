@@ -61,6 +61,8 @@ def statsmodels_results(fit: Fit, design: Design) -> Any:
     if options.cluster:
         groups = np.unique(sample.categories(options.cluster).codes[rows], return_inverse=True)[1]
         covariance = {"cov_type": "cluster", "cov_kwds": {"groups": groups}}
+    if not fit.df_resid:  # statsmodels' corrections would divide by zero
+        covariance = {}
     kind = linear_model.OLSResults if weights is None else linear_model.RegressionResults
     estimates = fit.inference.estimates[kept]
     results = kind(model, estimates, model.normalized_cov_params, use_t=True, **covariance)

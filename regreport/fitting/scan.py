@@ -56,10 +56,10 @@ class Scan:
     def run(self, design: Design, anchors: list[int]) -> Sums:
         candidates = sum(map(len, self.batches))
         size = min(BLOCK_ROWS, max(256, _LOSSES_AT_ONCE // candidates))
-        sums = design.sweep(partial(self._on_block, anchors), size)
+        sums = design.sweep(partial(self._on_block, anchors), size, "groups")
         batches = sums.batches
         if self.cutter.folds:  # the rows came fold by fold, not next to their neighbours
-            steps = design.sweep(self._steps, size, in_frame_order=True)
+            steps = design.sweep(self._steps, size, "neighbours")
             batches = [replace(b, steps=s) for b, s in zip(batches, steps, strict=True)]
         return Sums(batches, sums.losses.finished(anchors), sums.log_weights)
 

@@ -22,7 +22,8 @@ def term_sizes(solution: Solution, geometry: Array) -> Array:
     columns /= np.where(sizes > reduced.noise, sizes, np.inf)
     parts = [np.empty((len(columns), 0))]
     for term, own in spec.terms.items():
-        lower = [c for other, cs in spec.terms.items() if set(other) < set(term) for c in cs]
+        others = spec.terms.items() if len(term) > 1 else ()
+        lower = [c for other, theirs in others if set(other) < set(term) for c in theirs]
         margins = _span(columns[:, [0, *lower] if solution.has_constant else lower])
         parts.append(_span(columns[:, own] - margins @ (margins.T @ columns[:, own])))
     return lstsq(np.hstack(parts), geometry, NEGLIGIBLE, lapack_driver="gelsy")[0]

@@ -1,5 +1,6 @@
 """Overfitting cliffs, judged on the fitted scale among candidates that share it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -35,7 +36,8 @@ def _evidence(fit: Fit, simpler: Sequence[Fit], mean: Fit, limits: Thresholds) -
     elif fit.spec.restored:
         unseen += " (on its own scale)"
 
-    rival = next((other for other in reversed(simpler) if other.r2 < fit.r2 - ROUNDING), mean)
+    worse_in_sample = bisect_left(simpler, fit.r2 - ROUNDING, key=lambda other: other.r2)
+    rival = simpler[worse_in_sample - 1] if worse_in_sample else mean
     ratio = (1 - held_out) / max(1 - rival.held_out.own_r2, 1e-30)
     if (
         ratio >= limits.cliff_error_ratio
