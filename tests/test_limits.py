@@ -46,6 +46,13 @@ def test_too_much_is_refused_before_memory_is_taken(wide, formulas, options, cau
     assert peak < 50e6
 
 
+@pytest.mark.parametrize(("pattern", "cause"), [("o{}", "identifier"), ("${}", "numbers as text")])
+def test_a_long_identifier_is_refused_from_its_first_rows(pattern, cause):
+    data = pd.DataFrame({"y": np.arange(110_000) % 7, "key": map(pattern.format, range(110_000))})
+    with pytest.raises(rr.RegreportError, match=f"uses `key`.*{cause}"):
+        rr.compare(data, "y ~ key")
+
+
 def test_a_very_long_formula_is_no_trouble():
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 1500))).add_prefix("v")
     assert rr.compare(data, "v0 ~ " + " + ".join(data.columns[1:])).table.df_resid.item() == 0

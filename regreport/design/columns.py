@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Array
+from regreport.design.limits import MAX_COLUMNS
 from regreport.errors import FormulaError
 
 Kind = Literal["number", "integer", "date", "duration", "boolean", "category", "text"]
 
+_FIRST_ROWS = 50_000
 _KINDS: dict[str, Kind] = {
     "floating": "number",
     "decimal": "number",
@@ -92,6 +94,19 @@ class Column:
         else:
             found = {"missing": np.isnan(self.numbers), "infinite": np.isinf(self.numbers)}
         return {reason: rows for reason, rows in found.items() if rows.any()}
+
+    def refuse_identifier(self, name: str) -> None:
+        """From the first rows, since counting the levels of millions would take a while."""
+        if len(self.stored) <= 2 * _FIRST_ROWS:
+            return
+        levels = self.stored.iloc[:_FIRST_ROWS].dropna().unique()
+        if len(levels) > 4 * MAX_COLUMNS:
+            if self.kind == "text":
+                refuse_disguised_text(name, levels)
+            raise FormulaError(
+                f"uses `{name}` as a category, but it has far more levels than the limit of "
+                f"{MAX_COLUMNS:,} columns. If it is an identifier, leave it out."
+            )
 
     def operand(self, *, as_days: bool, gaps_matter: bool) -> pd.Series:
         """What the column is inside an expression."""

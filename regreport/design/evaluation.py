@@ -48,6 +48,8 @@ def evaluate(
 ) -> Evaluated:
     """Evaluate on all rows, in the frame's order, so that a lag never jumps over a dropped row."""
     inputs = [columns[name] for name in expression.columns]
+    if expression.is_category or (expression.is_column and not inputs[0].is_quantity):
+        inputs[0].refuse_identifier(expression.columns[0])
     gaps = input_gaps(expression, columns)
     if expression.is_column:
         return Evaluated(as_values(inputs[0], inputs), gaps)
