@@ -84,9 +84,9 @@ def _draw(
 
 
 def _frame(axes: Axes, sizes: list[int], low: float, high: float, colours: Palette) -> None:
+    below = 0.08 if low > _FLOOR else 0.16 if len(sizes) <= _LEVEL_LABELS else 0.28
     span = max(high - low, 0.2)  # so that a trifling gap does not look like a cliff
     low = max(high - span, min(low, 0))
-    below = 0.08 if low > _FLOOR else 0.16 if len(sizes) <= _LEVEL_LABELS else 0.28
     axes.set(xlim=(-0.6, len(sizes) - 0.4), ylim=(low - below * span, low + 1.07 * span))
     axes.set_yticks(
         [tick for tick in axes.get_yticks() if low - 0.05 * span < tick <= low + 1.07 * span]
