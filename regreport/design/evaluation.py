@@ -1,11 +1,8 @@
 """Evaluating an expression on a frame, and noting the rows on which it has no value."""
 
-import ast
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +10,11 @@ import pandas as pd
 
 from regreport.arrays import Array
 from regreport.design.columns import Column, refuse_disguised_text
-from regreport.design.expression import Expression, called
+from regreport.design.expression import Expression
+from regreport.design.instrumenting import compiled
 from regreport.design.tally import Summary
 from regreport.design.values import Values, as_values
-from regreport.design.vocabulary import HANDLES_GAPS, USES_OTHER_ROWS, Learner, Lesson
+from regreport.design.vocabulary import Learner, Lesson
 from regreport.errors import FormulaError
 
 # What an expression learned from the fitted rows, by the source of the call that learned it.
@@ -72,7 +70,7 @@ def evaluate(
 
 def required_columns(expression: Expression) -> list[str]:
     """The columns in which a gap costs its row."""
-    return [expression.columns[at] for at in _program(expression.code).required]
+    return [expression.columns[at] for at in compiled(expression.code).required]
 
 
 def input_gaps(expression: Expression, columns: Mapping[str, Column]) -> dict[Cause, Array]:
@@ -111,7 +109,7 @@ class _Run:
             return self._execute(as_days=True)  # `day.dt.month` wants dates, `day ** 2` numbers
 
     def _execute(self, *, as_days: bool) -> Any:
-        program = _program(self.expression.code)
+        program = compiled(self.expression.code)
         names = {**self.expression.constants, "_run": self}
         for at, column in enumerate(self.inputs):
             names[f"_stored{at}"] = column
@@ -161,83 +159,3 @@ class _Run:
             f"has `{self.expression.label}`, which cannot be computed ({detail}). "
             f"Check its arguments and the types of its columns.{''.join(texts)}"
         )
-
-
-class _Program(NamedTuple):
-    code: CodeType
-    names: frozenset[str]
-    required: tuple[int, ...]
-
-
-@lru_cache(maxsize=4096)
-def _program(source: str) -> _Program:
-    tree = ast.parse(source, mode="eval")
-    handled = {
-        name
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Call) and called(node) in HANDLES_GAPS
-        for name in _placeholders(node)
-    }
-    instrument = _Instrument(handled)
-    tree = ast.fix_missing_locations(instrument.visit(tree))
-    required = sorted(int(name.removeprefix("_column")) for name in instrument.required - handled)
-    return _Program(compile(tree, "<formula>", "eval"), _placeholders(tree), tuple(required))
-
-
-def _placeholders(tree: ast.AST) -> frozenset[str]:
-    names = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
-    return frozenset(name for name in names if name.startswith("_column"))
-
-
-class _Instrument(ast.NodeTransformer):
-    """Rewrites an expression to report to its `_Run`, and finds the inputs that it needs."""
-
-    def __init__(self, handled: set[str]) -> None:
-        self.handled = handled
-        self.required: set[str] = set()
-        self.sheltered = False  # inside a call whose result need not share its input's gaps
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        if not self.sheltered:
-            self.required |= _placeholders(node)
-        return node
-
-    def visit_Lambda(self, node: ast.expr) -> ast.expr:
-        """Code that runs once per value or group has no single result to keep."""
-        if not self.sheltered:
-            self.required |= _placeholders(node)
-        return node
-
-    visit_ListComp = visit_GeneratorExp = visit_Lambda
-
-    def visit_Compare(self, node: ast.Compare) -> ast.expr:
-        operands = [node.left, *node.comparators]
-        node.left, *node.comparators = (self._watched(self.visit(part)) for part in operands)
-        return node
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        if not _placeholders(node):
-            return node
-        key, name, was_sheltered = ast.Constant(ast.unparse(node)), called(node), self.sheltered
-        self.sheltered |= name in HANDLES_GAPS or name in USES_OTHER_ROWS
-        self.generic_visit(node)
-        self.sheltered = was_sheltered
-        match node:
-            case ast.Call(ast.Name("C"), [ast.Name(column), *_]):
-                # Labels and large integer codes must not pass through floats.
-                node.args[0] = ast.Name(column.replace("_column", "_stored"), ast.Load())
-            case ast.Call(ast.Name()):
-                node.func = _callback("bind", key, node.func)
-        later = ast.Lambda(ast.arguments([], [], None, [], [], None, []), node)
-        recalled = _callback("recall", key, later)
-        return self._watched(recalled) if name in USES_OTHER_ROWS else recalled
-
-    def _watched(self, node: ast.expr) -> ast.expr:
-        excused = self.sheltered or _placeholders(node) & self.handled
-        return node if excused else _callback("watch", node)
-
-
-def _callback(method: str, *arguments: ast.expr) -> ast.Call:
-    return ast.Call(
-        ast.Attribute(ast.Name("_run", ast.Load()), method, ast.Load()), [*arguments], []
-    )
