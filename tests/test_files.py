@@ -147,6 +147,13 @@ def test_sheets_are_chosen_by_name_or_number(tmp_path):
         rr.read_table(path, sheet="Neww")
 
 
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_a_number_can_stand_for_missing_in_any_format(tmp_path, suffix):
+    frame, path = pd.DataFrame({"k": [1, 2, 3], "x": [1.5, -999, 2]}), tmp_path / f"t.{suffix}"
+    getattr(frame, f"to_{suffix.replace('xlsx', 'excel')}")(path, index=False)
+    assert rr.read_table(path, missing=["-999"]).x.dropna().tolist() == [1.5, 2]
+
+
 def test_a_stata_number_with_one_label_is_not_a_category(tmp_path):
     frame = pd.DataFrame({"age": np.int16([31, 99, 45, 52])})
     frame.to_stata(path := tmp_path / "t.dta", value_labels={"age": {99: "refused"}})

@@ -16,6 +16,7 @@ from regreport.files.header import tidy_name
 from regreport.files.quantities import Doubt
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
+from regreport.files.spellings import BARE
 
 _TOTAL = re.compile(r"(grand |sub)?totals?\b.*|sum|average|mean|summe|gesamt", re.IGNORECASE)
 
@@ -57,6 +58,10 @@ def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Read
                 partial(_explain, doubt, text, sheet),
             )
 
+    if sentinels := [float(word) for word in settings.missing if BARE["."].fullmatch(word)]:
+        for at, column in columns.items():
+            if column.dtype.kind in "iuf":  # typed cells never passed through text
+                columns[at] = column.mask(column.isin(sentinels))
     frame = _without_blanks(pd.DataFrame(columns, copy=False))
     notes += [
         (names[at], f"Left out `{names[at]}`, which is empty.") for at in columns if at not in frame

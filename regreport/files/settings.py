@@ -45,6 +45,8 @@ class Settings:
         for option in "skip_lines", "missing", "text":
             if isinstance(value := getattr(self, option), str | int):
                 raise RegreportError(f"`{option}` must be a list, such as [{value!r}].")
+        if not all(isinstance(word, str) for word in self.missing):
+            raise RegreportError('`missing` must list text, such as ["-999"].')
 
     def is_text(self, column: str) -> bool:
         return column.strip().casefold() in map(str.casefold, self.text)
