@@ -23,7 +23,7 @@ FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", 
 ACCENT = "#1769aa"
 COV_TYPES = ("nonrobust", "HC0", "HC1", "HC2", "HC3")
 DECIMAL_MARKS = (".", ",")
-DATE_ORDERS = ("dmy", "mdy")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 ERROR_MODES = ("raise", "report")
 
 

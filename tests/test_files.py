@@ -309,3 +309,61 @@ def test_the_command_matches_case_and_refuses_only_what_it_uses(
     clean.rename(columns=str.upper).to_csv(tmp_path / "t.csv", index=False)
     assert main([str(tmp_path / "t.csv"), *arguments]) == status
     assert ('"lost" on line 7' in capsys.readouterr().err) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('x,picks\n1.234,"1,2"\n2.345,"2,3"', '"1.234" on line 2.*--decimal'),
+        ("x;version\n1.234;1.2\n950;1.3", '"1.234" on line 2.*--decimal'),
+        ("k,x\na,1\nb,2\nTotal,3\nSource: ours,", "totals on line 4"),
+        ("k,x\na,1\nb,2\nTotal sales,3", "totals on line 4"),
+        ("k,x\na,21/05/80\nb,15/03/65", '"15/03/65" on line 3.*century'),
+        ("k,x\na,24-01-15\nb,25-03-28", "year first or last"),
+        ("k,x,\n1,2,\n1,200,5\n3,4,\n5,6,", "more values on line 3"),
+        ("k,x\na,12\nb,135¹\nc,14", '"135¹" on line 3'),
+    ],
+)
+def test_what_only_looks_ordinary_is_not_misread(read, text, named):
+    with pytest.raises(rr.RegreportError, match=named):
+        read(text, ["x"])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        (
+            "k,x\na,Thu 03/04/2025\nb,Mon 14/04/2025",
+            {},
+            pd.to_datetime(["2025-04-03", "2025-04-14"]),
+        ),
+        (
+            "k,x\na,24-01-15\nb,25-03-02",
+            {"date_order": "ymd"},
+            pd.to_datetime(["2024-01-15", "2025-03-02"]),
+        ),
+        ("k,x\n1,2008-09\n2,2018-19", {}, ["2008-09", "2018-19"]),
+        (f"k,x\na,{2**60 + 1}\nb,\nc,{2**60 + 2}", {}, [2**60 + 1, 2**60 + 2]),
+        ("k,x\nAlien,5\nUp,2\nTotal Recall,3", {}, [5, 2, 3]),
+        ("k,x,\n1,2,\n3,4,ask Jo\n5,6,", {}, [2, 4, 6]),
+        ("k,x,2020\nBob,Paris,\nAl,Rome,1\nJo,Bern,2", {}, ["Paris", "Rome", "Bern"]),
+        ("k,x\n1,NA\n" + "1,\n" * 250 + "NA,male", {}, ["male"]),
+    ],
+    ids=range(8),
+)
+def test_what_only_looks_odd_is_read(read, text, options, expected):
+    assert read(text, ["x"], **options).x.dropna().tolist() == list(expected)
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "dta"])
+def test_typed_files_keep_their_text_and_take_the_options(tmp_path, suffix):
+    frame = pd.DataFrame(
+        {"store": ["01", "1", "17"], "x": np.float32([-999.9, 1, 2]), "k": [7, 8, 9]}
+    )
+    path = tmp_path / f"t.{suffix}"
+    getattr(frame, f"to_{suffix.replace('dta', 'stata')}")(path)
+    table = rr.read_table(path, missing=["-999.9"], skip_lines=[3], text=["k"])
+    assert table[["store", "x", "k"]].fillna(0).to_numpy().tolist() == [
+        ["01", 0, "7"],
+        ["1", 1, "8"],
+    ]

@@ -167,7 +167,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
         help="lines to leave out",
     )
     add("--decimal", choices=DECIMAL_MARKS, metavar="MARK", help="the decimal mark: . or ,")
-    add("--date-order", choices=DATE_ORDERS, help="whether the day or the month comes first")
+    add("--date-order", choices=DATE_ORDERS, help="the order of day, month and year")
     add("--missing", action="append", default=[], metavar="WORD", help="means a missing value")
     add("--text", action="append", default=[], metavar="COLUMN", help="keep it as it is written")
 

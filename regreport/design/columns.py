@@ -1,6 +1,7 @@
 """Column types, settled in one place: how a column is stored never changes a result."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -152,6 +153,12 @@ DATE = re.compile(
 _FEW_CODES = 12
 
 
+def are_seasons(texts: Collection[str]) -> bool:
+    """Such as 2008-09 and 2009-10, which are levels and not months."""
+    parts = [re.fullmatch(r"(\d{4})[-/](\d\d)", text) for text in texts]
+    return len(set(texts)) > 1 and all(p and (int(p[1]) + 1) % 100 == int(p[2]) for p in parts)
+
+
 def refuse_disguised_text(name: str, levels: Any) -> None:
     """Text that is mostly numbers or dates would otherwise get one coefficient per value."""
     texts = [str(level).strip() for level in islice(levels, 500)]
@@ -161,7 +168,7 @@ def refuse_disguised_text(name: str, levels: Any) -> None:
     ):
         matches = [text for text in texts if pattern.fullmatch(text)]
         are_codes = len(matches) <= _FEW_CODES and all(map(_SHORT_CODE.fullmatch, matches))
-        if 2 * len(matches) > len(texts) and not are_codes:
+        if 2 * len(matches) > len(texts) and not (are_codes or are_seasons(matches)):
             written = name if name.isidentifier() else f"Q({name!r})"
             raise FormulaError(
                 f"uses `{name}`, which holds {what} as text, such as {matches[0]!r}. Convert it "

@@ -35,7 +35,7 @@ def read_table(
         header_line: the line of the column names, counted from 1.
         skip_lines: lines to leave out.
         decimal: "." or ",".
-        date_order: "dmy" or "mdy".
+        date_order: "dmy", "mdy" or "ymd".
         missing: further spellings of a missing value.
         text: columns to keep as they are written.
     """

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Array
-from regreport.design.columns import DATE
+from regreport.design.columns import DATE, are_seasons
 from regreport.files.quantities import DateText, Doubt, NumberText
 from regreport.files.settings import Settings
 from regreport.files.spellings import ALWAYS_MISSING, MISSING, marks_of
@@ -26,7 +26,7 @@ class Evidence:
     separator: str | None
     marks: set[str]
     date_orders: set[str]
-    gap_spellings: set[str]
+    gap_spellings: Callable[[], set[str]]
 
 
 class TextColumn:
@@ -47,7 +47,11 @@ class TextColumn:
         self._present = present = _without(self._values, self._values.index.isin(self._gaps.index))
         sample = [] if self._is_declared else self._sample(present)
         self.numbers = NumberText(present) if _mostly(marks_of, sample) else None
-        self.dates = DateText(present) if _mostly(DATE.fullmatch, sample) else None
+        is_dated = _mostly(DATE.fullmatch, sample) and not are_seasons(sample)
+        self.dates = DateText(present) if is_dated else None
+        self._is_truths = (
+            bool(sample) and len(present) < 9 and present.str.lower().isin(_TRUTHS).all()
+        )
 
     @property
     def gap_spellings(self) -> set[str]:
@@ -64,7 +68,7 @@ class TextColumn:
             return self._spread(self.dates.read(settings.date_order, evidence.date_orders))
         if self._is_declared or len(present) > _MOST_LEVELS:
             return self.as_levels(evidence)
-        if len(present) and present.str.lower().isin(_TRUTHS).all():
+        if self._is_truths:
             return self._spread(present.str.lower().map(_TRUTHS).astype("boolean"))
         self._refuse_lookalikes()
         return self.as_levels(evidence)
@@ -75,7 +79,7 @@ class TextColumn:
 
     def notes(self, evidence: Evidence) -> list[str]:
         """On each word that could be either a level or a missing value."""
-        if self.numbers or self.dates:
+        if self.numbers or self.dates or self._is_truths:
             return []
         lost = set(self._lost(evidence))
         return [
@@ -101,11 +105,12 @@ class TextColumn:
         gaps = self._gaps
         if self._is_declared:
             return gaps[:0]
-        spellings = evidence.gap_spellings
+        is_certain = gaps.str.lower().isin(ALWAYS_MISSING)
+        spellings = set() if is_certain.all() else evidence.gap_spellings()
         others = self._present.head(_SAMPLED)
         if len(others) and others.str.fullmatch("[A-Z]{2,5}").all():
             spellings = spellings - {"NA"}
-        return gaps[gaps.str.lower().isin(ALWAYS_MISSING) | gaps.isin(spellings)]
+        return gaps[is_certain | gaps.isin(spellings)]
 
     def _refuse_lookalikes(self) -> None:
         seen: dict[str, str] = {}

@@ -1,7 +1,10 @@
 """CSV and its relatives."""
 
+import re
 import warnings
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -11,9 +14,10 @@ from regreport.errors import RegreportError
 from regreport.files.header import SEARCHED_ROWS, locate_header
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.files.spellings import BARE, MISSING, is_missing, marks_of
+from regreport.files.spellings import BARE, MISSING, is_missing, marks_of, trusted_marks
 from regreport.files.text import TextFile
 
+_LONG_CODE = re.compile(r"\d{16,}")  # a float would merge its neighbours
 _GAPS = ["NaN", *sorted({case(w) for w in MISSING for case in (str.lower, str.upper, str.title)})]
 
 
@@ -46,16 +50,19 @@ def _parse(
         {c for c in cells if not (is_missing(c) or c in settings.missing)} for cells in samples
     ]
     marks = [[marks_of(cell) for cell in cells] for cells in filled]
-    sheet.marks = {
+    sheet.marks = Counter(
         min(each) for column in marks if all(column) for each in column if len(each) == 1
-    }
-    likely = sheet.marks or ({"."} if file.separator == "," else set())
+    )
+    likely = trusted_marks(sheet.marks, file.separator) or (
+        {"."} if file.separator == "," else set()
+    )
     mark = settings.decimal or (min(likely) if len(likely) == 1 else None)
 
     free = [at for at, name in enumerate(sheet.names) if not settings.is_text(name)]
     plain = {
         at for at in free if mark and filled[at] and all(map(BARE[mark].fullmatch, filled[at]))
     }
+    plain -= {at for at in plain if any(map(_LONG_CODE.fullmatch, filled[at]))}
     words = {at for at in free if not all(marks[at])}
     gaps = [*_GAPS, *settings.missing]
     while True:
@@ -69,7 +76,18 @@ def _parse(
             break
         plain, words = plain - surprises, words - surprises
     sheet.columns = [frame[at] for at in frame]
-    sheet.gap_spellings = {cell for at in plain for cell in samples[at] - filled[at]}
+    sheet.gap_spellings = partial(_gap_spellings, file, {at: frame[at] for at in plain})
+
+
+def _gap_spellings(file: TextFile, numbers: Mapping[int, pd.Series]) -> set[str]:
+    gaps = {at: set(column.index[column.isna()]) for at, column in numbers.items()}
+    records = enumerate(file.records(max(set().union(*gaps.values()), default=-1) + 1))
+    return {
+        cells[at].strip()
+        for record, (_, cells) in records
+        for at, missing in gaps.items()
+        if record in missing and at < len(cells)
+    }
 
 
 def _read_csv(

@@ -39,6 +39,10 @@ def _find_header(rows: Sequence[Sequence[str]]) -> int:
         return len(names), is_first and at > 0 and not filled[at - 1], -at
 
     words = [at for at in wide if at < data_start and at not in with_figures]
+    # Beneath a header that has a year in it, a row whose numbers are missing is not a better one.
+    words = [
+        at for at in words if all(len(filled[up]) <= len(filled[at]) for up in wide if up < at)
+    ]
     return max(words, key=merit, default=wide[0])
 
 

@@ -1,12 +1,14 @@
 """Text to numbers and dates. Each function works on a column's distinct values."""
 
-import re
+from collections import Counter
+from datetime import date
 
 import pandas as pd
 
-from regreport.files.spellings import CURRENCY, DRESSED
+from regreport.files.spellings import CURRENCY, DRESSED, normalised
 
-_DAY_AND_MONTH = r"^(\d\d?)([-/. ])(\d\d?)[-/. ]\d"
+_DAY_AND_MONTH = r"^(?:[A-Za-z]{3,9},? )?(\d\d?)([-/.])(\d\d?)[-/.](\d+)"
+_YEARS_AHEAD = 10  # a two-digit year further off than this may well be in the last century
 
 
 class Doubt(Exception):
@@ -19,16 +21,16 @@ class Doubt(Exception):
 class NumberText:
     def __init__(self, values: pd.Series) -> None:
         self.values = values
-        self._plain = values.str.normalize("NFKC")
+        self._plain = values.map(normalised)
         self._fits = {
             m: self._plain.str.fullmatch(p.pattern).astype(bool) for m, p in DRESSED.items()
         }
 
     @property
-    def shown(self) -> set[str]:
-        """The decimal marks that some value requires."""
+    def shown(self) -> Counter[str]:
+        """How many values require each decimal mark."""
         point, comma = self._fits["."], self._fits[","]
-        return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+        return +Counter({".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())})
 
     def read(self, given: str | None, elsewhere: set[str], separator: str | None) -> pd.Series:
         mark = given or self._mark(elsewhere, separator)
@@ -44,6 +46,8 @@ class NumberText:
         numbers = pd.to_numeric(bare.astype(object), errors="coerce")
         if numbers.isna().any():
             raise Doubt(self.values[numbers.isna()].iloc[0], "is not a number like the others")
+        if numbers.dtype.kind in "iu" and numbers.max() >= 2**53:
+            return numbers.convert_dtypes()  # so that a gap does not turn them into floats
         return numbers / 100 if (symbols == "%").any() else numbers
 
     def _mark(self, elsewhere: set[str], separator: str | None) -> str:
@@ -66,13 +70,9 @@ class NumberText:
 class DateText:
     def __init__(self, values: pd.Series) -> None:
         self.values = values
-        self._either = values[values.str.contains(re.sub(r"\((?!\?)", "(?:", _DAY_AND_MONTH))]
-        parts = self._either.str.extract(_DAY_AND_MONTH)
-        self._first, self._joint, self._second = (
-            parts[0].astype(int),
-            parts[1],
-            parts[2].astype(int),
-        )
+        parts = values.str.extract(_DAY_AND_MONTH).dropna()
+        self._either, self._joint = values[parts.index], parts[1]
+        self._first, self._second, self._third = (parts[at].astype(int) for at in (0, 2, 3))
 
     @property
     def shown(self) -> set[str]:
@@ -84,21 +84,33 @@ class DateText:
     def read(self, given: str | None, elsewhere: set[str]) -> pd.Series:
         orders = {given} if given else self.shown or elsewhere
         remedy = "Pass --date-order dmy or --date-order mdy."
+        if not given and self._could_start_with_years():
+            remedy = "Pass --date-order ymd, dmy or mdy."
+            raise Doubt(self._either.iloc[0], "could have the year first or last", remedy)
         if len(orders) != 1 and not self.shown and (self._first != self._second).any():
             either = self._either[self._first != self._second].iloc[0]
             raise Doubt(either, "could have the day or the month first", remedy)
-        month = self._second if "dmy" in orders else self._first
+        month = self._second if orders & {"dmy", "ymd"} else self._first
         if (month > 12).any():
             why = "has its day and month in another order than the others"
             raise Doubt(self._either[month > 12].iloc[0], why, "Correct it, or check --date-order.")
-        groups = (self._either, "dmy" in orders), (self.values.drop(self._either.index), False)
-        dates = pd.concat(
-            pd.to_datetime(values, format="mixed", dayfirst=day_first, utc=True, errors="coerce")
-            .dt.tz_localize(None)
-            .astype("datetime64[us]")
-            for values, day_first in groups
-            if len(values)
-        ).reindex(self.values.index)
+        groups = (self._either, orders), (self.values.drop(self._either.index), set[str]())
+        dates = pd.concat(_dates(*group) for group in groups if len(group[0]))
+        dates = dates.reindex(self.values.index)
         if (unread := dates.isna() | (dates.dt.year < 1000)).any():
             raise Doubt(self.values[unread].iloc[0], "is not a date like the others")
+        far_off = self.values[dates.dt.year > date.today().year + _YEARS_AHEAD]
+        if len(short := far_off[~far_off.str.contains(r"\d{4}")]):
+            raise Doubt(short.iloc[0], "could be in either century", "Write its year in full.")
         return dates
+
+    def _could_start_with_years(self) -> bool:
+        is_short = self._either.str.match(r"\d\d-\d\d-\d\d(?:\D|$)")
+        fits = (self._first <= date.today().year % 100) & (self._second <= 12) & (self._third <= 31)
+        return len(fits) > 0 and bool((is_short & fits).all())
+
+
+def _dates(values: pd.Series, orders: set[str]) -> pd.Series:
+    first = {"dayfirst": "dmy" in orders, "yearfirst": "ymd" in orders}
+    dates = pd.to_datetime(values, format="mixed", utc=True, errors="coerce", **first)
+    return dates.dt.tz_localize(None).astype("datetime64[us]")

@@ -3,9 +3,10 @@
 import math
 import re
 import shlex
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,10 @@ from regreport.files.header import tidy_name
 from regreport.files.quantities import Doubt
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.files.spellings import BARE
+from regreport.files.spellings import BARE, is_quantity, trusted_marks
 
-_TOTAL = re.compile(r"(grand |sub)?totals?\b.*|sum|average|mean|summe|gesamt", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|mean|summe|gesamt)\b:?", re.IGNORECASE)
+_FOOTNOTES = 30  # rows that may follow the last figures
 
 
 @dataclass
@@ -35,16 +37,20 @@ def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Read
     _refuse_overflow(sheet)
     names = [name or f"column {at + 1}" for at, name in enumerate(names)]
     columns = dict(enumerate(sheet.columns[: len(names)]))
+    for at, column in columns.items():
+        if settings.is_text(names[at]) and column.dtype.kind in "iuf":
+            columns[at] = column.convert_dtypes().astype(object).map(str, na_action="ignore")
     texts = {
         at: TextColumn(names[at], column, settings)
         for at, column in columns.items()
-        if pd.api.types.infer_dtype(column) == "string" and column.dtype != "category"
+        if at not in sheet.settled and pd.api.types.infer_dtype(column) == "string"
     }
+    marks = sum((text.numbers.shown for text in texts.values() if text.numbers), Counter[str]())
     evidence = Evidence(
         sheet.separator,
-        _union(text.numbers.shown for text in texts.values() if text.numbers) | sheet.marks,
+        trusted_marks(marks | sheet.marks, sheet.separator),
         _union(text.dates.shown for text in texts.values() if text.dates),
-        _union(text.gap_spellings for text in texts.values()) | sheet.gap_spellings,
+        cache(lambda: _union(t.gap_spellings for t in texts.values()) | sheet.gap_spellings()),
     )
     notes: list[tuple[str | None, str]] = [(None, note) for note in sheet.notes]
     doubts: dict[str, Callable[[], str]] = {}
@@ -58,10 +64,8 @@ def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Read
                 partial(_explain, doubt, text, sheet),
             )
 
-    if sentinels := [float(word) for word in settings.missing if BARE["."].fullmatch(word)]:
-        for at, column in columns.items():
-            if column.dtype.kind in "iuf":  # typed cells never passed through text
-                columns[at] = column.mask(column.isin(sentinels))
+    for at, column in columns.items() if settings.missing else ():
+        columns[at] = column.mask(column.isin(_as_stored(settings.missing, column)))
     frame = _without_blanks(pd.DataFrame(columns, copy=False))
     notes += [
         (names[at], f"Left out `{names[at]}`, which is empty.") for at in columns if at not in frame
@@ -73,6 +77,14 @@ def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Read
     frame = pd.DataFrame({at: _narrowed(column) for at, column in frame.items()}, copy=False)
     frame.columns, frame.index = [names[at] for at in frame], pd.RangeIndex(len(frame))
     return Reading(frame, notes, doubts)
+
+
+def _as_stored(words: Collection[str], column: pd.Series) -> Collection[object]:
+    """Typed cells never passed through text, and a float32 holds -999.9 in its own way."""
+    if column.dtype.kind not in "iuf":
+        return list(words) if column.dtype.kind == "O" else []
+    numbers = [float(word) for word in words if BARE["."].fullmatch(word)]
+    return np.array(numbers, dtype=np.float32 if column.dtype == np.float32 else float)
 
 
 def _union(sets: Iterable[set[str]]) -> set[str]:
@@ -99,8 +111,20 @@ def _explain(doubt: Doubt, text: TextColumn, sheet: Sheet) -> str:
 
 
 def _refuse_overflow(sheet: Sheet) -> None:
-    for column in sheet.columns[len(sheet.names) :]:
-        if len(values := column[column.str.strip().fillna("") != ""]):
+    """An unquoted separator pushes a row's last value past the header's last name."""
+    named = max((at + 1 for at, name in enumerate(sheet.names) if name.strip()), default=0)
+    for at, column in list(enumerate(sheet.columns))[named:] if sheet.separator else ():
+        cells = column.dropna().astype(str).str.strip()
+        values = cells[cells != ""]
+        if at < len(sheet.names):  # the header ends in a separator: this may be a real column
+            is_like_last = values.isin(sheet.columns[at - 1].head(5000).astype(str))
+            is_rare = 2 * len(values) < len(column)
+            values = (
+                values[is_like_last | values.map(is_quantity).astype(bool)]
+                if is_rare
+                else values[:0]
+            )
+        if len(values):
             raise RegreportError(
                 f"has more values on line {sheet.line_of(values.index[0])} than the header has "
                 "names. Quote values that hold the separator, or pass --sep, --header-line or "
@@ -120,16 +144,24 @@ def _without_blanks(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _refuse_totals(frame: pd.DataFrame, sheet: Sheet) -> None:
     """A row of totals would pass for one enormous observation."""
-    last = {at: column.iloc[-1] for at, column in frame.items()}
-    labels = [at for at, cell in last.items() if isinstance(cell, str) and _TOTAL.fullmatch(cell)]
-    is_labelled = any((frame[at] == last[at]).sum() == 1 for at in labels)
-    numbers = [at for at, cell in last.items() if frame[at].dtype.kind in "iuf" and abs(cell) > 0]
-    is_sum = len(frame) > 5 and len(numbers) > 1
-    is_sum = is_sum and all(
-        math.isclose(frame[at].sum(), 2 * last[at], rel_tol=1e-6) for at in numbers
-    )
-    if is_labelled or is_sum:
-        line = sheet.line_of(frame.index[-1])
+    numbers = [at for at, column in frame.items() if column.dtype.kind in "iuf"]
+    figures = frame.tail(_FOOTNOTES)[numbers].dropna(how="all")
+    if figures.empty:
+        return
+    record = figures.index[-1]
+    labels = [
+        cell
+        for at, cell in frame.loc[record].items()
+        if isinstance(cell, str) and _TOTAL.match(cell) and (frame[at] == cell).sum() == 1
+    ]
+    last = {at: cell for at, cell in figures.loc[record].dropna().items() if cell}
+    sums = (math.isclose(frame[at].sum(), 2.0 * cell, rel_tol=1e-6) for at, cell in last.items())
+    if labels:  # "Total sales" must add up, since "Total Recall" is a film
+        is_total = any(map(_TOTAL.fullmatch, labels)) or any(sums)
+    else:
+        is_total = len(frame) > 5 and len(last) > 1 and all(sums)
+    if is_total:
+        line = sheet.line_of(record)
         raise RegreportError(
             f"ends with a row of totals on line {line}. Pass --skip-lines {line} to leave it out."
         )

@@ -1,6 +1,7 @@
 """A table as it came out of a file, before its text has been interpreted."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -13,7 +14,9 @@ class Sheet:
     line_of: Callable[[int], int]  # of a record, as an editor or a spreadsheet counts
     separator: str | None = None
     rows_are_typed: bool = False  # written by a program, so that no row is a title or a total
-    # What the columns that are already numbers showed: their decimal mark, and words for a gap.
-    marks: set[str] = field(default_factory=set)
-    gap_spellings: set[str] = field(default_factory=set)
+    settled: Collection[int] = ()  # columns whose type the file states
+    # What the columns that are already numbers showed: how many values require each decimal
+    # mark, and their words for a gap, which may take another pass over the file to find.
+    marks: Counter[str] = field(default_factory=Counter)
+    gap_spellings: Callable[[], set[str]] = set
     notes: list[str] = field(default_factory=list)

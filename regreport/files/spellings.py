@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 from regreport.design.columns import DATE
 
@@ -32,13 +33,32 @@ BARE = {
 }
 
 
+_RAISED_OR_LOWERED = "[¹²³\u2070-\u209f]"
+_CONVINCING_VALUES = 20
+
+
+def normalised(cell: str) -> str:
+    """With plain digits and spaces. A footnote's superscript must not become a digit."""
+    return unicodedata.normalize("NFKC", re.sub(_RAISED_OR_LOWERED, "^", cell))
+
+
+def trusted_marks(shown: Counter[str], separator: str | None) -> set[str]:
+    """The file's decimal mark, or both if in doubt, given how many values require each.
+
+    A few values such as "1,2" may be answers or versions. They cannot overrule the usual mark.
+    """
+    usual = "," if separator == ";" else "."
+    is_unconvincing = any(m != usual and n < _CONVINCING_VALUES for m, n in shown.items())
+    return {".", ","} if is_unconvincing else set(shown)
+
+
 def is_missing(cell: str) -> bool:
     return cell.casefold() in MISSING
 
 
 def marks_of(cell: str) -> set[str]:
     """The decimal marks under which a cell is a number."""
-    plain = unicodedata.normalize("NFKC", cell)
+    plain = normalised(cell)
     return {mark for mark, pattern in DRESSED.items() if pattern.fullmatch(plain)}
 
 

@@ -1,6 +1,6 @@
 """Formats whose cells have types: spreadsheets, Parquet and Stata."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,7 +22,9 @@ def read_spreadsheet(path: Path, settings: Settings) -> Sheet:
             cells = pd.read_excel(
                 book, tab, header=None, dtype=object, keep_default_na=False, na_values=[""]
             )
-            if (cells.map(is_number, na_action="ignore").eq(True).sum() > 1).any():  # no cover
+            if (
+                cells.map(is_number, na_action="ignore").eq(True).sum() > 1
+            ).any():  # not a cover page
                 break
     cells = cells[~(cells.index + 1).isin(settings.skip_lines)]
     head = _as_text(cells.head(SEARCHED_ROWS + (settings.header_line or 0))).fillna("")
@@ -37,16 +39,21 @@ def read_spreadsheet(path: Path, settings: Settings) -> Sheet:
 def read_parquet(path: Path, settings: Settings) -> Sheet:
     _require("pyarrow", "pyarrow")
     frame = pd.read_parquet(path)
-    return _whole(frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True))
+    return _whole(
+        frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True), settings
+    )
 
 
 def read_stata(path: Path, settings: Settings) -> Sheet:
-    frame = pd.read_stata(path)
-    for name, column in frame.select_dtypes("category").items():
-        # A number with a few labelled codes, such as 99 for "refused", is not a category.
-        if not all(isinstance(level, str) for level in column.cat.categories):
+    frame, labelled = pd.read_stata(path), []
+    for name, column in frame.items():
+        if column.dtype != "category":
+            frame[name] = column.mask(column.eq("")) if column.dtype.kind == "O" else column
+        elif not all(isinstance(level, str) for level in column.cat.categories):
+            # A number with a few labelled codes, such as 99 for "refused", is not a category.
             frame[name] = _typed_or_text(column.astype(object))
-    return _whole(frame)
+            labelled.append(name)
+    return _whole(frame, settings, unsettled=labelled)
 
 
 READERS: dict[str, Callable[[Path, Settings], Sheet]] = {
@@ -68,11 +75,13 @@ def _chosen(sheet: str | int, tabs: list[str]) -> str:
     return by_name[str(sheet).casefold()]
 
 
-def _whole(frame: pd.DataFrame) -> Sheet:
-    columns = [column for _, column in frame.items()]
-    return Sheet(
-        [str(name) for name in frame.columns], columns, _counted_from_one, rows_are_typed=True
-    )
+def _whole(frame: pd.DataFrame, settings: Settings, unsettled: Collection[str] = ()) -> Sheet:
+    """Text in a typed file is text: "01" is a code."""
+    if settings.skip_lines:
+        frame = frame[~(frame.index + 1).isin(settings.skip_lines)]
+    names, columns = [str(name) for name in frame], [column for _, column in frame.items()]
+    settled = {at for at, name in enumerate(names) if name not in unsettled}
+    return Sheet(names, columns, _counted_from_one, rows_are_typed=True, settled=settled)
 
 
 def _typed_or_text(column: pd.Series) -> pd.Series:
