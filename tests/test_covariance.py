@@ -70,3 +70,11 @@ def test_a_saturated_model_has_results_but_no_errors(data):
     results = rr.compare(data[:3], "y ~ a + b", cluster="site")["M1"].results
     assert list(results.fittedvalues) == approx(list(data.y[:3]))
     assert results.bse.isna().all()
+
+
+def test_cluster_labels_may_be_of_mixed_types(data):
+    mixed = data.assign(
+        site=data.site.astype(object).where(data.site > 0, "none").astype("category")
+    )
+    errors = [rr.compare(d, "y ~ a", cluster="site").coefficients.std_error for d in (data, mixed)]
+    assert list(errors[0]) == approx(list(errors[1]))

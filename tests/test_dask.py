@@ -122,3 +122,10 @@ def test_a_cluster_keeps_the_rows_and_survives_a_lost_worker(data, cluster, tmp_
     )
     assert (tmp_path / "lost").exists()
     assert_same(spread, local)
+
+
+@pytest.mark.parametrize("term", ["since(year)", "I(pd.factorize(year)[0])"])
+def test_dependence_shows_even_where_each_partition_is_constant(data, term):
+    parts = dd.from_pandas(data.assign(year=2020 + data.index // 100), npartitions=6)
+    with pytest.raises(rr.RegreportError, match="depends on other rows"):
+        rr.compare(parts, f"y ~ {term}", context={"since": lambda v: v - v.min()})

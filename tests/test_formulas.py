@@ -20,7 +20,7 @@ C(kind, [[1, 0], [2, 1], [0, 4]]); center(a) * b; standardize(a); scale(a, ddof=
 I(center(a) ** 2); bs(a, df=5); bs(a, knots=[5, 8], degree=2):kind
 cr(a, df=4, constraints="center")
 0 + cr(a, df=4); 0 + cc(a, df=4); a.rolling(3).mean(); a.diff(); I(a - a.mean())
-a.groupby(kind).transform("mean"); kind.isin(["oak", "elm"])
+a.groupby(kind).transform("mean"); kind.isin(["oak", "elm"]); I(size.astype(str) == "2")
 """.strip()
     .replace("\n", ";")
     .split(";")
@@ -116,10 +116,12 @@ def test_the_callers_names(data):
         rr.compare(data, "y ~ capped(a, 7)", context={})
 
 
-@pytest.mark.parametrize("right", ["old", "I(a + old)", "np.maximum(a, short)", "I(a * frame.b)"])
+@pytest.mark.parametrize(
+    "right", ["old", "I(a + old)", "np.maximum(a, short)", "I(a * frame.b)", "I(a * d[0])"]
+)
 def test_outside_data_never_stands_in_for_a_column(data, right):
-    context = {"old": data.b.to_numpy(), "short": data.b[5:], "frame": data}
-    with pytest.raises(rr.RegreportError, match=r"`(old|short|frame)`"):
+    context = {"old": data.b.to_numpy(), "short": data.b[5:], "frame": data, "d": {0: data.b}}
+    with pytest.raises(rr.RegreportError, match=r"`(old|short|frame|d)`"):
         rr.compare(data, f"y ~ {right}", context=context)
 
 

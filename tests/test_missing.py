@@ -80,3 +80,19 @@ def test_no_row_in_common(data):
     data.loc[:44, "a"], data.loc[45:, "b"] = np.nan, np.nan
     with pytest.raises(rr.RegreportError, match=r"No row.*a is missing in 45 rows"):
         rr.compare(data, ["y ~ a", "y ~ b"])
+
+
+@pytest.mark.parametrize("right", ["lag(a > 5)", "I((a > 5).groupby(kind).transform('mean'))"])
+def test_a_gap_is_never_false_inside_a_lag_or_a_group(data, right):
+    assert figures(data, f"y ~ {right}").p == 1
+    data.loc[10, "a"] = np.nan
+    with pytest.raises(rr.RegreportError, match="count missing values as false"):
+        rr.compare(data, f"y ~ {right}")
+
+
+def test_a_transform_does_not_learn_from_rows_that_another_one_loses(data):
+    data.loc[data.b > 0.5, "w"] = 0
+    formula = "y ~ center(b) + center(np.log(w))"
+    cmp = rr.compare(data, formula)
+    assert list(cmp.coefficients.estimate) == approx(list(stock(formula, data[data.w > 0]).params))
+    assert cmp.dropped.rows.sum() == (data.w == 0).sum()

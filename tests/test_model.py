@@ -104,3 +104,16 @@ def test_the_frame_and_the_result_do_not_reach_each_other(data):
     pd.testing.assert_frame_equal(data, before)
     data.loc[:40, ["a", "y"]], data.loc[:40, "kind"] = 0.0, "elm"
     assert cmp["M2"].results.rsquared == approx(stock("y ~ a + kind", before).rsquared)
+
+
+def test_types_are_checked_inside_expressions_too(data, new):
+    model = rr.compare(data, "y ~ I(size == 2)")["M1"]
+    assert list(model.predict(new.astype({"size": float}))) == list(model.predict(new))
+    with pytest.raises(rr.RegreportError, match="another type"):
+        model.predict(new.astype({"size": str}))
+
+
+def test_results_predict_a_single_row(data):
+    results = rr.compare(data, "y ~ a + kind")["M1"].results
+    for row in data.iloc[0], {"a": data.a[0], "kind": data.kind[0]}:
+        assert list(results.predict(row)) == approx([results.fittedvalues[0]])

@@ -179,6 +179,12 @@ class TestEffects:
         assert "in b goes with" in text
 
 
+def test_polynomial_contrasts_keep_their_names(data):
+    assert "Size: Quadratic" in says(
+        rr.compare(data, "y ~ C(size, Poly)"), "coefficients", labels={"size": "Size"}
+    )
+
+
 def test_dropping_a_section(penguins):
     assert "Cross-check" in penguins.to_html()
     assert "Cross-check" not in penguins.to_html(sections=["verdict"])
@@ -207,6 +213,8 @@ def test_own_templates_extend_ours(penguins, tmp_path):
         ({"sections": "verdict"}, "must be a list"),
         ({"accent": "red; background: url(x)"}, "colour"),
         ({"templates": "nowhere"}, "no folder"),
+        ({"notes": None}, "paragraph"),
+        ({"sections": None}, "must be a list"),
         ({"units": "g"}, "dict"),
     ],
 )

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Array
+from regreport.design.columns import Kind
 from regreport.design.evaluation import Cause, Memory, required_columns
 from regreport.design.expression import Expression
 from regreport.design.sample import Sample
@@ -40,7 +41,8 @@ class Levels:
     @cached_property
     def places(self) -> dict[Any, int]:
         ordered = [level for level in self.declared_order or () if level in self.counts]
-        return {level: place for place, level in enumerate(ordered or sorted(self.counts))}
+        ordered = ordered or sorted(self.counts, key=lambda level: (isinstance(level, str), level))
+        return {level: place for place, level in enumerate(ordered)}
 
     @cached_property
     def sizes(self) -> Array:
@@ -73,7 +75,7 @@ class Census(Tally):
     profiles: dict[Expression, Profile]
     groupings: dict[str, Levels]
     summaries: dict[Expression, Summary]  # of responses, and of the columns behind them
-    times: dict[str, tuple[str, ...]]  # columns of dates or durations
+    kinds: dict[str, tuple[Kind, ...]]  # of each column, in each part
 
     @property
     def n(self) -> int:
@@ -124,7 +126,7 @@ def take_census(responses: Collection[Expression], sample: Sample) -> Census:
         profiles=profiles,
         groupings={g: Levels.of(sample.categories(g), kept) for g in sample.recipe.groupings},
         summaries=summaries,
-        times={name: (column.kind,) for name, column in table.items() if column.is_time},
+        kinds={name: (column.kind,) for name, column in table.items()},
     )
 
 

@@ -96,6 +96,14 @@ class Column:
             found = {"missing": np.isnan(self.numbers), "infinite": np.isinf(self.numbers)}
         return {reason: rows for reason, rows in found.items() if rows.any()}
 
+    def can_stand_for(self, kinds: Collection[Kind]) -> bool:
+        """Whether an expression would mean the same here as on a column of those kinds."""
+        numeric = {"number", "integer", "boolean"}
+        if self.kind == "category":
+            return True
+        alike = numeric if self.kind in numeric else {self.kind}
+        return bool({*alike, "category"} & {*kinds}) or bool(self.stored.isna().all())
+
     def refuse_identifier(self, name: str) -> None:
         """From the first rows, since counting the levels of millions would take a while."""
         if len(self.stored) <= 2 * _FIRST_ROWS:

@@ -82,7 +82,7 @@ def input_gaps(expression: Expression, columns: Mapping[str, Column]) -> dict[Ca
 
 
 class _Run:
-    """One evaluation. The instrumented code calls back to `watch`, `recall` and `bind`."""
+    """One evaluation. The instrumented code calls back to its public methods."""
 
     def __init__(
         self, expression: Expression, inputs: list[Column], memory: Memory, rows: Array | slice
@@ -123,6 +123,19 @@ class _Run:
         if getattr(value, "shape", None) == self.unknown.shape:
             self.unknown |= np.asarray(pd.isna(value))
         return value
+
+    def complete(self, value: Any) -> Any:
+        """Inside a lag or a group, a gap that a comparison made False could not be traced."""
+        if getattr(value, "shape", None) == self.unknown.shape and np.any(pd.isna(value)):
+            raise FormulaError(
+                f"has `{self.expression.label}`, in which a comparison would count missing values "
+                "as false. Compare last, as in `I(lag(x) > 5)`, or fill the gaps with `fillna`."
+            )
+        return value
+
+    def exact(self, column: Column, operand: pd.Series) -> pd.Series:
+        """An integer that is about to become text must not read 2020.0."""
+        return column.stored.astype("Int64") if column.kind == "integer" else operand
 
     def recall(self, key: str, compute: Callable[[], Any]) -> Any:
         """Keep a statistic such as `x.mean()`, so that new rows meet the same one."""

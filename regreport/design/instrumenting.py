@@ -58,7 +58,7 @@ class _Instrument(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         operands = [node.left, *node.comparators]
-        node.left, *node.comparators = (self._watched(self.visit(part)) for part in operands)
+        node.left, *node.comparators = (self._compared(self.visit(part)) for part in operands)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
@@ -72,11 +72,20 @@ class _Instrument(ast.NodeTransformer):
             case ast.Call(ast.Name("C"), [ast.Name(column), *_]):
                 # Labels and large integer codes must not pass through floats.
                 node.args[0] = ast.Name(column.replace("_column", "_stored"), ast.Load())
+            case ast.Call(ast.Attribute(ast.Name(column), "astype") as method, [kind]) if (
+                column.startswith("_column") and "str" in ast.unparse(kind)
+            ):
+                stored = ast.Name(column.replace("_column", "_stored"), ast.Load())
+                method.value = _callback("exact", stored, method.value)
             case ast.Call(ast.Name()):
                 node.func = _callback("bind", key, node.func)
         later = ast.Lambda(ast.arguments([], [], None, [], [], None, []), node)
         recalled = _callback("recall", key, later)
         return self._watched(recalled) if name in USES_OTHER_ROWS else recalled
+
+    def _compared(self, node: ast.expr) -> ast.expr:
+        is_lost = self.sheltered and not _placeholders(node) & self.handled
+        return _callback("complete", node) if is_lost else self._watched(node)
 
     def _watched(self, node: ast.expr) -> ast.expr:
         excused = self.sheltered or _placeholders(node) & self.handled

@@ -20,10 +20,10 @@ def depends_on_other_rows(expression: Expression, table: Table, memory: Memory) 
     frame = pd.DataFrame({name: table[name].stored.array for name in expression.columns})
     whole = _plain(expression, frame, memory)
     defined = np.flatnonzero(whole[0] != "" if whole.dtype == object else np.isfinite(whole[0]))
-    # Every other row, and the low end of the data: a lag shows in one, a mean in the other.
+    # Every other row, and each end of the data: a lag shows in one, a statistic in the others.
     sample = defined[:: max(2, len(defined) // _PROBED_ROWS)]
-    low = sample[np.argsort(whole[0, sample])]
-    for rows in (sample, np.sort(low[: len(low) // 2 + 1])) if len(sample) else ():
+    ends = np.array_split(sample[np.argsort(whole[0, sample])], 2)
+    for rows in filter(len, [sample, *map(np.sort, ends)]):
         try:
             part = _plain(expression, frame.iloc[rows], memory)
         except FormulaError:

@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -26,6 +26,7 @@ from regreport.progress import seconds_until_shown
 T = TypeVar("T")
 
 _ADDED_AT_ONCE = 8
+_POOLED_PARTS, _POOLED_ROWS = 16, 200
 _NEEDS_ALL_ROWS = (
     "has `{}`, which depends on other rows{}, and a Dask partition cannot see them. Make it a "
     "column first. `center`, `standardize` and splines with given `knots` do work."
@@ -48,17 +49,19 @@ class DaskSource:
             recipe = replace(
                 recipe, memories=_Partitions(parts, listening).run(_lessons, "Learning")
             )
-        return _Partitions(parts, recipe)
+        return _Partitions(parts, recipe, _fail_across_partitions(parts, recipe))
 
 
 class _Partitions:
     in_memory = False
 
-    def __init__(self, parts: Sequence[Any], recipe: Recipe) -> None:
-        self._parts, self._recipe = parts, recipe
+    def __init__(
+        self, parts: Sequence[Any], recipe: Recipe, suspects: Collection[Expression] = ()
+    ) -> None:
+        self._parts, self._recipe, self._suspects = parts, recipe, suspects
 
     def total(self, task: Callable[[Sample], T]) -> T:
-        return self.run(partial(_vetted, task), "Counting")
+        return self.run(partial(_vetted, task, self._suspects), "Counting")
 
     def sweep(self, task: Callable[[Block], T], cutter: Cutter, size: int, together: Together) -> T:
         return self.run(partial(_sweep, task, cutter, size, together), "Passing over the rows")
@@ -114,7 +117,23 @@ def _lessons(sample: Sample) -> dict[Expression, Memory]:
     }
 
 
-def _vetted(task: Callable[[Sample], T], sample: Sample) -> T:
+def _fail_across_partitions(parts: Sequence[Any], recipe: Recipe) -> list[Expression]:
+    """A trial on one worker, on a few rows of several: a column may be constant within each."""
+    if all(expression.is_column for expression in recipe.expressions):
+        return []
+    spread = np.unique(np.linspace(0, len(parts) - 1, _POOLED_PARTS).round().astype(int))
+    pooled = delayed(pd.concat)([parts[at].head(_POOLED_ROWS) for at in spread])
+    return delayed(partial(_failing, recipe))(pooled).compute()
+
+
+def _failing(recipe: Recipe, frame: pd.DataFrame) -> list[Expression]:
+    with np.errstate(all="ignore"):
+        sample = Sample(Table(frame), recipe)
+        found = sample.evaluated.items()
+        return [e for e, run in found if depends_on_other_rows(e, sample.table, run.memory)]
+
+
+def _vetted(task: Callable[[Sample], T], suspects: Collection[Expression], sample: Sample) -> T:
     """Nothing that depends on other rows may be computed partition by partition."""
     if not len(sample.table.index):
         sample.faults.clear()
@@ -125,7 +144,8 @@ def _vetted(task: Callable[[Sample], T], sample: Sample) -> T:
                 expression.label, f" through `{name}`"
             )
         elif found and (
-            found.memory.keys() - given.keys()
+            expression in suspects
+            or found.memory.keys() - given.keys()
             or depends_on_other_rows(expression, sample.table, given)
         ):
             sample.faults[expression] = _NEEDS_ALL_ROWS.format(expression.label, "")

@@ -61,7 +61,9 @@ class Sample:
         for expression in learners:
             self.gaps |= input_gaps(expression, table)
         if learners:
-            self._evaluate(learners, self._usable())
+            self._evaluate(learners, usable := self._usable())
+            if (fewer := self._usable()).sum() < usable.sum():  # they cost rows of their own
+                self._evaluate(learners, fewer)
 
     @cached_property
     def kept(self) -> Array:
@@ -125,7 +127,8 @@ class Sample:
             except FormulaError as fault:
                 self.faults[expression] = str(fault)
             else:
-                self.gaps |= self.evaluated[expression].gaps
+                for cause, rows in self.evaluated[expression].gaps.items():
+                    self.gaps[cause] = rows | self.gaps[cause] if cause in self.gaps else rows
 
     def _usable(self) -> Array:
         usable = np.ones(len(self.table.index), dtype=bool)

@@ -190,6 +190,8 @@ def _refuse_stray_arrays(tree: ast.AST, constants: Mapping[str, Any], rows: int 
             if is_lookup or not isinstance(child, ast.Name):
                 continue
             value = constants.get(child.id)
+            if isinstance(value, Mapping) and isinstance(parent, ast.Subscript):
+                value = value.get(getattr(parent.slice, "value", None))
             if isinstance(value, pd.Series | pd.DataFrame) or (
                 pd.api.types.is_list_like(value) and getattr(value, "__len__", int)() == rows
             ):

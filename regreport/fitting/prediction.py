@@ -109,10 +109,9 @@ def _check_factor(factor: Expression, sample: Sample, design: Design) -> None:
             f"has `{factor.label}`, whose value depends on the other rows, so it would mean "
             "something else on new ones. Make it a column of both frames."
         )
-    is_time = any(
-        sample.table[name].is_time != (name in design.census.times) for name in factor.columns
-    )
-    if is_time or isinstance(values, Numbers) != (profile.levels is None):
+    kinds = design.census.kinds
+    is_alike = all(sample.table[name].can_stand_for(kinds[name]) for name in factor.columns)
+    if not is_alike or isinstance(values, Numbers) != (profile.levels is None):
         raise FormulaError(
             f"was fitted with another type of value in `{factor.label}`. Convert the new rows."
         )

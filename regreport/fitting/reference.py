@@ -67,7 +67,7 @@ def _rows(design: Design, reduced: dict[Panel, Reduced]) -> dict[Panel, Array]:
 
 
 def _fit(solution: Solution, rows: Array, n: int, log_weights: float) -> Reference:
-    """Our basis only conditions the columns: were it wrong, statsmodels would still be right."""
+    """Our basis only conditions the columns that we kept. Its values cannot sway the fit."""
     model = OLS(rows @ solution.target, rows @ solution.basis, hasconst=solution.has_constant)
     model.nobs, model.df_resid = np.float64(n), np.float64(n - solution.rank)
     results = model.fit()._results  # the wrapper only adds pandas labels, at a price

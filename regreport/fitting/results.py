@@ -30,10 +30,14 @@ class _Results(linear_model.RegressionResultsWrapper):  # type: ignore[misc]
         return self._results.get_prediction(self._coded(exog) if transform else exog, **options)
 
     def _coded(self, exog: Any) -> Any:
-        if not isinstance(exog, pd.DataFrame | dict):
+        if isinstance(exog, pd.Series | dict):  # one row, or columns by name
+            exog = pd.DataFrame(
+                [dict(exog)] if all(map(np.isscalar, dict(exog).values())) else exog
+            )
+        if not isinstance(exog, pd.DataFrame):
             return exog
         with quiet_numerics():
-            return self._to_design(pd.DataFrame(exog))[self.model.exog_names]
+            return self._to_design(exog)[self.model.exog_names]
 
 
 def statsmodels_results(fit: Fit, design: Design) -> Any:

@@ -49,7 +49,8 @@ def judge(roster: Roster, everything: Fits, limits: Thresholds) -> Judgement:
         flags += diagnostic_flags(fit, limits, design.options)
     flags += useless_terms(nested)
     for name, reason in roster.twinless.items():
-        flags.append(flag(name, "no_twin", f"It has no twin without an intercept: {reason}."))
+        if name not in roster.faults:
+            flags.append(flag(name, "no_twin", f"It has no twin without an intercept: {reason}."))
     ruled_out = {str(found.model) for found in flags if found.severity == "critical"}
     flags += sign_flips([fit for fit in fits if fit.name not in ruled_out], limits)
 

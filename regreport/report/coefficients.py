@@ -111,8 +111,11 @@ class _Column:
 def reader_name(piece: Piece, at: int, voice: Voice) -> str:
     """Such as 'species: Gentoo × age', where statsmodels has `species[T.Gentoo]:age`."""
     parts = (
-        voice.name(factor.plain)
-        + (f": {voice.level(suffix[1:-1].removeprefix('T.'))}" if suffix else "")
+        ": ".join([voice.name(factor.plain), *[voice.level(_level(suffix))] * bool(suffix)])
         for factor, suffix in piece.parts[at]
     )
     return " × ".join(parts) or piece.names[at]
+
+
+def _level(suffix: str) -> str:
+    return suffix[1:-1].removeprefix("T.") if suffix.startswith("[") else suffix.lstrip(".")

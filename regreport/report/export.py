@@ -24,6 +24,7 @@ def as_json(view: View) -> str:
         "table": _records(tables.leaderboard(judged).reset_index()),
         "flags": _records(tables.flags(judged)),
         "coefficients": _records(tables.coefficients(judged)),
+        "standardized_coefficients": _records(tables.coefficients(judged, standardized=True)),
         "checks": _records(tables.checks(judged).reset_index()),
         "nested_tests": _records(tables.nested_tests(judged)),
         "diagnostics": _records(tables.diagnostics(judged)),

@@ -91,7 +91,7 @@ def _times(judged: Judgement) -> Iterator[str]:
         ("duration", "As numbers, durations ({}) are elapsed days."),
     ):
         if names := [
-            n for n, kinds in judged.design.census.times.items() if n in used and kind in kinds
+            n for n, kinds in judged.design.census.kinds.items() if n in used and kind in kinds
         ]:
             yield sentence.format(code(names))
 

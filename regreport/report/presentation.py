@@ -32,8 +32,10 @@ class Presentation:
     templates: str | PathLike[str] | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.sections, str):
-            raise RegreportError(f'`sections` must be a list, such as ["{self.sections}"].')
+        if isinstance(self.sections, str) or not isinstance(self.sections, Collection):
+            raise RegreportError('`sections` must be a list, such as ["verdict"].')
+        if not isinstance(self.notes, Sequence):
+            raise RegreportError("`notes` must be a paragraph or a list of them.")
         for section in self.sections:
             require_choice("sections", section, SECTIONS)
         for option in "labels", "units":
