@@ -14,6 +14,7 @@ import pandas as pd
 from regreport.arrays import Array
 from regreport.design.limits import MAX_COLUMNS
 from regreport.errors import FormulaError
+from regreport.spellings import DATE, are_seasons, marks_of
 
 Kind = Literal["number", "integer", "date", "duration", "boolean", "category", "text"]
 
@@ -148,33 +149,17 @@ class Column:
 
 
 _SHORT_CODE = re.compile(r"\d{1,4}")
-_NUMBER = re.compile(r"[-+−(]?[$€£¥₹]?\s?[-+−]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%$€£¥₹]?\)?")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th|\.)?", r"\d\d(?:\d\d)?"
-DATE = re.compile(
-    rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}[-/]\d\d|\d{{4}}[-/.]\d\d?[-/.]\d\d?"
-    rf"|\d\d?([-/.])\d\d?\1{_YEAR}"
-    rf"|{_DAY}[-/ ]?{_MONTH}[-/ ,]*{_YEAR}|{_MONTH}[-/ ](?:{_DAY}[-/ ,]+{_YEAR}|\d{{4}}))"
-    r"(?:(?:T|,? )\d\d?:\d\d.*)?",
-    re.IGNORECASE,
-)
 _FEW_CODES = 12
-
-
-def are_seasons(texts: Collection[str]) -> bool:
-    """Such as 2008-09 and 2009-10, which are levels and not months."""
-    parts = [re.fullmatch(r"(\d{4})[-/](\d\d)", text) for text in texts]
-    return len(set(texts)) > 1 and all(p and (int(p[1]) + 1) % 100 == int(p[2]) for p in parts)
 
 
 def refuse_disguised_text(name: str, levels: Any) -> None:
     """Text that is mostly numbers or dates would otherwise get one coefficient per value."""
     texts = [str(level).strip() for level in islice(levels, 500)]
-    for pattern, what, converter in (
-        (DATE, "dates", "to_datetime"),
-        (_NUMBER, "numbers", "to_numeric"),
+    for is_one, what, converter in (
+        (DATE.fullmatch, "dates", "to_datetime"),
+        (marks_of, "numbers", "to_numeric"),
     ):
-        matches = [text for text in texts if pattern.fullmatch(text)]
+        matches = list(filter(is_one, texts))
         are_codes = len(matches) <= _FEW_CODES and all(map(_SHORT_CODE.fullmatch, matches))
         if 2 * len(matches) > len(texts) and not (are_codes or are_seasons(matches)):
             written = name if name.isidentifier() else f"Q({name!r})"

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Array
-from regreport.design.columns import DATE, are_seasons
 from regreport.files.quantities import DateText, Doubt, NumberText
 from regreport.files.settings import Settings
-from regreport.files.spellings import ALWAYS_MISSING, MISSING, marks_of
+from regreport.spellings import ALWAYS_MISSING, DATE, MISSING, are_seasons, marks_of
 
 _SAMPLED = 300
 _MOST_LEVELS = 5000

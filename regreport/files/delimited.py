@@ -14,8 +14,8 @@ from regreport.errors import RegreportError
 from regreport.files.header import SEARCHED_ROWS, locate_header
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.files.spellings import BARE, MISSING, is_missing, marks_of, trusted_marks
 from regreport.files.text import TextFile
+from regreport.spellings import BARE, MISSING, is_missing, marks_of, trusted_marks
 
 _LONG_CODE = re.compile(r"\d{16,}")  # a float would merge its neighbours
 _GAPS = ["NaN", *sorted({case(w) for w in MISSING for case in (str.lower, str.upper, str.title)})]

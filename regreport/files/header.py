@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from regreport.errors import RegreportError
-from regreport.files.spellings import is_missing, is_quantity
+from regreport.spellings import is_missing, is_quantity
 
 SEARCHED_ROWS = 200
 

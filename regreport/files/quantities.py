@@ -5,7 +5,7 @@ from datetime import date
 
 import pandas as pd
 
-from regreport.files.spellings import CURRENCY, DRESSED, normalised
+from regreport.spellings import CURRENCY, DRESSED, normalised
 
 _DAY_AND_MONTH = r"^(?:[A-Za-z]{3,9},? )?(\d\d?)([-/.])(\d\d?)[-/.](\d+)"
 _YEARS_AHEAD = 10  # a two-digit year further off than this may well be in the last century

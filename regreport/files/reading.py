@@ -17,7 +17,7 @@ from regreport.files.header import tidy_name
 from regreport.files.quantities import Doubt
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.files.spellings import BARE, is_quantity, trusted_marks
+from regreport.spellings import BARE, is_quantity, trusted_marks
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|mean|summe|gesamt)\b:?", re.IGNORECASE)
 _FOOTNOTES = 30  # rows that may follow the last figures

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from regreport.design.expression import Expression
 from regreport.design.scales import Scale
+from regreport.spellings import CURRENCY_SIGNS
 from regreport.wording import number, percent
 
 
@@ -22,7 +23,7 @@ class Voice:
 
     def amount(self, text: str, expression: Expression) -> str:
         unit = self.units.get(_key(expression))
-        if unit in ("$", "€", "£", "¥", "₹"):
+        if unit in CURRENCY_SIGNS:
             return f"−{unit}{text[1:]}" if text.startswith("−") else f"{unit}{text}"
         return f"{text}{'' if unit == '%' else ' '}{unit}" if unit else text
 

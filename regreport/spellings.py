@@ -1,10 +1,9 @@
-"""How people and programs write numbers and missing values."""
+"""How people and programs write numbers, dates and missing values."""
 
 import re
 import unicodedata
 from collections import Counter
-
-from regreport.design.columns import DATE
+from collections.abc import Collection
 
 # Missing wherever they stand.
 ALWAYS_MISSING = {"", "nan", "n/a", "null", "<na>", "nat", "\\n", "#n/a", "#na", "#null!", "#nv"}
@@ -18,7 +17,8 @@ def _digits(mark: str, other: str) -> str:
     return rf"(?:(?:{grouped}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
 
 
-CURRENCY = "[$€£¥₹]"
+CURRENCY_SIGNS = ("$", "€", "£", "¥", "₹")
+CURRENCY = f"[{''.join(CURRENCY_SIGNS)}]"
 # By decimal mark: a number in any dress, and one that pandas reads as it stands.
 DRESSED = {
     mark: re.compile(
@@ -32,6 +32,15 @@ BARE = {
     mark: re.compile(rf"[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?") for mark in ".,"
 }
 
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th|\.)?", r"\d\d(?:\d\d)?"
+DATE = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}[-/]\d\d|\d{{4}}[-/.]\d\d?[-/.]\d\d?"
+    rf"|\d\d?([-/.])\d\d?\1{_YEAR}"
+    rf"|{_DAY}[-/ ]?{_MONTH}[-/ ,]*{_YEAR}|{_MONTH}[-/ ](?:{_DAY}[-/ ,]+{_YEAR}|\d{{4}}))"
+    r"(?:(?:T|,? )\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
 
 _RAISED_OR_LOWERED = "[¹²³\u2070-\u209f]"
 _CONVINCING_VALUES = 20
@@ -60,6 +69,12 @@ def marks_of(cell: str) -> set[str]:
     """The decimal marks under which a cell is a number."""
     plain = normalised(cell)
     return {mark for mark, pattern in DRESSED.items() if pattern.fullmatch(plain)}
+
+
+def are_seasons(texts: Collection[str]) -> bool:
+    """Such as 2008-09 and 2009-10, which are levels and not months."""
+    parts = [re.fullmatch(r"(\d{4})[-/](\d\d)", text) for text in texts]
+    return len(set(texts)) > 1 and all(p and (int(p[1]) + 1) % 100 == int(p[2]) for p in parts)
 
 
 def is_quantity(cell: str) -> bool:
