@@ -27,20 +27,28 @@ def orders(rows: int) -> pd.DataFrame:
     )
 
 
+def three_columns(rows: int) -> pd.DataFrame:
+    return mixed(rows)[0][["y", "x0", "channel"]]
+
+
+# Each with the columns that `read_csv` must be told are dates.
 TABLES = {
-    "36 columns, mostly numbers": lambda rows: mixed(rows)[0].round(4),
-    "an identifier, a date, a category, two numbers": orders,
+    "36 columns, mostly numbers": (lambda rows: mixed(rows)[0].round(4), []),
+    "two numbers and a category": (three_columns, []),
+    "an identifier, a date, a category, two numbers": (orders, ["day"]),
 }
 
 if __name__ == "__main__":
     results = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for name, make in TABLES.items():
+        for name, (make, dates) in TABLES.items():
             for rows in 100_000, 1_000_000:
                 make(rows).to_csv(path, index=False)
-                ours, theirs = race(partial(rr.read_table, path), partial(pd.read_csv, path))
-                peak = peak_megabytes(partial(rr.read_table, path))
-                times = f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}"
-                results.append([name, f"{rows:,}", *times, f"{peak:,.0f} MB"])
-    show(results, "table", "rows", "`read_table`", "`read_csv`", "ratio", "peak memory")
+                read, plain = partial(rr.read_table, path), partial(pd.read_csv, path)
+                dated = [partial(plain, parse_dates=dates)] if dates else []
+                ours, *theirs = race(read, plain, *dated)
+                times = [f"{1000 * each:.0f} ms ({ours / each:.2f})" for each in theirs]
+                peak = f"{peak_megabytes(read):,.0f} MB"
+                results.append([name, f"{rows:,}", peak, f"{1000 * ours:.0f} ms", *times])
+    show(results, "table", "rows", "peak memory", "`read_table`", "`read_csv`", "`parse_dates`")

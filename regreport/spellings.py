@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 # Missing wherever they stand.
 ALWAYS_MISSING = {"", "nan", "n/a", "null", "<na>", "nat", "\\n", "#n/a", "#na", "#null!", "#nv"}
@@ -79,3 +79,7 @@ def are_seasons(texts: Collection[str]) -> bool:
 
 def is_quantity(cell: str) -> bool:
     return bool(marks_of(cell) or DATE.fullmatch(cell))
+
+
+def mostly(test: Callable[[str], object], cells: Collection[str]) -> bool:
+    return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)

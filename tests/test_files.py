@@ -86,6 +86,8 @@ SAVED = {
     "titles": lambda t: 'Sales; all cities\nExported,2024-05-01\n"A\nnote"\n\n' + csv(t),
     "group headings": lambda t: ",Money,,Volume,,\n" + csv(t),
     "empty rows": lambda t: "\n" + csv(t).replace("\n", "\n\n", 3) + "  \n,,,,,\n",
+    "footnotes": lambda t: csv(t) + ",,,,,\nSource: ours\n\n* provisional,,,,,\n",
+    "footnotes under numbers": lambda t: csv(t[[*t.columns[1:], "city"]]) + "\nNote",
     "empty columns": lambda t: "".join(f",{line},\n" for line in csv(t).splitlines()),
     **{
         f"missing as {w}": lambda t, w=w: csv(t, na_rep=w)
@@ -161,6 +163,43 @@ def test_a_stata_number_with_one_label_is_not_a_category(tmp_path):
         rr.read_table(path, ["age"])
 
 
+def test_stata_values_that_share_a_label_stay_apart_and_in_order(tmp_path):
+    frame = pd.DataFrame({"job": [4, 1, np.nan, 3, 2], "y": np.arange(5.0)})
+    labels = {1: "none", 2: "clerk", 3: "other", 4: "other", 5: "none"}
+    frame.to_stata(path := tmp_path / "t.dta", value_labels={"job": labels})
+    job = rr.read_table(path).job
+    assert job.cat.categories.tolist() == ["none", "clerk", "other (3)", "other (4)"]
+    assert job.cat.codes.tolist() == [3, 0, -1, 2, 1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_value_left_out_of_any_row_never_shifts_the_others(read, seed, encoding):
+    rng, rows = np.random.default_rng(seed), 9000
+    towns = ["Köln, Süd", '5" pipe', "two\nlines", "plain"][seed:]
+    table = pd.DataFrame({"town": rng.choice(towns, rows), "x": rng.normal(size=rows)})
+    table["z"] = np.where(rng.random(rows) < 0.1, np.nan, 1.5)
+    cut = rng.integers(1, rows)
+    above, below = "Sales, 2025\n" + csv(table[:cut]), csv(table[cut:], header=False)
+    assert len(read(f"{above}plain,1,\n{below}".encode(encoding))) == rows + 1
+    with pytest.raises(rr.RegreportError, match=f"Line {len(above.splitlines()) + 1} has fewer"):
+        read(f"{above}plain,1\n{below}".encode(encoding))
+
+
+@pytest.mark.parametrize(("formula", "status"), [("y ~ g", 0), ("y ~ C(a)", 2), ("y ~ .", 2)])
+def test_a_short_row_stops_only_the_formulas_that_it_could_harm(tmp_path, capsys, formula, status):
+    rows = [f"{at * at},{'uv'[at % 2]},{at % 3},{at}" for at in range(12)]
+    (tmp_path / "t.csv").write_text("\n".join(["y,g,a,b", *rows, "5,u,1"]))
+    assert main([str(tmp_path / "t.csv"), "-f", formula]) == status
+    assert ("Line 14 has fewer" in capsys.readouterr().err) == bool(status)
+
+
+def test_an_empty_column_that_a_formula_uses_is_blamed(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("y,x,z\n1,,2\n2,,5\n4,,3")
+    assert main([str(tmp_path / "t.csv"), "-f", "y ~ x"]) == 2
+    assert "in every row, x is missing" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("text", "named", "option", "settled"),
     [
@@ -186,6 +225,20 @@ def test_a_stata_number_with_one_label_is_not_a_category(tmp_path):
             '"MALE" on line 2.*--text',
             {"text": ["x"]},
             ["MALE", "Male", "Male"],
+        ),
+        (
+            "k,x\na,02134\nb,10001",
+            '"02134" on line 2.*--text x',
+            {"text": ["X"]},
+            ["02134", "10001"],
+        ),
+        ("k,x\na,12\nb,07", '"07" on line 3.*--number x', {"number": ["x"]}, [12, 7]),
+        ("k,x,z\na,1,2\nb,3\nc,4,5", "Line 3 has fewer.*--pad-rows", {"pad_rows": True}, [1, 3, 4]),
+        (
+            "k,x,z\n1,a,2\n3,4\n5,b,6",
+            "Line 3 has fewer.*--skip-lines 3",
+            {"skip_lines": [3]},
+            ["a", "b"],
         ),
         ("k,x\na,1\nb,2\nTotal,3", "totals on line 4.*--skip-lines 4", {"skip_lines": [4]}, [1, 2]),
         ("k,x\na,1\nb,2,500\nc,3", "more values on line 3", {"skip_lines": [3]}, [1, 3]),
@@ -348,8 +401,13 @@ def test_what_only_looks_ordinary_is_not_misread(read, text, named):
         ("k,x,\n1,2,\n3,4,ask Jo\n5,6,", {}, [2, 4, 6]),
         ("k,x,2020\nBob,Paris,\nAl,Rome,1\nJo,Bern,2", {}, ["Paris", "Rome", "Bern"]),
         ("k,x\n1,NA\n" + "1,\n" * 250 + "NA,male", {}, ["male"]),
+        ("k,x,note\n1,2\n3,4,late\n5,6", {}, [2, 4, 6]),
+        ("k,x,g,note\n1,2,a\n3,4,b,late", {}, [2, 4]),
+        ("k,x\n" + "1,a\n" * 250 + '2, "b"\n 3, a', {}, ["a"] * 250 + ["b", "a"]),
+        ("k,x\n" + "a,1\n" * 250 + "b, NA\nc, 2 ", {}, [1] * 250 + [2]),
+        ("k,x\na,1\nb,2\n\nc,3", {}, [1, 2, 3]),
     ],
-    ids=range(8),
+    ids=range(13),
 )
 def test_what_only_looks_odd_is_read(read, text, options, expected):
     assert read(text, ["x"], **options).x.dropna().tolist() == list(expected)

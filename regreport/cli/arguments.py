@@ -170,6 +170,8 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--date-order", choices=DATE_ORDERS, help="the order of day, month and year")
     add("--missing", action="append", default=[], metavar="WORD", help="means a missing value")
     add("--text", action="append", default=[], metavar="COLUMN", help="keep it as it is written")
+    add("--number", action="append", default=[], metavar="COLUMN", help="007 in it means 7")
+    add("--pad-rows", action="store_true", help="a short row lacks only its last values")
 
 
 def _separator(text: str) -> str:

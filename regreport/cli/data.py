@@ -3,7 +3,7 @@
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
@@ -12,30 +12,36 @@ from regreport.design.roster import enrol
 from regreport.design.scope import QUOTED, Scope
 from regreport.errors import RegreportError
 from regreport.files import read_file
+from regreport.files.reading import Reading
 from regreport.files.settings import Settings
 from regreport.wording import printable
 
 
 def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
     settings = Settings(**{option: getattr(given, option) for option in vars(Settings())})
-    groupings = [name for name in (given.groups, given.cluster) if name]
-    roles = [*groupings, *filter(None, [given.weights])]
+    roles = [name for name in (given.groups, given.cluster, given.weights) if name]
     written = re.findall(
         rf"{QUOTED}|[\w.]+\b(?![\w.]*\s*\()|\w+(?=\.)", " ".join(formulas.values())
     )
     names = [word[1:-1] if word[0] in "`'\"" else word for word in written]
     stems = [name.partition(".")[0] for name in names]  # the `day` of `day.dt.month`
     reading = read_file(given.data, settings, dict.fromkeys([*roles, *names, *stems]))
-
-    scope = Scope(list(reading.frame), dict(given.context), None)
-    candidates = enrol(formulas, Parser(scope, roles), None).candidates.values()
-    factors = dict.fromkeys(factor for candidate in candidates for factor in candidate.factors)
-    used = {name for factor in factors for name in factor.columns}
-    for column, note in reading.notes:
-        if column is None or column in used or column in roles or column in names:
-            print(f"regreport: {printable(note)}", file=sys.stderr)
-    # Where a column only names groups, its values need not be numbers or dates.
-    for name in [given.weights, *(n for f in factors if not f.is_category for n in f.columns)]:
-        if name in reading.doubts:
-            raise RegreportError(printable(reading.doubts[name]()))
+    if reading.notes or reading.doubts or reading.faults:
+        scope = Scope(list(reading.frame), dict(given.context), None)
+        candidates = enrol(formulas, Parser(scope, roles), None).candidates.values()
+        factors = dict.fromkeys(factor for candidate in candidates for factor in candidate.factors)
+        # Where a column only names groups, its values need not be numbers or dates.
+        measured = [given.weights, *(n for f in factors if not f.is_category for n in f.columns)]
+        _voice_concerns(reading, [*roles, *(name for f in factors for name in f.columns)], measured)
     return reading.frame
+
+
+def _voice_concerns(reading: Reading, used: Collection[str], measured: Collection[str]) -> None:
+    for column, note in reading.notes:
+        if column is None or column in used:
+            print(f"regreport: {printable(note)}", file=sys.stderr)
+    for name in used:
+        if name in reading.faults:
+            raise RegreportError(printable(reading.faults[name]))
+        if name in reading.doubts and name in measured:
+            raise RegreportError(printable(reading.doubts[name]()))

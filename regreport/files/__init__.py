@@ -38,6 +38,8 @@ def read_table(
         date_order: "dmy", "mdy" or "ymd".
         missing: further spellings of a missing value.
         text: columns to keep as they are written.
+        number: columns in which 007 is a number, and not a code.
+        pad_rows: whether a row with too few values is known to lack only its last ones.
     """
     columns = [columns] if isinstance(columns, str) else columns
     reading = read_file(path, Settings(**options), columns or ())
@@ -48,6 +50,8 @@ def read_table(
             raise RegreportError(
                 f"{path} has no column `{name}`. {suggestion(name, reading.frame)}"
             )
+        if name in reading.faults:
+            raise RegreportError(reading.faults[name])
         if name in reading.doubts:
             if columns is not None:
                 raise RegreportError(reading.doubts[name]())
@@ -77,7 +81,8 @@ def _load(path: Path, settings: Settings) -> Sheet:
         # A pipe can be read only once.
         return read_delimited(path.absolute() if path.is_file() else path.read_bytes(), settings)
     except UnicodeError as error:
-        raise RegreportError(f"cannot be decoded ({error}). Pass its --encoding.") from None
+        remedy = "Pass its --encoding, or unpack it if it is compressed."
+        raise RegreportError(f"cannot be decoded ({error}). {remedy}") from None
     except RegreportError:
         raise
     except Exception as error:  # noqa: BLE001 (each format's library has errors of its own)

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Array
 from regreport.files.quantities import DateText, Doubt, NumberText
 from regreport.files.settings import Settings
-from regreport.spellings import ALWAYS_MISSING, DATE, MISSING, are_seasons, marks_of
+from regreport.spellings import ALWAYS_MISSING, DATE, MISSING, are_seasons, marks_of, mostly
 
 _SAMPLED = 300
 _MOST_LEVELS = 5000
+_LONGEST_GAP = max(map(len, MISSING))
 _TRUTHS = {"true": True, "false": False}
 
 
@@ -39,14 +39,16 @@ class TextColumn:
             self._codes, distinct = pd.factorize(cells)
         self._distinct = pd.Series(distinct.array)
         values = self._distinct.str.strip()
-        lengths = values.str.len()
-        self._values = _without(values, ~(lengths > 0) | values.isin(settings.missing))
-        short = values[lengths.between(1, max(map(len, MISSING)))]
-        self._gaps = short[short.str.lower().isin(MISSING) & ~short.isin(settings.missing)]
-        self._present = present = _without(self._values, self._values.index.isin(self._gaps.index))
+        short = values[values.str.len() <= _LONGEST_GAP]
+        unwanted = short.index[short == ""]
+        if settings.missing:
+            unwanted = unwanted.union(values.index[values.isin(settings.missing)])
+        self._values, short = _without(values, unwanted), _without(short, unwanted)
+        self._gaps = short[short.str.lower().isin(MISSING)]
+        self._present = present = _without(self._values, self._gaps.index)
         sample = [] if self._is_declared else self._sample(present)
-        self.numbers = NumberText(present) if _mostly(marks_of, sample) else None
-        is_dated = _mostly(DATE.fullmatch, sample) and not are_seasons(sample)
+        self.numbers = NumberText(present) if mostly(marks_of, sample) else None
+        is_dated = mostly(DATE.fullmatch, sample) and not are_seasons(sample)
         self.dates = DateText(present) if is_dated else None
         self._is_truths = (
             bool(sample) and len(present) < 9 and present.str.lower().isin(_TRUTHS).all()
@@ -60,6 +62,8 @@ class TextColumn:
         """Raises Doubt."""
         settings, present = self._settings, self._present
         if self.numbers:
+            if not settings.is_number(self.name):
+                self._refuse_codes()
             return self._spread(
                 self.numbers.read(settings.decimal, evidence.marks, evidence.separator)
             )
@@ -73,7 +77,7 @@ class TextColumn:
         return self.as_levels(evidence)
 
     def as_levels(self, evidence: Evidence) -> pd.Series:
-        levels = _without(self._values, self._values.index.isin(self._lost(evidence).index))
+        levels = _without(self._values, self._lost(evidence).index)
         return self._spread(levels.str.normalize("NFC") if len(levels) <= _MOST_LEVELS else levels)
 
     def notes(self, evidence: Evidence) -> list[str]:
@@ -102,7 +106,7 @@ class TextColumn:
     def _lost(self, evidence: Evidence) -> pd.Series:
         """NA is missing if the numbers use it too, unless it stands among codes like EU."""
         gaps = self._gaps
-        if self._is_declared:
+        if self._is_declared or gaps.empty:
             return gaps[:0]
         is_certain = gaps.str.lower().isin(ALWAYS_MISSING)
         spellings = set() if is_certain.all() else evidence.gap_spellings()
@@ -111,15 +115,24 @@ class TextColumn:
             spellings = spellings - {"NA"}
         return gaps[is_certain | gaps.isin(spellings)]
 
+    def _refuse_codes(self) -> None:
+        padded = self._present[self._present.str.match(r"0\d")]
+        if len(padded) and self._present.str.isdecimal().all():
+            name = shlex.quote(self.name)
+            remedy = f"Pass --text {name} for levels, or --number {name}."
+            raise Doubt(padded.iloc[0], "could be a code or a number", remedy)
+
     def _refuse_lookalikes(self) -> None:
-        seen: dict[str, str] = {}
-        rows = np.bincount(self._codes + 1)[self._present.index + 1]
-        for value in self._present.iloc[np.argsort(-rows, kind="stable")]:  # blame the rarer
+        spellings: dict[str, dict[str, str]] = {}
+        for value in self._present.tolist():
             key = " ".join(unicodedata.normalize("NFKC", value).casefold().rstrip(".").split())
-            first, written = seen.setdefault(key, value), unicodedata.normalize("NFC", value)
-            if unicodedata.normalize("NFC", first) != written:
+            spellings.setdefault(key, {})[unicodedata.normalize("NFC", value)] = value
+        for alike in spellings.values():
+            if len(alike) > 1:
+                rows = self._cells.str.strip().value_counts()
+                usual, rarer, *_ = sorted(alike.values(), key=lambda value: -rows[value])
                 remedy = f"Spell them alike, or pass --text {shlex.quote(self.name)} to keep both."
-                raise Doubt(value, f'is nearly the same as "{first}"', remedy)
+                raise Doubt(rarer, f'is nearly the same as "{usual}"', remedy)
 
     def _spread(self, values: pd.Series) -> pd.Series:
         """From distinct values back to rows."""
@@ -129,9 +142,5 @@ class TextColumn:
         return pd.Series(by_code.take(self._codes, allow_fill=True), index=self._cells.index)
 
 
-def _without(values: pd.Series, unwanted: pd.Series | Array) -> pd.Series:
-    return values[~unwanted] if unwanted.any() else values
-
-
-def _mostly(test: Callable[[str], object], sample: list[str]) -> bool:
-    return 2 * sum(bool(test(value)) for value in sample) > len(sample)
+def _without(values: pd.Series, codes: pd.Index) -> pd.Series:
+    return values.drop(codes, errors="ignore") if len(codes) else values

@@ -12,12 +12,13 @@ import pandas as pd
 
 from regreport.errors import RegreportError
 from regreport.files.header import SEARCHED_ROWS, locate_header
+from regreport.files.ragged import shifted_columns
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
 from regreport.files.text import TextFile
 from regreport.spellings import BARE, MISSING, is_missing, marks_of, trusted_marks
 
-_LONG_CODE = re.compile(r"\d{16,}")  # a float would merge its neighbours
+_CODE = re.compile(r"\d{16,}|0\d+")  # as a number it would lose digits
 _GAPS = ["NaN", *sorted({case(w) for w in MISSING for case in (str.lower, str.upper, str.title)})]
 
 
@@ -37,18 +38,20 @@ def read_delimited(content: Path | bytes, settings: Settings) -> Sheet:
     names, body = head[header_line], list(head.values())[above:]
     samples = [{cell.strip() for cell in cells} for cells in zip_longest(*body, fillvalue="")]
     samples += [set()] * (len(names) - len(samples))
+    filled = [
+        {c for c in cells if not (is_missing(c) or c in settings.missing)} for cells in samples
+    ]
     sheet = Sheet(names, [], file.line_of, file.separator, notes=notes)
-    _parse(sheet, file, skipped, samples, settings)
+    _parse(sheet, file, skipped, filled, settings)
+    if not settings.pad_rows:
+        sheet.shifted = shifted_columns(sheet, file, skipped, filled)
     return sheet
 
 
 def _parse(
-    sheet: Sheet, file: TextFile, skipped: set[int], samples: list[set[str]], settings: Settings
+    sheet: Sheet, file: TextFile, skipped: set[int], filled: list[set[str]], settings: Settings
 ) -> None:
     """pandas is fast, and is trusted with plain numbers and plain words. The rest stays text."""
-    filled = [
-        {c for c in cells if not (is_missing(c) or c in settings.missing)} for cells in samples
-    ]
     marks = [[marks_of(cell) for cell in cells] for cells in filled]
     sheet.marks = Counter(
         min(each) for column in marks if all(column) for each in column if len(each) == 1
@@ -62,11 +65,11 @@ def _parse(
     plain = {
         at for at in free if mark and filled[at] and all(map(BARE[mark].fullmatch, filled[at]))
     }
-    plain -= {at for at in plain if any(map(_LONG_CODE.fullmatch, filled[at]))}
+    plain -= {at for at in plain if any(map(_CODE.fullmatch, filled[at]))}
     words = {at for at in free if not all(marks[at])}
     gaps = [*_GAPS, *settings.missing]
     while True:
-        spellings = [gaps if at in plain else [""] for at in range(len(samples))]
+        spellings = [gaps if at in plain else [""] for at in range(len(filled))]
         frame = _read_csv(file, mark or ".", skipped, spellings, plain | words)
         surprises = {at for at in plain if frame[at].dtype.kind not in "iuf"}
         surprises |= {
@@ -107,7 +110,7 @@ def _read_csv(
                 index_col=False,
                 skiprows=len(skipped) if only_above else skipped,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=file.needs_trimming,
                 dtype={at: str for at in range(len(gaps)) if at not in inferred} or None,
                 keep_default_na=False,
                 na_values=dict(enumerate(gaps)),

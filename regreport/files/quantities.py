@@ -70,7 +70,7 @@ class NumberText:
 class DateText:
     def __init__(self, values: pd.Series) -> None:
         self.values = values
-        parts = values.str.extract(_DAY_AND_MONTH).dropna()
+        parts = values[values.str.match(_DAY_AND_MONTH)].str.extract(_DAY_AND_MONTH)
         self._either, self._joint = values[parts.index], parts[1]
         self._first, self._second, self._third = (parts[at].astype(int) for at in (0, 2, 3))
 

@@ -1,82 +1,109 @@
 """From a sheet to a frame, with what was decided on the way and what could not be."""
 
-import math
-import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
+from regreport.design.blocks import THREADS, in_threads
 from regreport.errors import RegreportError
 from regreport.files.cells import Evidence, TextColumn
 from regreport.files.header import tidy_name
 from regreport.files.quantities import Doubt
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.spellings import BARE, is_quantity, trusted_marks
+from regreport.files.surroundings import (
+    first_footnote,
+    is_empty,
+    refuse_overflow,
+    refuse_totals,
+    without_empty_rows,
+)
+from regreport.spellings import BARE, trusted_marks
 
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|mean|summe|gesamt)\b:?", re.IGNORECASE)
-_FOOTNOTES = 30  # rows that may follow the last figures
+_THREADED_ROWS = 100_000
+
+_Notes = list[tuple[str | None, str]]  # each with its column
+_Doubts = dict[str, Callable[[], str]]  # a message is costly to make: it needs a line number
 
 
 @dataclass
 class Reading:
     frame: pd.DataFrame
-    notes: list[tuple[str | None, str]] = field(default_factory=list)  # each with its column
-    # Columns left as text, each with a message that is costly to make: it needs a line number.
-    doubts: dict[str, Callable[[], str]] = field(default_factory=dict)
+    notes: _Notes
+    doubts: _Doubts  # columns that were left as text, and can still serve as levels
+    faults: dict[str, str]  # columns that cannot serve at all
 
 
 def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Reading:
     """A column whose name differs only in case from a `wanted` one takes that spelling."""
     names = _spelled_as_wanted(map(tidy_name, sheet.names), wanted)
-    _refuse_overflow(sheet)
     names = [name or f"column {at + 1}" for at, name in enumerate(names)]
-    columns = dict(enumerate(sheet.columns[: len(names)]))
-    for at, column in columns.items():
-        if settings.is_text(names[at]) and column.dtype.kind in "iuf":
-            columns[at] = column.convert_dtypes().astype(object).map(str, na_action="ignore")
-    texts = {
-        at: TextColumn(names[at], column, settings)
-        for at, column in columns.items()
-        if at not in sheet.settled and pd.api.types.infer_dtype(column) == "string"
-    }
-    marks = sum((text.numbers.shown for text in texts.values() if text.numbers), Counter[str]())
-    evidence = Evidence(
-        sheet.separator,
-        trusted_marks(marks | sheet.marks, sheet.separator),
-        _union(text.dates.shown for text in texts.values() if text.dates),
-        cache(lambda: _union(t.gap_spellings for t in texts.values()) | sheet.gap_spellings()),
-    )
-    notes: list[tuple[str | None, str]] = [(None, note) for note in sheet.notes]
-    doubts: dict[str, Callable[[], str]] = {}
-    for at, text in texts.items():
-        notes += [(text.name, note) for note in text.notes(evidence)]
-        try:
-            columns[at] = text.read(evidence)
-        except Doubt as doubt:
-            columns[at], doubts[text.name] = (
-                text.as_levels(evidence),
-                partial(_explain, doubt, text, sheet),
-            )
+    refuse_overflow(sheet)
+    columns = sheet.columns[: len(names)]
+    notes: _Notes = [(None, note) for note in sheet.notes]
+    if not sheet.rows_are_typed and (footnote := first_footnote(columns)):
+        columns = [column.loc[: footnote - 1] for column in columns]
+        notes.append((None, f"Left out the remarks from line {sheet.line_of(footnote)} on."))
 
-    for at, column in columns.items() if settings.missing else ():
-        columns[at] = column.mask(column.isin(_as_stored(settings.missing, column)))
-    frame = _without_blanks(pd.DataFrame(columns, copy=False))
-    notes += [
-        (names[at], f"Left out `{names[at]}`, which is empty.") for at in columns if at not in frame
-    ]
+    values, column_notes, doubts = _read_cells(columns, names, sheet, settings)
+    notes += column_notes
+    for at, name in enumerate(names):
+        if name not in wanted and is_empty(values[at]):
+            notes.append((name, f"Left out `{name}`, which is empty."))
+            del values[at]
+    frame = without_empty_rows(pd.DataFrame(values, copy=False))
     if frame.empty:
         raise RegreportError("has a header but no rows. Export it again.")
     if not sheet.rows_are_typed:
-        _refuse_totals(frame, sheet)
+        refuse_totals(frame, sheet)
     frame = pd.DataFrame({at: _narrowed(column) for at, column in frame.items()}, copy=False)
     frame.columns, frame.index = [names[at] for at in frame], pd.RangeIndex(len(frame))
-    return Reading(frame, notes, doubts)
+    faults = {names[at]: _explain_shift(names[at], line) for at, line in sheet.shifted.items()}
+    return Reading(frame, notes, doubts, faults)
+
+
+def _read_cells(
+    columns: list[pd.Series], names: list[str], sheet: Sheet, settings: Settings
+) -> tuple[dict[int, pd.Series], _Notes, _Doubts]:
+    values = dict(enumerate(columns))
+    for at, column in values.items():
+        if settings.is_text(names[at]) and column.dtype.kind in "iuf":
+            values[at] = column.convert_dtypes().astype(object).map(str, na_action="ignore")
+    unread = [
+        at
+        for at, column in values.items()
+        if at not in sheet.settled and pd.api.types.infer_dtype(column) == "string"
+    ]
+    threads = THREADS if unread[1:] and len(columns[0]) > _THREADED_ROWS else 1
+    surveyed = in_threads(lambda at: TextColumn(names[at], values[at], settings), unread, threads)
+    texts = dict(zip(unread, surveyed, strict=True))
+    evidence = _evidence(texts.values(), sheet)
+    notes: _Notes = [(text.name, note) for text in texts.values() for note in text.notes(evidence)]
+    doubts: _Doubts = {}
+    for at, text in texts.items():
+        try:
+            values[at] = text.read(evidence)
+        except Doubt as doubt:
+            values[at] = text.as_levels(evidence)
+            doubts[text.name] = partial(_explain, doubt, text, sheet)
+    for at, column in values.items() if settings.missing else ():
+        values[at] = column.mask(column.isin(_as_stored(settings.missing, column)))
+    return values, notes, doubts
+
+
+def _evidence(texts: Collection[TextColumn], sheet: Sheet) -> Evidence:
+    marks = sum((text.numbers.shown for text in texts if text.numbers), Counter[str]())
+    return Evidence(
+        sheet.separator,
+        trusted_marks(marks | sheet.marks, sheet.separator),
+        _union(text.dates.shown for text in texts if text.dates),
+        cache(lambda: _union(text.gap_spellings for text in texts) | sheet.gap_spellings()),
+    )
 
 
 def _as_stored(words: Collection[str], column: pd.Series) -> Collection[object]:
@@ -110,61 +137,12 @@ def _explain(doubt: Doubt, text: TextColumn, sheet: Sheet) -> str:
     return f'Column `{text.name}` has "{doubt.value}" on line {line}, which {doubt.why}. {remedy}'
 
 
-def _refuse_overflow(sheet: Sheet) -> None:
-    """An unquoted separator pushes a row's last value past the header's last name."""
-    named = max((at + 1 for at, name in enumerate(sheet.names) if name.strip()), default=0)
-    for at, column in list(enumerate(sheet.columns))[named:] if sheet.separator else ():
-        cells = column.dropna().astype(str).str.strip()
-        values = cells[cells != ""]
-        if at < len(sheet.names):  # the header ends in a separator: this may be a real column
-            is_like_last = values.isin(sheet.columns[at - 1].head(5000).astype(str))
-            is_rare = 2 * len(values) < len(column)
-            values = (
-                values[is_like_last | values.map(is_quantity).astype(bool)]
-                if is_rare
-                else values[:0]
-            )
-        if len(values):
-            raise RegreportError(
-                f"has more values on line {sheet.line_of(values.index[0])} than the header has "
-                "names. Quote values that hold the separator, or pass --sep, --header-line or "
-                "--skip-lines."
-            )
-
-
-def _without_blanks(frame: pd.DataFrame) -> pd.DataFrame:
-    empty = [
-        at for at, column in frame.items() if column[:100].isna().all() and column.isna().all()
-    ]
-    blank = frame.index
-    for _, column in frame.items():
-        blank = blank[(column if blank is frame.index else column[blank]).isna().to_numpy()]
-    return frame.drop(index=blank, columns=empty) if len(blank) or empty else frame
-
-
-def _refuse_totals(frame: pd.DataFrame, sheet: Sheet) -> None:
-    """A row of totals would pass for one enormous observation."""
-    numbers = [at for at, column in frame.items() if column.dtype.kind in "iuf"]
-    figures = frame.tail(_FOOTNOTES)[numbers].dropna(how="all")
-    if figures.empty:
-        return
-    record = figures.index[-1]
-    labels = [
-        cell
-        for at, cell in frame.loc[record].items()
-        if isinstance(cell, str) and _TOTAL.match(cell) and (frame[at] == cell).sum() == 1
-    ]
-    last = {at: cell for at, cell in figures.loc[record].dropna().items() if cell}
-    sums = (math.isclose(frame[at].sum(), 2.0 * cell, rel_tol=1e-6) for at, cell in last.items())
-    if labels:  # "Total sales" must add up, since "Total Recall" is a film
-        is_total = any(map(_TOTAL.fullmatch, labels)) or any(sums)
-    else:
-        is_total = len(frame) > 5 and len(last) > 1 and all(sums)
-    if is_total:
-        line = sheet.line_of(record)
-        raise RegreportError(
-            f"ends with a row of totals on line {line}. Pass --skip-lines {line} to leave it out."
-        )
+def _explain_shift(name: str, line: int) -> str:
+    return (
+        f"Line {line} has fewer values than the header has names, so `{name}` could get another "
+        f"column's. Correct it, or pass --pad-rows if only the last values are missing, or "
+        f"--skip-lines {line} to leave it out."
+    )
 
 
 def _narrowed(column: pd.Series) -> pd.Series:

@@ -19,6 +19,8 @@ class ReadingOptions(TypedDict, total=False):
     date_order: str | None
     missing: Collection[str]
     text: Collection[str]
+    number: Collection[str]
+    pad_rows: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,8 @@ class Settings:
     date_order: str | None = None
     missing: Collection[str] = ()
     text: Collection[str] = ()
+    number: Collection[str] = ()
+    pad_rows: bool = False
 
     def __post_init__(self) -> None:
         require_choice("decimal", self.decimal, (None, *DECIMAL_MARKS))
@@ -42,11 +46,18 @@ class Settings:
             raise RegreportError(f"There is no encoding {self.encoding!r}. Try cp1252.") from None
         if self.sep is not None and len(self.sep) != 1:
             raise RegreportError(f"`sep` cannot be {self.sep!r}. Give one character.")
-        for option in "skip_lines", "missing", "text":
+        for option in "skip_lines", "missing", "text", "number":
             if isinstance(value := getattr(self, option), str | int):
                 raise RegreportError(f"`{option}` must be a list, such as [{value!r}].")
         if not all(isinstance(word, str) for word in self.missing):
             raise RegreportError('`missing` must list text, such as ["-999"].')
 
     def is_text(self, column: str) -> bool:
-        return column.strip().casefold() in map(str.casefold, self.text)
+        return _is_among(column, self.text)
+
+    def is_number(self, column: str) -> bool:
+        return _is_among(column, self.number)
+
+
+def _is_among(column: str, names: Collection[str]) -> bool:
+    return column.strip().casefold() in map(str.casefold, names)

@@ -20,3 +20,10 @@ class Sheet:
     marks: Counter[str] = field(default_factory=Counter)
     gap_spellings: Callable[[], set[str]] = set
     notes: list[str] = field(default_factory=list)
+    # Columns whose value may belong to another, each with the first line on which it may.
+    shifted: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def width(self) -> int:
+        """Up to the last column that has a name."""
+        return max((at + 1 for at, name in enumerate(self.names) if name.strip()), default=0)

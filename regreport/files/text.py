@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Self
 
 import clevercsv
+import numpy as np
 from bs4.dammit import UnicodeDammit
 from pandas.io.common import get_handle
 
@@ -18,7 +20,10 @@ from regreport.errors import RegreportError
 from regreport.files.settings import Settings
 
 _SNIFFED_LINES = 40
-_CHUNK = 1 << 20
+_CHUNK = 1 << 17
+
+# It logs that it replaced characters, but we use only its verdict and then decode strictly.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -27,28 +32,58 @@ class TextFile:
     encoding: str
     separator: str = ","
     declares_separator: bool = False
+    has_quotes: bool = True
+    is_spaced: bool = True  # after its separators
 
     @classmethod
     def of(cls, content: Path | bytes, settings: Settings) -> Self:
-        encoding = settings.encoding or _encoding(cls(content, "ascii"))
+        unusual, has_quotes = _survey(cls(content, "ascii"))
+        encoding = settings.encoding or (_encoding(unusual) if unusual else "utf-8")
         with closing(cls(content, encoding).lines()) as lines:
             head = "".join(filter(str.strip, islice(lines, _SNIFFED_LINES)))
         if head.count("\0", 0, 200) > 5:
             raise RegreportError("is not text. Give it its proper extension, or pass --encoding.")
         declared = re.match(r'"?sep=(.)"?\n', head)
         separator = settings.sep or (declared[1] if declared else _separator(head))
-        return cls(content, encoding, separator, bool(declared))
+        return cls(
+            content, encoding, separator, bool(declared), has_quotes, f"{separator} " in head
+        )
+
+    @property
+    def needs_trimming(self) -> bool:
+        """While it is parsed, which slows pandas by a quarter. A space would hide a quote."""
+        return self.has_quotes or self.is_spaced
 
     def source(self) -> Path | io.BytesIO:
         """For pandas, which is fastest when it has the path."""
         return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content
+
+    def chunks(self) -> Generator[bytes, None, None]:
+        """Of whole lines."""
+        with get_handle(self.source(), "rb", compression="infer", is_text=False) as opened:
+            while chunk := opened.handle.read(_CHUNK):
+                yield chunk + opened.handle.readline()
+
+    def count_separators(self) -> int | None:
+        """Those outside quotes. None where a byte could be part of another character."""
+        if not (self.encoding.startswith(("utf-8", "windows-125")) and self.separator.isascii()):
+            return None
+        count, is_open = 0, False
+        for chunk in self.chunks():
+            codes = np.frombuffer(chunk, dtype=np.uint8)
+            separators = codes == ord(self.separator)
+            if self.has_quotes:
+                quoted = np.logical_xor.accumulate(codes == ord('"')) ^ is_open
+                separators, is_open = separators & ~quoted, quoted[-1]
+            count += int(np.count_nonzero(separators))
+        return count
 
     def lines(self) -> Generator[str, None, None]:
         with get_handle(self.source(), "r", encoding=self.encoding, compression="infer") as opened:
             for line in opened.handle:
                 yield line.lstrip("\ufeff").rstrip("\r\n") + "\n"
 
-    def records(self, most: int) -> Iterator[tuple[int, list[str]]]:
+    def records(self, most: int | None = None) -> Iterator[tuple[int, list[str]]]:
         """Each with the line that it starts on."""
         with closing(self.lines()) as lines:
             reader, line = csv.reader(lines, delimiter=self.separator, skipinitialspace=True), 1
@@ -63,12 +98,19 @@ class TextFile:
         return max(line for line, _ in self.records(record + 1))
 
 
-def _encoding(file: TextFile) -> str:
-    """Judged on the first stretch of lines that is not plain ASCII, wherever that is."""
-    with get_handle(file.source(), "rb", compression="infer", is_text=False) as opened:
-        chunks = iter(lambda: opened.handle.read(_CHUNK), b"")
-        sample = next((chunk for chunk in chunks if not chunk.isascii()), b"plain")
-        sample += opened.handle.readline()
+def _survey(file: TextFile) -> tuple[bytes, bool]:
+    """The first stretch of lines that is not plain ASCII, and whether any line has a quote."""
+    unusual, has_quotes = b"", False
+    with closing(file.chunks()) as chunks:
+        for chunk in chunks:
+            unusual = unusual or (b"" if chunk.isascii() else chunk)
+            has_quotes = has_quotes or b'"' in chunk
+            if unusual and has_quotes:
+                break
+    return unusual, has_quotes
+
+
+def _encoding(sample: bytes) -> str:
     whole = sample + b"\0" * (len(sample) % 2)  # the line end of UTF-16 has two bytes
     found = UnicodeDammit(whole, user_encodings=["utf-8", "windows-1252"]).original_encoding
     return found or "utf-8"

@@ -1,6 +1,7 @@
 """Formats whose cells have types: spreadsheets, Parquet and Stata."""
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,9 +23,8 @@ def read_spreadsheet(path: Path, settings: Settings) -> Sheet:
             cells = pd.read_excel(
                 book, tab, header=None, dtype=object, keep_default_na=False, na_values=[""]
             )
-            if (
-                cells.map(is_number, na_action="ignore").eq(True).sum() > 1
-            ).any():  # not a cover page
+            numbers = cells.map(is_number, na_action="ignore").eq(True).sum()
+            if (numbers > 1).any():  # not a cover page
                 break
     cells = cells[~(cells.index + 1).isin(settings.skip_lines)]
     head = _as_text(cells.head(SEARCHED_ROWS + (settings.header_line or 0))).fillna("")
@@ -45,15 +45,31 @@ def read_parquet(path: Path, settings: Settings) -> Sheet:
 
 
 def read_stata(path: Path, settings: Settings) -> Sheet:
-    frame, labelled = pd.read_stata(path), []
-    for name, column in frame.items():
-        if column.dtype != "category":
-            frame[name] = column.mask(column.eq("")) if column.dtype.kind == "O" else column
-        elif not all(isinstance(level, str) for level in column.cat.categories):
-            # A number with a few labelled codes, such as 99 for "refused", is not a category.
-            frame[name] = _typed_or_text(column.astype(object))
-            labelled.append(name)
-    return _whole(frame, settings, unsettled=labelled)
+    # pandas' own labelling refuses the whole file if any two values share a label.
+    with pd.read_stata(path, iterator=True, convert_categoricals=False) as file:
+        frame, label_sets = file.read(), file.value_labels()
+        labels_of = [label_sets.get(name, {}) for name in file._lbllist]
+    partly_labelled = []
+    for (name, column), labels in zip(frame.items(), labels_of, strict=True):
+        if column.dtype.kind == "O":
+            frame[name] = column.mask(column.eq(""))
+        elif levels := _stata_levels(column, labels):
+            if column.dropna().isin(levels).all():
+                frame[name] = pd.Categorical(column.map(levels), levels.values(), ordered=True)
+            else:  # a number with a few labelled codes, such as 99 for "refused"
+                frame[name] = _typed_or_text(column.astype(object).replace(levels))
+                partly_labelled.append(name)
+    return _whole(frame, settings, unsettled=partly_labelled)
+
+
+def _stata_levels(column: pd.Series, labels: Mapping[int, str]) -> dict[int, str]:
+    """Values that share a label stay apart, as they do in Stata."""
+    found = set(column.unique())
+    used = {code: label for code, label in sorted(labels.items()) if code in found}
+    uses = Counter(used.values())
+    return {
+        code: label if uses[label] == 1 else f"{label} ({code})" for code, label in used.items()
+    }
 
 
 READERS: dict[str, Callable[[Path, Settings], Sheet]] = {

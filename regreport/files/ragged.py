@@ -1,0 +1,42 @@
+"""Rows with too few values. pandas pads them at the end, wherever the value was left out."""
+
+from collections.abc import Collection, Sequence
+
+from regreport.files.sheet import Sheet
+from regreport.files.text import TextFile
+from regreport.spellings import is_missing, is_quantity, mostly
+
+
+def shifted_columns(
+    sheet: Sheet, file: TextFile, skipped: Collection[int], samples: Sequence[Collection[str]]
+) -> dict[int, int]:
+    """The columns in which a short row's value may belong further right, with the first line."""
+    width = sheet.width
+    if not width or not sheet.columns[width - 1].hasnans or _all_full(sheet, file, skipped):
+        return {}
+    holds_figures = [mostly(is_quantity, cells) for cells in samples[:width]]
+    shifted: dict[int, int] = {}
+    for record, (line, cells) in enumerate(file.records()):
+        if 1 < len(cells) < width and record not in skipped:
+            for at in range(_first_movable(cells, holds_figures), width):
+                shifted.setdefault(at, line)
+    return shifted
+
+
+def _all_full(sheet: Sheet, file: TextFile, skipped: Collection[int]) -> bool:
+    """Counting separators is a hundred times faster than reading each row again."""
+    early = enumerate(file.records(max(skipped) + 1))
+    outside = sum(len(cells[1:]) for record, (_, cells) in early if record in skipped)
+    return file.count_separators() == outside + len(sheet.columns[0]) * (len(sheet.columns) - 1)
+
+
+def _first_movable(cells: list[str], holds_figures: list[bool]) -> int:
+    """Had a value been left out before a cell, that cell and all after it would fit further on."""
+    first, lacking = len(holds_figures), len(holds_figures) - len(cells)
+    for at in reversed(range(len(cells))):
+        if is_missing(cell := cells[at].strip()):
+            continue
+        if is_quantity(cell) not in holds_figures[at + 1 : at + 1 + lacking]:
+            break
+        first = at
+    return first
