@@ -88,6 +88,7 @@ SAVED = {
     "empty rows": lambda t: "\n" + csv(t).replace("\n", "\n\n", 3) + "  \n,,,,,\n",
     "footnotes": lambda t: csv(t) + ",,,,,\nSource: ours\n\n* provisional,,,,,\n",
     "footnotes under numbers": lambda t: csv(t[[*t.columns[1:], "city"]]) + "\nNote",
+    "a count of rows": lambda t: csv(t) + "(260 rows)\n",
     "empty columns": lambda t: "".join(f",{line},\n" for line in csv(t).splitlines()),
     **{
         f"missing as {w}": lambda t, w=w: csv(t, na_rep=w)
@@ -195,9 +196,9 @@ def test_a_short_row_stops_only_the_formulas_that_it_could_harm(tmp_path, capsys
 
 
 def test_an_empty_column_that_a_formula_uses_is_blamed(tmp_path, capsys):
-    (tmp_path / "t.csv").write_text("y,x,z\n1,,2\n2,,5\n4,,3")
+    (tmp_path / "t.csv").write_text("y,x,z\n,,2\n2,,5\n4,,3")
     assert main([str(tmp_path / "t.csv"), "-f", "y ~ x"]) == 2
-    assert "in every row, x is missing" in capsys.readouterr().err
+    assert "in every row, x is missing." in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from regreport.design.generators import Generated, nested, subsets
+from regreport.design.roster import duplicate_name
 from regreport.design.scope import QUOTED
 from regreport.errors import RegreportError
 
@@ -32,7 +33,7 @@ def named(lines: Iterable[str]) -> dict[str, str]:
         name, formula = (match[1].strip(), match[2].strip()) if match else ("", line)
         name = name or f"M{number}"
         if name in formulas:
-            raise RegreportError(f'Two models are named "{name}". Give each its own name.')
+            raise duplicate_name(name)
         formulas[name] = formula
     return formulas
 

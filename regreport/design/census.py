@@ -71,25 +71,30 @@ class Census(Tally):
     rows: int
     kept_by_part: tuple[int, ...]
     gaps: dict[tuple[Cause, ...], int]  # dropped rows, by all that each one lacks
-    faults: dict[Expression, tuple[str, ...]]
+    faults: dict[Expression, frozenset[str]]
     profiles: dict[Expression, Profile]
     groupings: dict[str, Levels]
     summaries: dict[Expression, Summary]  # of responses, and of the columns behind them
-    kinds: dict[str, tuple[Kind, ...]]  # of each column, in each part
+    kinds: dict[str, frozenset[Kind]]  # of each column, in any part
 
     @property
     def n(self) -> int:
         return sum(self.kept_by_part)
 
     @cached_property
-    def dropped(self) -> dict[Cause, int]:
-        """Each dropped row, charged to the commonest of its causes."""
+    def reach(self) -> dict[Cause, int]:
+        """How many rows each cause applies to."""
         reach: dict[Cause, int] = {}
         for causes, rows in self.gaps.items():
             reach = add(reach, dict.fromkeys(causes, rows))
+        return reach
+
+    @cached_property
+    def dropped(self) -> dict[Cause, int]:
+        """Each dropped row, charged to the commonest of its causes."""
         charged: dict[Cause, int] = {}
         for causes, rows in self.gaps.items():
-            worst = min(causes, key=lambda cause: (-reach[cause], cause))
+            worst = min(causes, key=lambda cause: (-self.reach[cause], cause))
             charged[worst] = charged.get(worst, 0) + rows
         return dict(sorted(charged.items(), key=lambda item: (-item[1], item[0])))
 
@@ -122,11 +127,11 @@ def take_census(responses: Collection[Expression], sample: Sample) -> Census:
         rows=len(table.index),
         kept_by_part=(len(kept),),
         gaps=_patterns(sample.gaps),
-        faults={expression: (fault,) for expression, fault in sample.faults.items()},
+        faults={expression: frozenset([fault]) for expression, fault in sample.faults.items()},
         profiles=profiles,
         groupings={g: Levels.of(sample.categories(g), kept) for g in sample.recipe.groupings},
         summaries=summaries,
-        kinds={name: (column.kind,) for name, column in table.items()},
+        kinds={name: frozenset([column.kind]) for name, column in table.items()},
     )
 
 

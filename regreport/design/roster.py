@@ -63,7 +63,7 @@ def enrol(formulas: Formulas, parser: Parser, intercept: Intercept) -> Roster:
         if intercept == "both":
             twin = replace(_with_intercept(candidate, False, parser), name=f"{name} (no intercept)")
             if twin.name in named:
-                raise _duplicate(twin.name)
+                raise duplicate_name(twin.name)
             roster.enter(twin)
             roster.twin_of[twin.name] = name
     empty = [c.name for c in roster.candidates.values() if not (c.terms or c.intercept)]
@@ -90,7 +90,7 @@ def _named(formulas: Formulas) -> dict[str, str]:
                 f'Model "{name}" is a {type(formula).__name__}. Write a formula as text: "y ~ x".'
             )
         if str(name) in named:
-            raise _duplicate(str(name))
+            raise duplicate_name(str(name))
         named[str(name)] = formula
     if not named:
         raise RegreportError('There are no formulas to compare. Give at least one: "y ~ x".')
@@ -101,7 +101,7 @@ def _named(formulas: Formulas) -> dict[str, str]:
     return named
 
 
-def _duplicate(name: str) -> RegreportError:
+def duplicate_name(name: str) -> RegreportError:
     return RegreportError(f'Two models are named "{name}". Give each its own name.')
 
 

@@ -13,14 +13,14 @@ T = TypeVar("T")
 
 
 def add(first: Any, second: Any) -> Any:
-    """`first + second`, where None is nothing, and lists and dicts add item by item."""
+    """`first + second`, where None is nothing, sets unite, and lists and dicts add item by item."""
     if first is None or second is None:
         return second if first is None else first
     if isinstance(first, list):
         return [add(*pair) for pair in zip(first, second, strict=True)]
     if isinstance(first, dict):
         return {key: add(first.get(key), second.get(key)) for key in first | second}
-    return first + second
+    return first | second if isinstance(first, frozenset) else first + second
 
 
 def total(parts: Iterable[T]) -> T:

@@ -26,7 +26,7 @@ def vet(candidates: Sequence[Candidate], census: Census) -> None:
 
 def _failed_evaluation(candidates: Sequence[Candidate], census: Census) -> dict[str, str]:
     return {
-        candidate.name: census.faults[factor][0]
+        candidate.name: min(census.faults[factor])
         for candidate in (candidates if census.faults else ())
         for factor in candidate.factors
         if factor in census.faults
@@ -60,17 +60,16 @@ def _without_rows(candidates: Sequence[Candidate], census: Census) -> dict[str, 
     for candidate in candidates:
         own = subjects(candidate.factors)
         if census.lost_to(own) == census.rows:
-            causes = dict.fromkeys(str(c) for why in census.gaps for c in why if c.subject in own)
+            causes = [cause for cause in census.reach if cause.subject in own]
+            blamed = [cause for cause in causes if census.reach[cause] == census.rows][:1] or causes
             faults[candidate.name] = (
-                f"has no usable rows: in every row, {' or '.join(causes)}. "
+                f"has no usable rows: in every row, {' or '.join(map(str, blamed))}. "
                 "Fill the gaps or leave out those terms."
             )
     if not faults:
-        causes = {
-            f"{cause} in {count(rows, 'row')}": None for cause, rows in census.dropped.items()
-        }
+        losses = (f"{cause} in {count(rows, 'row')}" for cause, rows in census.dropped.items())
         raise RegreportError(
-            f"No row is usable by every candidate: {listing(causes)}. "
+            f"No row is usable by every candidate: {listing(losses)}. "
             "Fill the gaps, or leave out the candidates that need those columns."
         )
     return faults

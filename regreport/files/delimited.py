@@ -12,7 +12,7 @@ import pandas as pd
 
 from regreport.errors import RegreportError
 from regreport.files.header import SEARCHED_ROWS, locate_header
-from regreport.files.ragged import shifted_columns
+from regreport.files.ragged import note_short_rows
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
 from regreport.files.text import TextFile
@@ -43,8 +43,7 @@ def read_delimited(content: Path | bytes, settings: Settings) -> Sheet:
     ]
     sheet = Sheet(names, [], file.line_of, file.separator, notes=notes)
     _parse(sheet, file, skipped, filled, settings)
-    if not settings.pad_rows:
-        sheet.shifted = shifted_columns(sheet, file, skipped, filled)
+    note_short_rows(sheet, file, skipped, filled)
     return sheet
 
 

@@ -7,20 +7,19 @@ from regreport.files.text import TextFile
 from regreport.spellings import is_missing, is_quantity, mostly
 
 
-def shifted_columns(
+def note_short_rows(
     sheet: Sheet, file: TextFile, skipped: Collection[int], samples: Sequence[Collection[str]]
-) -> dict[int, int]:
-    """The columns in which a short row's value may belong further right, with the first line."""
+) -> None:
     width = sheet.width
     if not width or not sheet.columns[width - 1].hasnans or _all_full(sheet, file, skipped):
-        return {}
+        return
     holds_figures = [mostly(is_quantity, cells) for cells in samples[:width]]
-    shifted: dict[int, int] = {}
     for record, (line, cells) in enumerate(file.records()):
-        if 1 < len(cells) < width and record not in skipped:
+        if len(cells) == 1:
+            sheet.unseparated.add(record)
+        elif len(cells) < width and record not in skipped:
             for at in range(_first_movable(cells, holds_figures), width):
-                shifted.setdefault(at, line)
-    return shifted
+                sheet.shifted.setdefault(at, line)
 
 
 def _all_full(sheet: Sheet, file: TextFile, skipped: Collection[int]) -> bool:

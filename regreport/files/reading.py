@@ -46,7 +46,7 @@ def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Read
     refuse_overflow(sheet)
     columns = sheet.columns[: len(names)]
     notes: _Notes = [(None, note) for note in sheet.notes]
-    if not sheet.rows_are_typed and (footnote := first_footnote(columns)):
+    if not sheet.rows_are_typed and (footnote := first_footnote(sheet)):
         columns = [column.loc[: footnote - 1] for column in columns]
         notes.append((None, f"Left out the remarks from line {sheet.line_of(footnote)} on."))
 
@@ -63,7 +63,8 @@ def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Read
         refuse_totals(frame, sheet)
     frame = pd.DataFrame({at: _narrowed(column) for at, column in frame.items()}, copy=False)
     frame.columns, frame.index = [names[at] for at in frame], pd.RangeIndex(len(frame))
-    faults = {names[at]: _explain_shift(names[at], line) for at, line in sheet.shifted.items()}
+    shifted = {} if settings.pad_rows else sheet.shifted
+    faults = {names[at]: _explain_shift(names[at], line) for at, line in shifted.items()}
     return Reading(frame, notes, doubts, faults)
 
 

@@ -22,6 +22,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     # Columns whose value may belong to another, each with the first line on which it may.
     shifted: dict[int, int] = field(default_factory=dict)
+    unseparated: set[int] = field(default_factory=set)  # records that are one bare cell
 
     @property
     def width(self) -> int:

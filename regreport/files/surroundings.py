@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -36,16 +35,18 @@ def refuse_overflow(sheet: Sheet) -> None:
             )
 
 
-def first_footnote(columns: Iterable[pd.Series]) -> int | None:
-    """The record from which the table has given way to lone remarks, after an empty row."""
-    ends = [column.tail(_FOOTNOTES) for column in columns]
+def first_footnote(sheet: Sheet) -> int | None:
+    """The record from which only remarks follow: lone cells, unseparated or after an empty row."""
+    ends = [column.tail(_FOOTNOTES) for column in sheet.columns]
     rows = zip(ends[0].index, *(end.tolist() for end in ends), strict=True) if ends[1:] else ()
     first = remark = None
     for record, *cells in reversed(list(rows)):
         filled = [text for cell in cells if pd.notna(cell) and (text := str(cell).strip())]
         if len(filled) > 1 or any(map(is_quantity, filled)):
             return first
-        first, remark = (first, record) if filled else (remark, remark)
+        remark = record if filled else remark
+        if not filled or record in sheet.unseparated:
+            first = remark
     return None
 
 

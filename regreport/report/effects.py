@@ -89,7 +89,7 @@ class _Teller:
         else:
             factor = factor.plain
             step = self._step(column)
-            if factor.is_column and {"date", "duration"} & {*self.census.kinds[factor.columns[0]]}:
+            if factor.is_column and {"date", "duration"} & self.census.kinds[factor.columns[0]]:
                 amount = count(int(step := max(step, 1)), "day")
             else:
                 amount = self.voice.amount(f"{step:,g}" if step < 1 else f"{step:,.0f}", factor)
