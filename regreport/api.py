@@ -4,7 +4,6 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from regreport.arrays import quiet_numerics
 from regreport.comparison import Comparison
 from regreport.design.build import build_design
 from regreport.design.formula import Parser
@@ -17,6 +16,7 @@ from regreport.judging.judgement import judge
 from regreport.judging.thresholds import Thresholds
 from regreport.options import Intercept, Options, Splitter
 from regreport.progress import showing_progress
+from regreport.quiet import quiet_numerics
 
 
 def compare(

@@ -1,30 +1,13 @@
 """The array type, and dense arithmetic at the sizes that we work in."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.lapack import dgeqrf
-from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
-
-_BLAS = ThreadpoolController()
-
-
-@contextmanager
-def quiet_numerics() -> Iterator[None]:
-    """Undefined figures become NaN without a warning, and BLAS leaves threading to us."""
-    with (
-        warnings.catch_warnings(action="ignore"),
-        np.errstate(all="ignore"),
-        _BLAS.limit(limits=1, user_api="blas"),
-    ):
-        yield
 
 
 def triangle(matrix: Array, *, overwrite: bool = False) -> Array:

@@ -5,13 +5,13 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from regreport.arrays import quiet_numerics
 from regreport.design.build import Design
 from regreport.design.source import as_pandas
 from regreport.errors import RegreportError, require_choice
 from regreport.fitting.fit import Fit
 from regreport.fitting.prediction import predict
 from regreport.fitting.results import statsmodels_results
+from regreport.quiet import quiet_numerics
 
 
 class Model:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression import linear_model
 
-from regreport.arrays import quiet_numerics
 from regreport.design.build import Design
 from regreport.design.panel import Panel
 from regreport.fitting.fit import Fit
 from regreport.fitting.prediction import design_rows
+from regreport.quiet import quiet_numerics
 
 
 class _Results(linear_model.RegressionResultsWrapper):  # type: ignore[misc]

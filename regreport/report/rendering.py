@@ -7,8 +7,8 @@ from typing import Any
 import jinja2
 from jinja2.runtime import Context
 
-from regreport.arrays import quiet_numerics
 from regreport.errors import RegreportError
+from regreport.quiet import quiet_numerics
 from regreport.report import markup
 from regreport.report.view import View
 from regreport.resources import TEMPLATES

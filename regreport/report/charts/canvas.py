@@ -15,7 +15,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from regreport.arrays import quiet_numerics
+from regreport.quiet import quiet_numerics
 from regreport.wording import printable
 
 WIDTH = 350  # points: legible unshrunk on a phone, and two fit across a desktop page
