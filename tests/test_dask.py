@@ -98,8 +98,16 @@ def test_what_needs_all_rows_is_refused(parts):
             wish()
 
 
+def test_a_local_scheduler_shows_the_bar(parts, capsys):
+    rr.compare(parts, "y ~ a", progress=True)
+    assert "Passing over the rows" in capsys.readouterr().err
+
+
 @pytest.mark.filterwarnings("ignore")
-def test_a_cluster_keeps_the_rows_and_survives_a_lost_worker(data, cluster, tmp_path):
+@pytest.mark.parametrize("progress", [False, True])
+def test_a_cluster_keeps_the_rows_and_survives_a_lost_worker(
+    data, cluster, tmp_path, capsys, progress
+):
     client_process = os.getpid()
 
     def load(number):
@@ -117,11 +125,10 @@ def test_a_cluster_keeps_the_rows_and_survives_a_lost_worker(data, cluster, tmp_
         return data.iloc[100 * number : 100 * (number + 1)]
 
     parts = dd.from_delayed([dask.delayed(load)(number) for number in range(6)], meta=data[:0])
-    spread, local = (
-        rr.compare(d, FORMULAS, context=CONTEXT, cluster="site") for d in (parts, data)
-    )
+    spread = rr.compare(parts, FORMULAS, context=CONTEXT, cluster="site", progress=progress)
     assert (tmp_path / "lost").exists()
-    assert_same(spread, local)
+    assert ("Passing over the rows" in capsys.readouterr().err) == progress
+    assert_same(spread, rr.compare(data, FORMULAS, context=CONTEXT, cluster="site"))
 
 
 @pytest.mark.parametrize("term", ["since(year)", "I(pd.factorize(year)[0])"])

@@ -3,7 +3,6 @@
 import ast
 import math
 from collections.abc import Callable, Collection, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 from dask import delayed
+from dask.base import get_scheduler
 from tqdm.dask import TqdmCallback
 
 from regreport.design.blocks import Block, Cutter, Together
@@ -21,7 +21,7 @@ from regreport.design.sample import Recipe, Sample, Table
 from regreport.design.tally import total
 from regreport.design.vocabulary import USES_OTHER_ROWS, Learner, Lesson
 from regreport.errors import RegreportError
-from regreport.progress import seconds_until_shown
+from regreport.progress import seconds_until_shown, tracked
 
 T = TypeVar("T")
 
@@ -75,15 +75,31 @@ class _Partitions:
     def run(self, task: Callable[[Sample], T], stage: str) -> T:
         """The sums are added on the workers, and only their total comes back."""
         shared = delayed(partial(_on_partition, task, self._recipe), traverse=False)
-        sums = [delayed(_call)(shared, part, number) for number, part in enumerate(self._parts)]
+        sums = by_part = [
+            delayed(_call)(shared, part, number) for number, part in enumerate(self._parts)
+        ]
         while len(sums) > 1:
             starts = range(0, len(sums), _ADDED_AT_ONCE)
             sums = [delayed(total)(sums[at : at + _ADDED_AT_ONCE]) for at in starts]
-        wait = seconds_until_shown()
-        with (
-            TqdmCallback(desc=stage, delay=wait, leave=False) if wait < math.inf else nullcontext()
-        ):
-            return sums[0].compute()
+        return _compute(sums[0], by_part, stage)
+
+
+def _compute(result: Any, steps: Sequence[Any], stage: str) -> Any:
+    """With the progress bar, if one is wanted."""
+    if (wait := seconds_until_shown()) == math.inf:
+        return result.compute()
+    if (client := getattr(get_scheduler(), "__self__", None)) is None:
+        with TqdmCallback(desc=stage, delay=wait, leave=False):
+            return result.compute()
+    from distributed import as_completed  # there is a client, so it is installed
+
+    # Futures of the steps themselves would keep every partition's sums on the workers.
+    outcome, *ticks = client.compute([result, *map(delayed(bool), steps)])
+    try:
+        list(tracked(as_completed(ticks, with_results=True), stage, len(ticks)))
+        return outcome.result()
+    finally:
+        client.cancel([outcome, *ticks])
 
 
 def _call(task: Callable[[pd.DataFrame, int], T], frame: pd.DataFrame, number: int) -> T:
