@@ -3,7 +3,7 @@
 from functools import partial
 
 from timing import compare, peak_megabytes, race, show
-from workloads import Work, all_subsets, mixed
+from workloads import Work, all_subsets, mixed, one_each
 
 OPTIONS = {
     "weights": {"weights": "weight"},
@@ -32,6 +32,7 @@ if __name__ == "__main__":
     data, formulas = all_subsets(2_000, terms=13)
     rows = [
         tenfold("100,000 to 1,000,000 rows", mixed(100_000), mixed(1_000_000)),
-        tenfold("820 to 8,191 candidates", (data, formulas[::10]), (data, formulas)),
+        tenfold("820 to 8,191 subsets", (data, formulas[::10]), (data, formulas)),
+        tenfold("400 to 4,000 unrelated candidates", one_each(2_000, 400), one_each(2_000, 4_000)),
     ]
     show(rows, "growth", "time", "extra peak memory", "the larger frame")

@@ -4,12 +4,19 @@ from support import generated
 
 import regreport as rr
 from regreport.cli.formulas import lines_of, named
+from regreport.design import blocks
 from regreport.resources import SAMPLE_DATA
 
 
 @pytest.fixture
 def data():
     return generated(90)
+
+
+@pytest.fixture
+def short_blocks(monkeypatch):
+    """So that 9,000 rows make three blocks, however narrow the models are."""
+    monkeypatch.setattr(blocks, "_VALUES_PER_CALL", 0)
 
 
 @pytest.fixture(scope="session")

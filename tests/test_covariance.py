@@ -5,6 +5,8 @@ from support import codes, generated, stock
 
 import regreport as rr
 
+pytestmark = pytest.mark.usefixtures("short_blocks")
+
 
 def both_ways(kind, data, column="site"):
     if kind == "cluster":

@@ -8,6 +8,8 @@ from support import codes, generated, message, stock
 
 import regreport as rr
 
+pytestmark = pytest.mark.usefixtures("short_blocks")
+
 
 def diagnostics(data, formula, **options):
     return rr.compare(data, formula, **options).diagnostics.set_index("check")

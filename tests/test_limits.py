@@ -1,17 +1,23 @@
+import gc
 import itertools
 import signal
 import threading
 import tracemalloc
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
 from support import generated
+from threadpoolctl import threadpool_info
 
 import regreport as rr
 from regreport import progress
 from regreport.design import source
 from regreport.fitting import reduction
+
+pytestmark = pytest.mark.usefixtures("short_blocks")
 
 NAMES = [f"v{at}" for at in range(40)]
 
@@ -99,3 +105,23 @@ def test_the_number_of_threads_changes_no_digit(monkeypatch):
         monkeypatch.setattr(source, "THREADS", threads)
         results.add(rr.compare(data, ["y ~ a * kind", "y ~ b"], cluster="site").to_json())
     assert len(results) == 1
+
+
+def test_overlapping_calls_leave_the_process_as_it_was(data):
+    def settings():
+        return list(warnings.filters), gc.get_threshold(), threadpool_info()
+
+    def compare(meanwhile):
+        def held(x):
+            meanwhile()
+            return x
+
+        return rr.compare(data, "y ~ held(a)", context={"held": held}).table.r2.item()
+
+    alone, before = compare(int), settings()
+    first_in, second_in = threading.Event(), threading.Event()
+    with ThreadPoolExecutor() as pool:  # the first to start is also the first to finish
+        first = pool.submit(compare, lambda: (first_in.set(), second_in.wait(30)))
+        first_in.wait(30)
+        assert compare(lambda: (second_in.set(), first.result())) == first.result() == alone
+    assert settings() == before

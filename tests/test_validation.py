@@ -8,6 +8,8 @@ from support import codes, figures, generated, refit_errors, rms, stock
 import regreport as rr
 from regreport.fitting import engine
 
+pytestmark = pytest.mark.usefixtures("short_blocks")
+
 
 @pytest.mark.parametrize("weights", [None, "w"])
 @pytest.mark.parametrize("formula", ["y ~ a * kind", "y ~ 0 + a + b"])
@@ -105,9 +107,9 @@ def test_a_wild_but_estimable_row_is_held_out_exactly():
     assert figures(data, "y ~ b").cv_rmse == approx(rms(errors), rel=1e-5)
 
 
-@pytest.mark.parametrize("anchors", [24, 0])
+@pytest.mark.parametrize(("anchors", "others"), [(24, 0), (0, 0), (24, 110)])
 @pytest.mark.parametrize("groups", [None, "site"])
-def test_a_tie_is_a_gap_within_its_standard_error(groups, anchors, monkeypatch):
+def test_a_tie_is_a_gap_within_its_standard_error(groups, anchors, others, monkeypatch):
     monkeypatch.setattr(engine, "_ANCHORS", anchors)
     data = generated(9000 if groups else 30)
     units = data.site if groups else data.index.to_series()
@@ -115,10 +117,13 @@ def test_a_tie_is_a_gap_within_its_standard_error(groups, anchors, monkeypatch):
     small, large = (refit_errors(f, data, splits) ** 2 for f in ("y ~ a", "y ~ a + b"))
     gaps = (small - large).groupby(units).sum()
     distance = gaps.mean() / gaps.sem()
-    for share, best in (0.999, "M2"), (1.001, "M1"):
+    # Useless candidates on panels of their own, so that the two are scanned apart.
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(len(data), others))).add_prefix("v")
+    formulas = ["y ~ a + b", *(f"y ~ {name}" for name in noise), "y ~ I(a)"]
+    for share, is_behind in (0.999, True), (1.001, False):
         limits = rr.Thresholds(tie_standard_errors=distance * share)
-        cmp = rr.compare(data, ["y ~ a", "y ~ a + b"], groups=groups, thresholds=limits)
-        assert (cmp.table.standing["M1"] == "behind") == (best == "M2")
+        cmp = rr.compare(data.join(noise), formulas, groups=groups, thresholds=limits)
+        assert (cmp.table.standing.iloc[-1] == "behind") == is_behind
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,5 +1,6 @@
 """Cutting a sample into blocks of rows, and spreading the work on them over threads."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -23,6 +24,7 @@ R = TypeVar("R")
 # Which rows a pass needs side by side: as in the frame, those of a cell, or those of a group too.
 Together = Literal["neighbours", "cells", "groups"]
 _NEARBY = 1 << 16  # rows are sorted into cells within stretches that stay in the processor's cache
+_FEWEST_ROWS, _VALUES_PER_CALL = 4096, 160_000
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 THREADS = min(_CORES or 1, 8)
@@ -78,6 +80,7 @@ class Cutter:
                 order = _sorted_by(cells, *groups.values())
             elif together != "neighbours":
                 order = _sorted_by(places // _NEARBY, cells)
+        size = math.ceil(len(kept) / math.ceil(len(kept) / size)) if len(kept) else size  # even
         for start in range(0, len(kept), size):
             chosen = slice(start, start + size) if order is None else order[start : start + size]
             positions = kept[chosen]
@@ -91,6 +94,11 @@ class Cutter:
                 None if cells is None else cells[chosen],
                 {name: codes[chosen] for name, codes in groups.items()},
             )
+
+
+def block_rows(lines: int) -> int:
+    """For arrays of that many lines: enough that a call's work outweighs making it."""
+    return max(_FEWEST_ROWS, _VALUES_PER_CALL // lines)
 
 
 def _sorted_by(*keys: Array) -> Array:

@@ -98,7 +98,8 @@ def build_design(source: Source, candidates: Sequence[Candidate], options: Optio
         for candidate, terms in zip(everyone, coded, strict=True)
     ]
     specs: list[Spec] = []
-    for candidate, terms, panel in zip(everyone, coded, share_panels(needs), strict=True):
+    panels = share_panels(needs, census.n)
+    for candidate, terms, panel in zip(everyone, coded, panels, strict=True):
         scale, column = scales[candidate.response], panel.places[outcomes[candidate.response]][0]
         comparable = scale.base == unit.base
         restored = comparable and scale != unit

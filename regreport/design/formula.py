@@ -68,7 +68,7 @@ class Parser:
         return Candidate(name, formula.strip(), response, terms, expansion.intercept)
 
     def _refuse_unquoted(self, formula: str) -> None:
-        for name in self._lookalikes:
+        for name in filter(formula.__contains__, self._lookalikes):
             if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", re.sub(QUOTED, "", formula)):
                 raise FormulaError(
                     f"has {name}, which could be the column of that name or an operation. "

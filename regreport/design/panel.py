@@ -13,7 +13,7 @@ from regreport.design.sample import Sample
 
 # Work on a panel grows with the square of its width, so unrelated candidates are kept apart.
 _ALWAYS_SHARED = 100
-_SMALL_PANEL = 16
+_OPEN_PANELS = 16  # trying every earlier one would take time quadratic in the candidates
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,23 +42,25 @@ class Panel:
         return matrix
 
 
-def share_panels(needs: Sequence[Sequence[Piece]]) -> list[Panel]:
+def share_panels(needs: Sequence[Sequence[Piece]], rows: int) -> list[Panel]:
     """A panel for each list of pieces. Lists that overlap enough get the same one."""
     order = {INTERCEPT: 0} | {piece: 0 for pieces in needs for piece in pieces}
     rank = {piece: place for place, piece in enumerate(order)}
     if _width(order) <= _ALWAYS_SHARED:
         return [Panel(tuple(order))] * len(needs)
 
+    small = 16 if rows < 10_000 else 6  # on few rows, a panel costs more calls than arithmetic
     unions: list[set[Piece]] = []
     room: list[int] = []
     homes = [0] * len(needs)
     for at in sorted(range(len(needs)), key=lambda at: -_width(needs[at])):
         pieces = {INTERCEPT, *needs[at]}
-        fitting = (h for h, union in enumerate(unions) if _width(pieces - union) <= room[h])
+        recent = range(len(unions))[-_OPEN_PANELS:]
+        fitting = (home for home in recent if _width(pieces - unions[home]) <= room[home])
         homes[at] = home = next(fitting, len(unions))
         if home == len(unions):
             unions.append(set())
-            room.append(max(_SMALL_PANEL, 2 * _width(pieces)))
+            room.append(max(small, 2 * _width(pieces)))
         room[home] -= _width(pieces - unions[home])
         unions[home] |= pieces
     panels = [Panel(tuple(sorted(union, key=rank.__getitem__))) for union in unions]

@@ -1,7 +1,7 @@
 """From sums over the rows to each candidate's figures."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,29 +9,17 @@ import numpy as np
 
 from regreport.design.build import Design
 from regreport.design.scales import Scale
+from regreport.fitting.batch import Place
 from regreport.fitting.covariance import robust_covariance
 from regreport.fitting.crosscheck import cross_check
 from regreport.fitting.diagnostics import residual_tests, variance_inflation
 from regreport.fitting.fit import Fit, HeldOut, Inference, variances
 from regreport.fitting.reference import Reference
 from regreport.fitting.restoring import Restorer
-from regreport.fitting.scan import BatchSums, Scan, Sums
+from regreport.fitting.scan import Scan, Sums
 from regreport.fitting.solution import Solution
 from regreport.metrics import adjust
 from regreport.progress import tracked
-
-
-class _Place(NamedTuple):
-    """Where the scan left a candidate's sums."""
-
-    sums: BatchSums
-    restorer: Restorer
-    at: int
-    overall: int
-
-    @property
-    def ssr(self) -> float:
-        return float(self.sums.moments.powers[0, self.at])
 
 
 class _Spread(NamedTuple):
@@ -50,18 +38,17 @@ def assemble(
     references: Mapping[Solution, Reference],
     means: Mapping[Scale, Solution],
 ) -> dict[Solution, Fit]:
-    places: dict[Solution, _Place] = {}
-    for batch, found, restorer in zip(scan.batches, sums.batches, scan.restorers, strict=True):
-        for at, solution in enumerate(batch.solutions):
-            places[solution] = _Place(found, restorer, at, len(places))
-    spreads = {scale: _spread(design, mean, places[mean]) for scale, mean in means.items()}
-    assembler = _Assembler(design, sums, spreads)
-    each = tracked(places.items(), "Scoring", len(places))
+    spreads = {
+        scale: _spread(design, mean, sums, scan.places[mean]) for scale, mean in means.items()
+    }
+    assembler = _Assembler(design, sums, scan.restorers, spreads)
+    each = tracked(scan.places.items(), "Scoring", len(scan.places))
     return {s: assembler.fit(s, place, references[s]) for s, place in each}
 
 
-def _spread(design: Design, mean: Solution, place: _Place) -> _Spread:
-    folds, total, guessed = design.cutter.folds, place.ssr, place.sums.held_out.fitted[place.at]
+def _spread(design: Design, mean: Solution, sums: Sums, place: Place) -> _Spread:
+    folds, found = design.cutter.folds, sums.batches[place.batch]
+    total, guessed = found.moments.ssr(place.at), found.held_out.fitted[place.at]
     if not folds or folds.times_tested.all():
         return _Spread(total, total, mean.reduced.weight, guessed)
     tested = mean.reduced.of_cells(folds.times_tested > 0)
@@ -73,11 +60,13 @@ def _spread(design: Design, mean: Solution, place: _Place) -> _Spread:
 class _Assembler:
     design: Design
     sums: Sums
+    restorers: Sequence[Restorer]
     spreads: dict[Scale, _Spread]
 
-    def fit(self, solution: Solution, place: _Place, reference: Reference) -> Fit:
-        spec, reduced, found, at = solution.spec, solution.reduced, place.sums, place.at
-        n, ssr, total = self.design.census.n, place.ssr, self.spreads[spec.scale].total
+    def fit(self, solution: Solution, place: Place, reference: Reference) -> Fit:
+        spec, reduced, at = solution.spec, solution.reduced, place.at
+        found, restorer = self.sums.batches[place.batch], self.restorers[place.batch]
+        n, ssr, total = self.design.census.n, found.moments.ssr(at), self.spreads[spec.scale].total
         df_resid, noise = n - solution.rank, solution.rounding**2 / total
         is_mean = solution.has_constant and solution.rank == 1
         r2 = 0.0 if is_mean else 1 - ssr / total
@@ -87,10 +76,10 @@ class _Assembler:
         )
         is_perfect = not df_resid or 1 - r2 <= max(noise, 1e-13)
         squares = ssr if found.compared_squares is None else found.compared_squares[at]
-        correction = -2 * place.restorer.log_jacobians.get(at, 0.0)
+        correction = -2 * restorer.log_jacobians.get(at, 0.0)
         tests, influential = {}, []
-        if found.steps and not is_perfect:  # residuals of pure rounding say nothing
-            tests = residual_tests(solution, found.moments, found.steps, at, n)
+        if not is_perfect:  # residuals of pure rounding say nothing
+            tests = residual_tests(solution, found.moments, self.sums.steps[place.batch], at, n)
             influential = found.influence.rows(at, df_resid / (solution.rank * ssr))
         return Fit(
             solution=solution,
@@ -102,7 +91,7 @@ class _Assembler:
             rmse=math.sqrt(squares / reduced.weight),
             aic=reference.aic + correction,
             bic=reference.bic + correction,
-            bias=place.restorer.biases.get(at),
+            bias=restorer.biases.get(at),
             is_perfect=is_perfect,
             check=check,
             held_out=self._held_out(solution, place),
@@ -112,8 +101,9 @@ class _Assembler:
             influential=influential,
         )
 
-    def _held_out(self, solution: Solution, place: _Place) -> HeldOut:
-        spec, sums, at, products = solution.spec, place.sums.held_out, place.at, self.sums.losses
+    def _held_out(self, solution: Solution, place: Place) -> HeldOut:
+        spec, at, products = solution.spec, place.at, self.sums.losses
+        sums = self.sums.batches[place.batch].held_out
         own = self.spreads[spec.scale]
         compared = self.spreads[self.design.unit] if spec.restored else own
         predictable = 1 - sums.unpredictable_weight[at] / own.tested_weight
@@ -122,7 +112,7 @@ class _Assembler:
         worst_loss = sum(value for _, value in worst)
         return HeldOut(
             loss=loss,
-            loss_error=float(products.standard_error(loss, products.squares[place.overall])),
+            loss_error=products.standard_error(loss, products.square(place)),
             r2=1 - loss / compared.tested if compared.tested > 1e-20 * compared.total else math.nan,
             rmse=math.sqrt(loss / compared.tested_weight),
             unpredictable_rows=int(sums.unpredictable_rows[at]),
@@ -132,11 +122,11 @@ class _Assembler:
             worst_rows=[label for label, value in worst if value > 0.1 * worst_loss],
         )
 
-    def _inference(self, solution: Solution, place: _Place, reference: Reference) -> Inference:
-        options, census, scores = self.design.options, self.design.census, place.sums.scores
+    def _inference(self, solution: Solution, place: Place, reference: Reference) -> Inference:
+        options, census = self.design.options, self.design.census
         clusters = len(census.groupings[options.cluster].counts) if options.cluster else None
         covariance, unknowable = reference.covariance, None
-        if scores:
+        if scores := self.sums.batches[place.batch].scores:
             covariance = robust_covariance(
                 solution, scores, place.at, census.n, options.cov_type, clusters
             )

@@ -7,12 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from regreport.arrays import Array
-from regreport.design.blocks import Block
+from regreport.design.blocks import Block, block_rows
 from regreport.design.panel import Panel
 from regreport.fitting.solution import Solution
 
 _BATCH = 32
+_RESIDUALS_PER_BLOCK = 16_000_000  # so that progress shows, and Ctrl-C acts, within a moment
 _CHUNK = 16  # basis vectors at a time, so that their values stay in the processor's cache
+
+
+class Place(NamedTuple):
+    """Where a candidate is among the batches."""
+
+    batch: int
+    at: int
 
 
 class _Chunk(NamedTuple):
@@ -20,6 +28,10 @@ class _Chunk(NamedTuple):
     columns: Array | slice  # the only ones of the panel that they involve
     users: slice
     uses: Array  # users by vectors
+
+    def leverage(self, matrix: Array) -> Array:
+        values = self.vectors @ matrix[self.columns]
+        return self.uses @ np.square(values, out=values)
 
 
 class Batch:
@@ -37,10 +49,12 @@ class Batch:
         return len(self.solutions)
 
     def leverage(self, matrix: Array) -> Array:
+        parts = (chunk.leverage(matrix) for chunk in self._chunks)
+        if len(self._chunks) == 1:
+            return next(parts)
         leverage = np.zeros((len(self), matrix.shape[1]))
-        for vectors, columns, users, uses in self._chunks:
-            values = vectors @ matrix[columns]
-            leverage[users] += uses @ np.square(values, out=values)
+        for chunk, part in zip(self._chunks, parts, strict=True):
+            leverage[chunk.users] += part
         return leverage
 
 
@@ -63,6 +77,11 @@ def make_batches(solutions: Sequence[Solution]) -> list[Batch]:
         for members in by_panel.values()
         for start in range(0, len(members), _BATCH)
     ]
+
+
+def rows_at_once(batches: Sequence[Batch]) -> int:
+    lines = max(max(len(batch), batch.panel.width) for batch in batches)
+    return min(block_rows(lines), _RESIDUALS_PER_BLOCK // sum(map(len, batches)))
 
 
 def evaluations(batches: Sequence[Batch], block: Block) -> Iterator[Evaluation]:

@@ -42,6 +42,9 @@ class Moments(Tally):
         by_panel = (stacked.reshape(-1, e.shape[1]) @ matrix.T).reshape(3, len(e), -1)
         return cls(matrix.sum(axis=1), by_panel, np.array([row_dots(*pair) for pair in pairs]))
 
+    def ssr(self, at: int) -> float:
+        return float(self.powers[0, at])
+
 
 @dataclass(frozen=True)
 class Steps:

@@ -1,12 +1,11 @@
 """Fitting all candidates: reduce, solve, fit with statsmodels, and pass over the rows again."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.arrays import Array
 from regreport.design.build import Design
 from regreport.design.scales import Scale
 from regreport.errors import RejectedError
@@ -21,6 +20,7 @@ from regreport.fitting.solution import Solution, solve
 from regreport.progress import tracked
 
 _ANCHORS = 24
+_SPARE_ROWS = 200  # leave-one-out rarely strays from its forecast by the error of that many rows
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,7 @@ class Fits:
     candidates: list[Fit]
     means: dict[Scale, Fit]
     _scan: Scan
-    _places: dict[Solution, int]  # in the scan
-    _anchors: list[int]
+    _anchors: list[Solution]
     _products: LossProducts
 
     @property
@@ -38,17 +37,18 @@ class Fits:
         """Guessing the average, on the scale of the comparison."""
         return self.means[self.design.unit]
 
-    def margin_errors(self, leader: Fit, others: Sequence[Fit]) -> Array:
+    def margin_errors(self, leader: Fit, others: Sequence[Fit]) -> Iterator[float]:
         """The standard error of each one's held-out loss less the leader's."""
-        lead, anchors, products = self._places[leader.solution], self._anchors, self._products
-        if lead not in anchors:
-            anchors = [lead]
+        anchors, products, places = self._anchors, self._products, self._scan.places
+        if leader.solution not in anchors:
+            anchors = [leader.solution]
             products = self._scan.run(self.design, anchors).losses
-        places = [self._places[fit.solution] for fit in others]
-        shared = products.with_anchors[anchors.index(lead), places]
-        squares = products.squares[places] + products.squares[lead] - 2 * shared
-        margins = np.array([fit.held_out.loss - leader.held_out.loss for fit in others])
-        return products.standard_error(margins, squares)
+        lead, own = anchors.index(leader.solution), products.square(places[leader.solution])
+        for fit in others:
+            place = places[fit.solution]
+            shared = products.with_anchors[place.batch][place.at, lead]
+            margin = fit.held_out.loss - leader.held_out.loss
+            yield products.standard_error(margin, products.square(place) + own - 2 * shared)
 
 
 def fit_all(design: Design) -> Fits:
@@ -63,23 +63,29 @@ def fit_all(design: Design) -> Fits:
     means = {scale: solve(spec, reduced[spec.panel]) for scale, spec in design.means.items()}
 
     scan = plan_scan(design, make_batches([*solutions, *means.values()]))
-    scanned = [solution for batch in scan.batches for solution in batch.solutions]
-    places = {solution: place for place, solution in enumerate(scanned)}
-    likely = sorted(solutions, key=lambda solution: _expected_error(solution, design.census.n))
-    anchors = [places[solution] for solution in [means[design.unit], *likely[:_ANCHORS]]]
+    anchors = [means[design.unit], *_likely_winners(solutions, design)]
     sums = scan.run(design, anchors)
-
-    references = fit_references(design, reduced, scanned, sums.log_weights)
+    references = fit_references(design, reduced, list(scan.places), sums.log_weights)
     fits = assemble(design, scan, sums, references, means)
     return Fits(
         design,
         [fits[solution] for solution in solutions],
         {scale: fits[solution] for scale, solution in means.items()},
         scan,
-        places,
         anchors,
         sums.losses,
     )
+
+
+def _likely_winners(solutions: Sequence[Solution], design: Design) -> list[Solution]:
+    """A wrong guess costs another scan, and no accuracy."""
+    errors = {solution: _expected_error(solution, design.census.n) for solution in solutions}
+    likely = sorted(solutions, key=errors.__getitem__)[:_ANCHORS]
+    is_forecast = not (design.cutter.folds or any(each.spec.restored for each in solutions))
+    if len(solutions) <= _ANCHORS or not is_forecast:
+        return likely
+    bar = min(errors.values()) * (1 + _SPARE_ROWS / design.census.n)
+    return [solution for solution in likely if errors[solution] <= bar]
 
 
 def _expected_error(solution: Solution, n: int) -> float:

@@ -59,25 +59,29 @@ class LeaveOneOut:
         return free @ (sizes @ solution.coordinates) / row_dots(free, free)
 
 
-def fold_losses(
-    on: Evaluation, leverage: Array, folds: Folds, refits: Sequence[Refit], restorer: Restorer
-) -> Losses:
-    """A row that several splits test gets the mean of its losses."""
-    cells = np.asarray(on.block.cells)
-    fitted = np.zeros_like(on.residuals)
-    compared = np.zeros_like(fitted) if restorer.applies else fitted
-    unpredictable = np.zeros(fitted.shape, dtype=bool)
-    for split in np.flatnonzero(folds.test[:, np.unique(cells)].any(axis=1)).tolist():
-        rows = _as_slice(np.flatnonzero(folds.test[split, cells]))
-        matrix, share = on.matrix[:, rows], 1 / folds.times_tested[cells[rows]]
-        errors = refits[split].errors @ matrix
-        squares = errors**2
-        fitted[:, rows] += share * squares
-        if restorer.applies:
-            compared[:, rows] += share * restorer.losses(on, errors, squares, rows)
-        for at, blind in refits[split].blind.items():
-            unpredictable[at, rows] |= ((blind @ matrix) ** 2).sum(0) > 1e-10 * leverage[at, rows]
-    return Losses(fitted, compared, unpredictable if unpredictable.any() else None)
+@dataclass(frozen=True)
+class Splits:
+    folds: Folds
+    refits: Sequence[Refit]
+
+    def losses(self, on: Evaluation, leverage: Array, restorer: Restorer) -> Losses:
+        """A row that several splits test gets the mean of its losses."""
+        folds, cells = self.folds, np.asarray(on.block.cells)
+        fitted = np.zeros_like(on.residuals)
+        compared = np.zeros_like(fitted) if restorer.applies else fitted
+        unpredictable = np.zeros(fitted.shape, dtype=bool)
+        for split in np.flatnonzero(folds.test[:, np.unique(cells)].any(axis=1)).tolist():
+            rows = _as_slice(np.flatnonzero(folds.test[split, cells]))
+            matrix, share = on.matrix[:, rows], 1 / folds.times_tested[cells[rows]]
+            errors = self.refits[split].errors @ matrix
+            squares = errors**2
+            fitted[:, rows] += share * squares
+            if restorer.applies:
+                compared[:, rows] += share * restorer.losses(on, errors, squares, rows)
+            for at, blind in self.refits[split].blind.items():
+                unseen = np.square(blind @ matrix).sum(axis=0)
+                unpredictable[at, rows] |= unseen > 1e-10 * leverage[at, rows]
+        return Losses(fitted, compared, unpredictable if unpredictable.any() else None)
 
 
 def sum_losses(on: Evaluation, losses: Losses) -> HeldOutSums:

@@ -1,7 +1,7 @@
 """Which candidates lie within which others, by span, and the F test between them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
@@ -68,17 +68,13 @@ def find_nested(fits: Sequence[Fit]) -> list[Nested]:
         peers[fit.spec.scale] = peers.get(fit.spec.scale, 0) | 1 << place
         smaller_from[fit.solution.rank] = place + 1
 
-    strangers: dict[Panel, int] = {}
+    housed = _housed(ranked, users)
     inside: dict[Fit, int] = {}
     for fit in ranked:
-        panel, start = fit.spec.panel, smaller_from[fit.solution.rank]
-        if panel not in strangers:
-            foreign = (bits for piece, bits in users.items() if piece not in panel.places)
-            strangers[panel] = reduce(or_, foreign, 0)
-        beyond = (users.get(piece, 0) for piece in _pieces_beyond(fit.solution))
-        inside[fit] = peers[fit.spec.scale] >> start << start & ~reduce(
-            or_, beyond, strangers[panel]
-        )
+        start = smaller_from[fit.solution.rank]
+        smaller = (housed[fit.spec.panel] & peers[fit.spec.scale]) >> start << start
+        beyond = (users.get(piece, 0) for piece in _pieces_beyond(fit.solution)) if smaller else ()
+        inside[fit] = smaller & ~reduce(or_, beyond, 0)
 
     order = {fit: place for place, fit in enumerate(fits)}
     pairs = []
@@ -90,6 +86,24 @@ def find_nested(fits: Sequence[Fit]) -> list[Nested]:
             left &= ~(lowest | inside[found[-1]])
         pairs += [Nested(smaller, larger) for smaller in sorted(found, key=order.__getitem__)]
     return pairs
+
+
+def _housed(ranked: Sequence[Fit], users: Mapping[Piece, int]) -> dict[Panel, int]:
+    """For each panel, the candidates whose every piece it has. Each is sought by its rarest."""
+    uses = {piece: bits.bit_count() for piece, bits in users.items()}
+    by_rarest: dict[Piece, list[tuple[int, set[Piece]]]] = {}
+    for place, fit in enumerate(ranked):
+        pieces = {piece for _, piece in fit.spec.coded}
+        by_rarest.setdefault(min(pieces, key=uses.__getitem__), []).append((place, pieces))
+    return {
+        panel: sum(
+            1 << place
+            for piece in panel.pieces
+            for place, pieces in by_rarest.get(piece, ())
+            if pieces <= panel.places.keys()
+        )
+        for panel in {fit.spec.panel for fit in ranked}
+    }
 
 
 def _pieces_beyond(solution: Solution) -> Iterator[Piece]:

@@ -9,12 +9,10 @@ from typing import Self
 import numpy as np
 
 from regreport.arrays import Array, triangle
-from regreport.design.blocks import Block
+from regreport.design.blocks import Block, block_rows
 from regreport.design.build import Design
 from regreport.design.panel import Panel
 from regreport.errors import RegreportError
-
-BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,8 @@ class Reduced:
 
 def reduce_panels(design: Design) -> dict[Panel, Reduced]:
     panels = list(dict.fromkeys(spec.panel for spec in [*design.specs, *design.means.values()]))
-    size = max(BLOCK_ROWS, 4 * max(panel.width for panel in panels))
+    widest = max(panel.width for panel in panels)
+    size = max(block_rows(widest), 4 * widest)
     reduced = [
         part.centred() for part in design.sweep(partial(_reduce_block, panels), size, "cells")
     ]
@@ -77,19 +76,22 @@ def reduce_panels(design: Design) -> dict[Panel, Reduced]:
 
 
 def _reduce_block(panels: Sequence[Panel], block: Block) -> list[Reduced]:
-    cells = np.zeros(len(block), dtype=int) if block.cells is None else block.cells
-    reduced = []
+    weights = np.ones(len(block)) if block.weights is None else block.weights
+    shares, reduced = weights / weights.sum(), []
     for panel in panels:
         matrix = block.raw(panel)
-        shift = np.average(matrix, axis=1, weights=block.weights)
+        shift = matrix @ shares
         shift[0] = 0
-        reduced.append(Reduced(shift, *_shrink(block.whiten(matrix, shift).T, cells)))
+        reduced.append(Reduced(shift, *_shrink(block.whiten(matrix, shift).T, block.cells)))
     return reduced
 
 
-def _shrink(rows: Array, cells: Array) -> tuple[Array, Array]:
+def _shrink(rows: Array, cells: Array | None) -> tuple[Array, Array]:
     """Replace each run of one cell with its triangle, where that is shorter. Overwrites `rows`."""
     width = rows.shape[1]
+    if cells is None:
+        rows = triangle(rows, overwrite=True) if len(rows) > width else rows
+        return rows, np.zeros(len(rows), dtype=int)
     edges = [0, *np.flatnonzero(cells[1:] != cells[:-1]) + 1, len(cells)]
     keep = np.ones(len(cells), dtype=bool)
     for start, stop in pairwise(edges):

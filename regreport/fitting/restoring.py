@@ -9,8 +9,7 @@ import numpy as np
 from regreport.arrays import Array
 from regreport.design.blocks import Block
 from regreport.design.build import Design
-from regreport.fitting.batch import Batch, Evaluation, evaluations
-from regreport.fitting.reduction import BLOCK_ROWS
+from regreport.fitting.batch import Batch, Evaluation, evaluations, rows_at_once
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,9 @@ def make_restorers(design: Design, batches: Sequence[Batch]) -> list[Restorer]:
             {at: sums[0] / weight for at, sums in found.items()},
             {at: sums[1] for at, sums in found.items()},
         )
-        for found in design.sweep(partial(_corrections, batches), BLOCK_ROWS, "neighbours")
+        for found in design.sweep(
+            partial(_corrections, batches), rows_at_once(batches), "neighbours"
+        )
     ]
 
 

@@ -50,7 +50,7 @@ def _tied_on_error(fits: Fits, eligible: list[Fit], limits: Thresholds) -> list[
     bar, errors = field[0].held_out.loss + rounding, fits.margin_errors(field[0], field)
     return [
         fit
-        for fit, error in zip(field, errors.tolist(), strict=True)
+        for fit, error in zip(field, errors, strict=True)
         if fit.held_out.loss <= bar + limits.tie_standard_errors * error
     ]
 
