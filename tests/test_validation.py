@@ -100,6 +100,15 @@ def test_coding_does_not_change_the_score_of_rare_levels(data, right, options):
     assert scores.iloc[0] > 0.8
 
 
+@pytest.mark.parametrize("cv", ["loo", 5])
+def test_a_lone_level_is_predicted_alike_beside_nearly_collinear_terms(cv):
+    data = generated(60).assign(year=lambda d: 2000 + d.a)
+    data.loc[0, "kind"] = "ash"
+    formulas = [f"y ~ kind + {x} + I({x} ** 2) + I({x} ** 3)" for x in ("a", "year")]
+    near_zero, far_off = rr.compare(data, formulas, cv=cv).table.cv_rmse
+    assert far_off == approx(near_zero, rel=1e-6)
+
+
 def test_a_wild_but_estimable_row_is_held_out_exactly():
     data = generated(30)
     data.loc[0, "b"] = 99_999

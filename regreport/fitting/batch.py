@@ -12,6 +12,7 @@ from regreport.design.panel import Panel
 from regreport.fitting.solution import Solution
 
 _BATCH = 32
+_ROUNDING_PER_ROW = 2e-16  # long sums of equal values, as in a dummy, round the same way each time
 _RESIDUALS_PER_BLOCK = 16_000_000  # so that progress shows, and Ctrl-C acts, within a moment
 _CHUNK = 16  # basis vectors at a time, so that their values stay in the processor's cache
 
@@ -35,14 +36,15 @@ class _Chunk(NamedTuple):
 
 
 class Batch:
-    def __init__(self, solutions: Sequence[Solution]) -> None:
+    def __init__(self, solutions: Sequence[Solution], n: int) -> None:
         self.solutions = solutions
         self.panel, self.shift = solutions[0].spec.panel, solutions[0].reduced.shift
         self.residual = np.array([solution.residual for solution in solutions])
         fitted = np.array([solution.fitted for solution in solutions])
         sizes = np.array([[np.linalg.norm(solution.coordinates)] for solution in solutions])
         self.unit_fitted = fitted * np.sqrt(solutions[0].reduced.weight) / np.where(sizes, sizes, 1)
-        self.full_leverage = 1 - np.array([[s.leverage_rounding] for s in solutions])
+        rounding = np.array([[solution.leverage_rounding] for solution in solutions])
+        self.full_leverage = 1 - rounding - _ROUNDING_PER_ROW * n
         self._chunks = list(_chunks(solutions))
 
     def __len__(self) -> int:
@@ -68,12 +70,12 @@ class Evaluation:
     residuals: Array
 
 
-def make_batches(solutions: Sequence[Solution]) -> list[Batch]:
+def make_batches(solutions: Sequence[Solution], n: int) -> list[Batch]:
     by_panel: dict[Panel, list[Solution]] = {}
     for solution in sorted(solutions, key=lambda solution: solution.used):
         by_panel.setdefault(solution.spec.panel, []).append(solution)
     return [
-        Batch(members[start : start + _BATCH])
+        Batch(members[start : start + _BATCH], n)
         for members in by_panel.values()
         for start in range(0, len(members), _BATCH)
     ]

@@ -62,7 +62,7 @@ def fit_all(design: Design) -> Fits:
         raise RejectedError(dict.fromkeys(empty, fault))
     means = {scale: solve(spec, reduced[spec.panel]) for scale, spec in design.means.items()}
 
-    scan = plan_scan(design, make_batches([*solutions, *means.values()]))
+    scan = plan_scan(design, make_batches([*solutions, *means.values()], design.census.n))
     anchors = [means[design.unit], *_likely_winners(solutions, design)]
     sums = scan.run(design, anchors)
     references = fit_references(design, reduced, list(scan.places), sums.log_weights)

@@ -12,7 +12,7 @@ from regreport.fitting.batch import Batch, Evaluation
 from regreport.fitting.extremes import Extremes
 from regreport.fitting.refits import Refit
 from regreport.fitting.restoring import Restorer
-from regreport.fitting.unseen import term_sizes
+from regreport.fitting.unseen import TermSizes
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class HeldOutSums(Tally):
 class LeaveOneOut:
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
-        self._term_sizes: dict[int, Array] = {}
+        self._term_sizes: dict[int, TermSizes] = {}
 
     def losses(
         self, on: Evaluation, errors: Array, squares: Array, lone: Array | None, restorer: Restorer
@@ -53,10 +53,10 @@ class LeaveOneOut:
     def _lone_errors(self, at: int, rows: Array) -> Array:
         solution = self._batch.solutions[at]
         if at not in self._term_sizes:
-            self._term_sizes[at] = term_sizes(solution, np.eye(solution.rank))
+            self._term_sizes[at] = TermSizes(solution, np.eye(solution.rank))
         sizes = self._term_sizes[at]
-        free = (sizes @ (solution.basis.T @ rows)).T
-        return free @ (sizes @ solution.coordinates) / row_dots(free, free)
+        free = sizes.of_blind(solution.basis.T @ rows).T
+        return free @ (sizes.matrix @ solution.coordinates) / row_dots(free, free)
 
 
 @dataclass(frozen=True)

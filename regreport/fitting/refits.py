@@ -10,7 +10,7 @@ from scipy.linalg.lapack import dtrtrs
 from regreport.arrays import Array, triangle
 from regreport.fitting.batch import Batch
 from regreport.fitting.solution import Solution
-from regreport.fitting.unseen import term_sizes
+from regreport.fitting.unseen import TermSizes
 
 _UNSEEN = 1e-7  # of a direction's length on all rows
 
@@ -53,7 +53,7 @@ def _refit_with_unseen(solution: Solution, seen: Array, left: Array) -> tuple[Ar
     step = directions[known].T @ (outputs[:, known].T @ left / sizes[known])
     blind = directions[~known].T
     # The other rows get a trace of weight, only so that every direction has a length.
-    terms = term_sizes(solution, triangle(np.vstack([seen, 1e-3 * np.eye(k)])))
-    fitted = terms @ (solution.coordinates + step)
-    step -= blind @ np.linalg.lstsq(terms @ blind, fitted, rcond=None)[0]
+    terms = TermSizes(solution, triangle(np.vstack([seen, 1e-3 * np.eye(k)])))
+    fitted = terms.matrix @ (solution.coordinates + step)
+    step -= blind @ np.linalg.lstsq(terms.of_blind(blind), fitted, rcond=None)[0]
     return solution.residual - basis @ step, (basis @ blind).T
