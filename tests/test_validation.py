@@ -109,6 +109,16 @@ def test_a_lone_level_is_predicted_alike_beside_nearly_collinear_terms(cv):
     assert far_off == approx(near_zero, rel=1e-6)
 
 
+@pytest.mark.parametrize("cv", ["loo", sk.LeaveOneOut()])
+def test_a_level_with_too_few_rows_for_a_slope_gets_the_common_one(cv):
+    data = generated(40)
+    data.loc[:1, "kind"], rest = "ash", data[2:]
+    others = refit_errors("y ~ kind * a", rest, sk.LeaveOneOut().split(rest))
+    gap = data.y[0] - data.y[1] - stock("y ~ kind + a", rest).params.a * (data.a[0] - data.a[1])
+    found = figures(data, "y ~ kind * a", cv=cv).cv_rmse
+    assert found == approx(rms([gap, gap, *others]), rel=1e-6)
+
+
 def test_a_wild_but_estimable_row_is_held_out_exactly():
     data = generated(30)
     data.loc[0, "b"] = 99_999

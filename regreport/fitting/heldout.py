@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.arrays import Array, row_dots
+from regreport.arrays import Array
 from regreport.design.folds import Folds
 from regreport.design.tally import Tally
 from regreport.fitting.batch import Batch, Evaluation
@@ -54,9 +54,7 @@ class LeaveOneOut:
         solution = self._batch.solutions[at]
         if at not in self._term_sizes:
             self._term_sizes[at] = TermSizes(solution, np.eye(solution.rank))
-        sizes = self._term_sizes[at]
-        free = sizes.of_blind(solution.basis.T @ rows).T
-        return free @ (sizes.matrix @ solution.coordinates) / row_dots(free, free)
+        return self._term_sizes[at].excess_along_each(solution.basis.T @ rows, solution.coordinates)
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,5 @@ def _refit_with_unseen(solution: Solution, seen: Array, left: Array) -> tuple[Ar
     blind = directions[~known].T
     # The other rows get a trace of weight, only so that every direction has a length.
     terms = TermSizes(solution, triangle(np.vstack([seen, 1e-3 * np.eye(k)])))
-    fitted = terms.matrix @ (solution.coordinates + step)
-    step -= blind @ np.linalg.lstsq(terms.of_blind(blind), fitted, rcond=None)[0]
+    step -= terms.excess_along_all(blind, solution.coordinates + step)
     return solution.residual - basis @ step, (basis @ blind).T
