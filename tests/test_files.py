@@ -182,6 +182,7 @@ def test_a_value_left_out_of_any_row_never_shifts_the_others(read, seed, encodin
     table["z"] = np.where(rng.random(rows) < 0.1, np.nan, 1.5)
     cut = rng.integers(1, rows)
     above, below = "Sales, 2025\n" + csv(table[:cut]), csv(table[cut:], header=False)
+    below += "\n" * seed
     assert len(read(f"{above}plain,1,\n{below}".encode(encoding))) == rows + 1
     with pytest.raises(rr.RegreportError, match=f"Line {len(above.splitlines()) + 1} has fewer"):
         read(f"{above}plain,1\n{below}".encode(encoding))

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 from regreport.files.sheet import Sheet
 from regreport.files.text import TextFile
 from regreport.spellings import is_missing, is_quantity, mostly
@@ -23,10 +25,22 @@ def note_short_rows(
 
 
 def _all_full(sheet: Sheet, file: TextFile, skipped: Collection[int]) -> bool:
-    """Counting separators is a hundred times faster than reading each row again."""
+    """Counting separators is far quicker than reading each row again. False if in doubt."""
+    if not (file.encoding.startswith(("utf-8", "windows-125")) and file.separator.isascii()):
+        return False  # a byte could be part of another character
+    found, is_open = 0, False
+    for chunk in file.chunks():
+        codes = np.frombuffer(chunk, dtype=np.uint8)
+        separators = codes == ord(file.separator)
+        if file.has_quotes:
+            quoted = np.logical_xor.accumulate(codes == ord('"')) ^ is_open
+            separators, is_open = separators & ~quoted, quoted[-1]
+        found += int(np.count_nonzero(separators))
+    closing_blanks = max(chunk.count(b"\n", len(chunk.rstrip(b"\r\n"))) - 1, 0)
     early = enumerate(file.records(max(skipped) + 1))
     outside = sum(len(cells[1:]) for record, (_, cells) in early if record in skipped)
-    return file.count_separators() == outside + len(sheet.columns[0]) * (len(sheet.columns) - 1)
+    rows = len(sheet.columns[0]) - closing_blanks
+    return found == outside + rows * (len(sheet.columns) - 1)
 
 
 def _first_movable(cells: list[str], holds_figures: list[bool]) -> int:

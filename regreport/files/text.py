@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Self
 
 import clevercsv
-import numpy as np
 from bs4.dammit import UnicodeDammit
 from pandas.io.common import get_handle
 
@@ -45,9 +44,8 @@ class TextFile:
             raise RegreportError("is not text. Give it its proper extension, or pass --encoding.")
         declared = re.match(r'"?sep=(.)"?\n', head)
         separator = settings.sep or (declared[1] if declared else _separator(head))
-        return cls(
-            content, encoding, separator, bool(declared), has_quotes, f"{separator} " in head
-        )
+        is_spaced = f"{separator} " in head
+        return cls(content, encoding, separator, bool(declared), has_quotes, is_spaced)
 
     @property
     def needs_trimming(self) -> bool:
@@ -63,20 +61,6 @@ class TextFile:
         with get_handle(self.source(), "rb", compression="infer", is_text=False) as opened:
             while chunk := opened.handle.read(_CHUNK):
                 yield chunk + opened.handle.readline()
-
-    def count_separators(self) -> int | None:
-        """Those outside quotes. None where a byte could be part of another character."""
-        if not (self.encoding.startswith(("utf-8", "windows-125")) and self.separator.isascii()):
-            return None
-        count, is_open = 0, False
-        for chunk in self.chunks():
-            codes = np.frombuffer(chunk, dtype=np.uint8)
-            separators = codes == ord(self.separator)
-            if self.has_quotes:
-                quoted = np.logical_xor.accumulate(codes == ord('"')) ^ is_open
-                separators, is_open = separators & ~quoted, quoted[-1]
-            count += int(np.count_nonzero(separators))
-        return count
 
     def lines(self) -> Generator[str, None, None]:
         with get_handle(self.source(), "r", encoding=self.encoding, compression="infer") as opened:
