@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from timing import peak_megabytes, race, show
-from workloads import mixed
+from workloads import mixed, one_each
 
 import regreport as rr
 
 
 def orders(rows: int) -> pd.DataFrame:
-    """Mostly text, which is our worst case."""
+    """Mostly text, which is our worst case among long tables."""
     rng = np.random.default_rng(0)
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 1500, rows), "D")
     return pd.DataFrame(
@@ -31,19 +31,21 @@ def three_columns(rows: int) -> pd.DataFrame:
     return mixed(rows)[0][["y", "x0", "channel"]]
 
 
-# Each with the columns that `read_csv` must be told are dates.
+LONG = 100_000, 1_000_000
+# Each with its lengths, and the columns that `read_csv` must be told are dates.
 TABLES = {
-    "36 columns, mostly numbers": (lambda rows: mixed(rows)[0].round(4), []),
-    "two numbers and a category": (three_columns, []),
-    "an identifier, a date, a category, two numbers": (orders, ["day"]),
+    "36 columns, mostly numbers": (lambda rows: mixed(rows)[0].round(4), LONG, []),
+    "two numbers and a category": (three_columns, LONG, []),
+    "an identifier, a date, a category, two numbers": (orders, LONG, ["day"]),
+    "1,000 numbers": (lambda rows: one_each(rows, 999)[0].round(4), [10_000], []),
 }
 
 if __name__ == "__main__":
     results = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for name, (make, dates) in TABLES.items():
-            for rows in 100_000, 1_000_000:
+        for name, (make, lengths, dates) in TABLES.items():
+            for rows in lengths:
                 make(rows).to_csv(path, index=False)
                 read, plain = partial(rr.read_table, path), partial(pd.read_csv, path)
                 dated = [partial(plain, parse_dates=dates)] if dates else []

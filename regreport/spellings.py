@@ -42,13 +42,13 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 
-_RAISED_OR_LOWERED = "[¹²³\u2070-\u209f]"
+_RAISED_OR_LOWERED = re.compile("[¹²³\u2070-\u209f]")
 _CONVINCING_VALUES = 20
 
 
 def normalised(cell: str) -> str:
     """With plain digits and spaces. A footnote's superscript must not become a digit."""
-    return unicodedata.normalize("NFKC", re.sub(_RAISED_OR_LOWERED, "^", cell))
+    return unicodedata.normalize("NFKC", _RAISED_OR_LOWERED.sub("^", cell))
 
 
 def trusted_marks(shown: Counter[str], separator: str | None) -> set[str]:

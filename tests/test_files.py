@@ -313,6 +313,16 @@ def test_large_files_are_read_like_small_ones(read):
         assert (len(table), table.x[1]) == (250_001, 1.5)
 
 
+@pytest.mark.parametrize(("sep", "mark"), [",.", ";,", "\t,", ",,"])
+def test_wide_files_are_read_like_narrow_ones(read, sep, mark):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 500)).round(4)).add_prefix("x")
+    table.loc[50, "x499"] = np.nan
+    text = "Readings\n\n" + csv(table, sep=sep, decimal=mark, na_rep="unknown")
+    with pytest.raises(rr.RegreportError, match='`x499` has "unknown" on line 54'):
+        read(text, ["x499"])
+    assert_same(read(text, missing=["unknown"]), table)
+
+
 def test_other_encodings_and_headers_can_be_named(read):
     assert read("город,x\nЖитичи,1".encode("cp1251"), encoding="cp1251")["город"][0] == "Житичи"
     assert list(read("a,b,c\n2019,2020,2021\n1,2,3", header_line=2)) == ["2019", "2020", "2021"]

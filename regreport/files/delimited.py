@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -19,6 +19,7 @@ from regreport.files.text import TextFile
 from regreport.spellings import BARE, MISSING, is_missing, marks_of, trusted_marks
 
 _CODE = re.compile(r"\d{16,}|0\d+")  # as a number it would lose digits
+_MARKED_CELLS, _FEWEST_MARKED = 20_000, 25  # a wide file shows its decimal mark in fewer rows
 _GAPS = ["NaN", *sorted({case(w) for w in MISSING for case in (str.lower, str.upper, str.title)})]
 
 
@@ -36,22 +37,24 @@ def read_delimited(content: Path | bytes, settings: Settings) -> Sheet:
     early = enumerate(file.records(max(unwanted, default=0)))
     skipped = {*range(above), *(record for record, (line, _) in early if line in unwanted)}
     names, body = head[header_line], list(head.values())[above:]
-    samples = [{cell.strip() for cell in cells} for cells in zip_longest(*body, fillvalue="")]
-    samples += [set()] * (len(names) - len(samples))
-    filled = [
-        {c for c in cells if not (is_missing(c) or c in settings.missing)} for cells in samples
-    ]
+    filled = [_distinct(cells, settings) for _, *cells in zip_longest(names, *body, fillvalue="")]
     sheet = Sheet(names, [], file.line_of, file.separator, notes=notes)
     _parse(sheet, file, skipped, filled, settings)
     note_short_rows(sheet, file, skipped, filled)
     return sheet
 
 
+def _distinct(cells: Sequence[str], settings: Settings) -> list[str]:
+    found = dict.fromkeys(map(str.strip, cells))
+    return [cell for cell in found if not (is_missing(cell) or cell in settings.missing)]
+
+
 def _parse(
-    sheet: Sheet, file: TextFile, skipped: set[int], filled: list[set[str]], settings: Settings
+    sheet: Sheet, file: TextFile, skipped: set[int], filled: list[list[str]], settings: Settings
 ) -> None:
     """pandas is fast, and is trusted with plain numbers and plain words. The rest stays text."""
-    marks = [[marks_of(cell) for cell in cells] for cells in filled]
+    most = max(_FEWEST_MARKED, _MARKED_CELLS // len(filled))
+    marks = [[marks_of(cell) for cell in cells[:most]] for cells in filled]
     sheet.marks = Counter(
         min(each) for column in marks if all(column) for each in column if len(each) == 1
     )
