@@ -10,6 +10,9 @@ ALWAYS_MISSING = {"", "nan", "n/a", "null", "<na>", "nat", "\\n", "#n/a", "#na",
 ALWAYS_MISSING |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!", "#wert!"}
 # Missing among numbers, but possible names of levels.
 MISSING = ALWAYS_MISSING | {"na", "n.a.", "none", "missing", "-", "--", "–", "—", ".", "..", "?"}
+# Around a name or a value: spaces, and what pasting, joining or padding files leaves unseen.
+PADDING = "".join(filter(str.isspace, map(chr, range(0x3001))))
+PADDING += "\0\x1a\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
 
 
 def _digits(mark: str, other: str) -> str:

@@ -82,6 +82,12 @@ SAVED = {
     "true minus": lambda t: csv(t).replace(",-", ",−"),
     "all quoted": lambda t: csv(t, quoting=1),
     "spaces": lambda t: csv(t, sep=";").replace(";", " ; "),
+    **{
+        f"{c!a} after cells": lambda t, c=c: csv(t, sep=";").replace(";", f"{c};", 400)
+        for c in "\u200b\u200e\ufeff"
+    },
+    "a NUL after a level": lambda t: csv(t).replace("Genève", "Genève\0", 1),
+    "an end-of-file mark": lambda t: csv(t) + "\x1a",
     "separate accents": lambda t: unicodedata.normalize("NFD", csv(t)),
     "titles": lambda t: 'Sales; all cities\nExported,2024-05-01\n"A\nnote"\n\n' + csv(t),
     "group headings": lambda t: ",Money,,Volume,,\n" + csv(t),
@@ -234,6 +240,13 @@ def test_an_empty_column_that_a_formula_uses_is_blamed(tmp_path, capsys):
             {"text": ["X"]},
             ["02134", "10001"],
         ),
+        (
+            "k,x\n1,Le\u200beds\n2,Leeds\n3,Leeds",
+            'on line 2.*nearly the same as "Leeds"',
+            {"skip_lines": [2]},
+            ["Leeds", "Leeds"],
+        ),
+        ("k,x\u200b\na,01\nb,12", '"01" on line 2', {"text": ["x"]}, ["01", "12"]),
         ("k,x\na,12\nb,07", '"07" on line 3.*--number x', {"number": ["x"]}, [12, 7]),
         ("k,x,z\na,1,2\nb,3\nc,4,5", "Line 3 has fewer.*--pad-rows", {"pad_rows": True}, [1, 3, 4]),
         (

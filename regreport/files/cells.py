@@ -10,7 +10,15 @@ import pandas as pd
 
 from regreport.files.quantities import DateText, Doubt, NumberText
 from regreport.files.settings import Settings
-from regreport.spellings import ALWAYS_MISSING, DATE, MISSING, are_seasons, marks_of, mostly
+from regreport.spellings import (
+    ALWAYS_MISSING,
+    DATE,
+    MISSING,
+    PADDING,
+    are_seasons,
+    marks_of,
+    mostly,
+)
 
 _SAMPLED = 300
 _MOST_LEVELS = 5000
@@ -38,7 +46,7 @@ class TextColumn:
         else:
             self._codes, distinct = pd.factorize(cells)
         self._distinct = pd.Series(distinct.array)
-        values = self._distinct.str.strip()
+        values = self._distinct.str.strip(PADDING)
         short = values[values.str.len() <= _LONGEST_GAP]
         unwanted = short.index[short == ""]
         if settings.missing:
@@ -125,11 +133,10 @@ class TextColumn:
     def _refuse_lookalikes(self) -> None:
         spellings: dict[str, dict[str, str]] = {}
         for value in self._present.tolist():
-            key = " ".join(unicodedata.normalize("NFKC", value).casefold().rstrip(".").split())
-            spellings.setdefault(key, {})[unicodedata.normalize("NFC", value)] = value
+            spellings.setdefault(_likeness(value), {})[unicodedata.normalize("NFC", value)] = value
         for alike in spellings.values():
             if len(alike) > 1:
-                rows = self._cells.str.strip().value_counts()
+                rows = self._cells.str.strip(PADDING).value_counts()
                 usual, rarer, *_ = sorted(alike.values(), key=lambda value: -rows[value])
                 remedy = f"Spell them alike, or pass --text {shlex.quote(self.name)} to keep both."
                 raise Doubt(rarer, f'is nearly the same as "{usual}"', remedy)
@@ -140,6 +147,12 @@ class TextColumn:
             return self._cells
         by_code = values.reindex(self._distinct.index).array
         return pd.Series(by_code.take(self._codes, allow_fill=True), index=self._cells.index)
+
+
+def _likeness(level: str) -> str:
+    """What is left without case, a closing stop, extra spaces and invisible characters."""
+    words = unicodedata.normalize("NFKC", level).casefold().rstrip(".").split()
+    return "".join(filter(str.isprintable, " ".join(words)))
 
 
 def _without(values: pd.Series, codes: pd.Index) -> pd.Series:

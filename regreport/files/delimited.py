@@ -16,7 +16,7 @@ from regreport.files.ragged import note_short_rows
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
 from regreport.files.text import TextFile
-from regreport.spellings import BARE, MISSING, is_missing, marks_of, trusted_marks
+from regreport.spellings import BARE, MISSING, PADDING, is_missing, marks_of, trusted_marks
 
 _CODE = re.compile(r"\d{16,}|0\d+")  # as a number it would lose digits
 _MARKED_CELLS, _FEWEST_MARKED = 20_000, 25  # a wide file shows its decimal mark in fewer rows
@@ -45,7 +45,7 @@ def read_delimited(content: Path | bytes, settings: Settings) -> Sheet:
 
 
 def _distinct(cells: Sequence[str], settings: Settings) -> list[str]:
-    found = dict.fromkeys(map(str.strip, cells))
+    found = dict.fromkeys(cell.strip(PADDING) for cell in cells)
     return [cell for cell in found if not (is_missing(cell) or cell in settings.missing)]
 
 
@@ -88,7 +88,7 @@ def _gap_spellings(file: TextFile, numbers: Mapping[int, pd.Series]) -> set[str]
     gaps = {at: set(column.index[column.isna()]) for at, column in numbers.items()}
     records = enumerate(file.records(max(set().union(*gaps.values()), default=-1) + 1))
     return {
-        cells[at].strip()
+        cells[at].strip(PADDING)
         for record, (_, cells) in records
         for at, missing in gaps.items()
         if record in missing and at < len(cells)

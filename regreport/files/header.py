@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from regreport.errors import RegreportError
-from regreport.spellings import is_missing, is_quantity
+from regreport.spellings import PADDING, is_missing, is_quantity
 
 SEARCHED_ROWS = 200
 
@@ -17,13 +17,15 @@ def locate_header(rows: Mapping[int, Sequence[str]], given: int | None) -> tuple
             raise RegreportError(f"has no row on line {given}. Check --header-line.")
         return given, []
     line = list(rows)[_find_header(list(rows.values()))]
-    passed_over = any("".join(cells).strip() for above, cells in rows.items() if above < line)
+    passed_over = any(
+        "".join(cells).strip(PADDING) for above, cells in rows.items() if above < line
+    )
     return line, [f"Took line {line} as the header (--header-line)."] * passed_over
 
 
 def _find_header(rows: Sequence[Sequence[str]]) -> int:
     """The fullest row of words above the data. Titles are shorter, and so are group headings."""
-    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
+    filled = [[cell.strip(PADDING) for cell in row if cell.strip(PADDING)] for row in rows]
     widths = Counter(len(cells) for cells in filled if cells)
     if not widths:
         raise RegreportError("is empty. Export it again.")
@@ -47,4 +49,4 @@ def _find_header(rows: Sequence[Sequence[str]]) -> int:
 
 
 def tidy_name(cell: object) -> str:
-    return " ".join(unicodedata.normalize("NFC", str(cell)).replace("\ufeff", "").split())
+    return " ".join(unicodedata.normalize("NFC", str(cell)).strip(PADDING).split())

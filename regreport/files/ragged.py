@@ -6,7 +6,7 @@ import numpy as np
 
 from regreport.files.sheet import Sheet
 from regreport.files.text import TextFile
-from regreport.spellings import is_missing, is_quantity, mostly
+from regreport.spellings import PADDING, is_missing, is_quantity, mostly
 
 
 def note_short_rows(
@@ -47,7 +47,7 @@ def _first_movable(cells: list[str], holds_figures: list[bool]) -> int:
     """Had a value been left out before a cell, that cell and all after it would fit further on."""
     first, lacking = len(holds_figures), len(holds_figures) - len(cells)
     for at in reversed(range(len(cells))):
-        if is_missing(cell := cells[at].strip()):
+        if is_missing(cell := cells[at].strip(PADDING)):
             continue
         if is_quantity(cell) not in holds_figures[at + 1 : at + 1 + lacking]:
             break

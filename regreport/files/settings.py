@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from regreport.errors import RegreportError, require_choice
+from regreport.files.header import tidy_name
 from regreport.options import DATE_ORDERS, DECIMAL_MARKS
 
 
@@ -60,4 +61,4 @@ class Settings:
 
 
 def _is_among(column: str, names: Collection[str]) -> bool:
-    return column.strip().casefold() in map(str.casefold, names)
+    return any(tidy_name(name).casefold() == tidy_name(column).casefold() for name in names)

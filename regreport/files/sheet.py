@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from regreport.files.header import tidy_name
+
 
 @dataclass
 class Sheet:
@@ -27,4 +29,4 @@ class Sheet:
     @property
     def width(self) -> int:
         """Up to the last column that has a name."""
-        return max((at + 1 for at, name in enumerate(self.names) if name.strip()), default=0)
+        return max((at + 1 for at, name in enumerate(self.names) if tidy_name(name)), default=0)

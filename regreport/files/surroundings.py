@@ -8,7 +8,7 @@ import pandas as pd
 
 from regreport.errors import RegreportError
 from regreport.files.sheet import Sheet
-from regreport.spellings import is_quantity
+from regreport.spellings import PADDING, is_quantity
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|mean|summe|gesamt)\b:?", re.IGNORECASE)
 _FOOTNOTES = 30  # rows that may follow the last figures
@@ -17,7 +17,7 @@ _FOOTNOTES = 30  # rows that may follow the last figures
 def refuse_overflow(sheet: Sheet) -> None:
     """An unquoted separator pushes a row's last value past the header's last name."""
     for at, column in list(enumerate(sheet.columns))[sheet.width :] if sheet.separator else ():
-        cells = column.dropna().astype(str).str.strip()
+        cells = column.dropna().astype(str).str.strip(PADDING)
         values = cells[cells != ""]
         if at < len(sheet.names):  # the header ends in a separator: this may be a real column
             is_like_last = values.isin(sheet.columns[at - 1].head(5000).astype(str))
@@ -41,7 +41,7 @@ def first_footnote(sheet: Sheet) -> int | None:
     rows = zip(ends[0].index, *(end.tolist() for end in ends), strict=True) if ends[1:] else ()
     first = remark = None
     for record, *cells in reversed(list(rows)):
-        filled = [text for cell in cells if pd.notna(cell) and (text := str(cell).strip())]
+        filled = [text for cell in cells if pd.notna(cell) and (text := str(cell).strip(PADDING))]
         if len(filled) > 1 or any(map(is_quantity, filled)):
             return first
         remark = record if filled else remark
