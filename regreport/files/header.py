@@ -25,7 +25,7 @@ def locate_header(rows: Mapping[int, Sequence[str]], given: int | None) -> tuple
 
 def _find_header(rows: Sequence[Sequence[str]]) -> int:
     """The fullest row of words above the data. Titles are shorter, and so are group headings."""
-    filled = [[cell.strip(PADDING) for cell in row if cell.strip(PADDING)] for row in rows]
+    filled = [[text for cell in row if (text := cell.strip(PADDING))] for row in rows]
     widths = Counter(len(cells) for cells in filled if cells)
     if not widths:
         raise RegreportError("is empty. Export it again.")
@@ -50,3 +50,8 @@ def _find_header(rows: Sequence[Sequence[str]]) -> int:
 
 def tidy_name(cell: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(cell)).strip(PADDING).split())
+
+
+def name_key(name: str) -> str:
+    """The same for a name in the header and the user's spelling of it."""
+    return tidy_name(name).casefold()

@@ -12,7 +12,7 @@ import pandas as pd
 from regreport.design.blocks import THREADS, in_threads
 from regreport.errors import RegreportError
 from regreport.files.cells import Evidence, TextColumn
-from regreport.files.header import tidy_name
+from regreport.files.header import name_key, tidy_name
 from regreport.files.quantities import Doubt
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
@@ -121,9 +121,9 @@ def _union(sets: Iterable[set[str]]) -> set[str]:
 
 def _spelled_as_wanted(names: Iterable[str], wanted: Collection[str]) -> list[str]:
     spelled = list(names)
-    folded = [name.casefold() for name in spelled]
+    folded = [name_key(name) for name in spelled]
     for name in wanted:
-        if folded.count(key := tidy_name(name).casefold()) == 1:
+        if folded.count(key := name_key(name)) == 1:
             at = folded.index(key)
             spelled[at] = spelled[at] if spelled[at] in wanted else name
     return spelled

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from regreport.errors import RegreportError, require_choice
-from regreport.files.header import tidy_name
+from regreport.files.header import name_key
 from regreport.options import DATE_ORDERS, DECIMAL_MARKS
 
 
@@ -61,4 +61,4 @@ class Settings:
 
 
 def _is_among(column: str, names: Collection[str]) -> bool:
-    return any(tidy_name(name).casefold() == tidy_name(column).casefold() for name in names)
+    return name_key(column) in map(name_key, names)
