@@ -87,6 +87,7 @@ SAVED = {
         for c in "\u200b\u200e\ufeff"
     },
     "a NUL after a level": lambda t: csv(t).replace("Genève", "Genève\0", 1),
+    "a byte-order mark inside a name": lambda t: csv(t).replace("price", "pri\ufeffce", 1),
     "an end-of-file mark": lambda t: csv(t) + "\x1a",
     "separate accents": lambda t: unicodedata.normalize("NFD", csv(t)),
     "titles": lambda t: 'Sales; all cities\nExported,2024-05-01\n"A\nnote"\n\n' + csv(t),

@@ -49,7 +49,8 @@ def _find_header(rows: Sequence[Sequence[str]]) -> int:
 
 
 def tidy_name(cell: object) -> str:
-    return " ".join(unicodedata.normalize("NFC", str(cell)).strip(PADDING).split())
+    name = unicodedata.normalize("NFC", str(cell)).replace("\ufeff", "")
+    return " ".join(name.strip(PADDING).split())
 
 
 def name_key(name: str) -> str:
