@@ -5,27 +5,27 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from regreport.api import compare as compare
-    from regreport.comparison import Comparison as Comparison
-    from regreport.design.generators import nested as nested
-    from regreport.design.generators import subsets as subsets
     from regreport.errors import RegreportError as RegreportError
     from regreport.files import read_table as read_table
+    from regreport.formula.generators import nested as nested
+    from regreport.formula.generators import subsets as subsets
     from regreport.judging.thresholds import Thresholds as Thresholds
     from regreport.metrics import adjusted_r_squared as adjusted_r_squared
     from regreport.metrics import max_predictors as max_predictors
     from regreport.metrics import penalty_gap as penalty_gap
     from regreport.metrics import r_squared as r_squared
     from regreport.metrics import sums_of_squares as sums_of_squares
-    from regreport.model import Model as Model
-    from regreport.report.document import Report as Report
+    from regreport.report.report import Report as Report
+    from regreport.result.comparison import Comparison as Comparison
+    from regreport.result.model import Model as Model
     from regreport.samples import load_sample as load_sample
 
 # Names load on first use, so that the command line can answer --help without pandas.
 _HOMES = {
     "compare": "api",
-    "Comparison": "comparison",
-    "nested": "design.generators",
-    "subsets": "design.generators",
+    "Comparison": "result.comparison",
+    "nested": "formula.generators",
+    "subsets": "formula.generators",
     "RegreportError": "errors",
     "read_table": "files",
     "Thresholds": "judging.thresholds",
@@ -34,8 +34,8 @@ _HOMES = {
     "penalty_gap": "metrics",
     "r_squared": "metrics",
     "sums_of_squares": "metrics",
-    "Model": "model",
-    "Report": "report.document",
+    "Model": "result.model",
+    "Report": "report.report",
     "load_sample": "samples",
 }
 __all__ = list(_HOMES)

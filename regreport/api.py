@@ -4,19 +4,19 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from regreport.comparison import Comparison
 from regreport.design.build import build_design
-from regreport.design.formula import Parser
-from regreport.design.roster import Formulas, Roster, enrol
-from regreport.design.scope import Scope
-from regreport.design.source import Source, open_source
 from regreport.errors import FormulaError, RegreportError, RejectedError, require_choice
-from regreport.fitting.engine import Fits, fit_all
+from regreport.execution.source import Source, open_source
+from regreport.formula.candidates import CandidateSet, Formulas, read_candidates
+from regreport.formula.names import Scope
+from regreport.formula.parsing import Parser
 from regreport.judging.judgement import judge
 from regreport.judging.thresholds import Thresholds
 from regreport.options import Intercept, Options, Splitter
 from regreport.progress import showing_progress
 from regreport.quiet import quiet_numerics
+from regreport.result.comparison import Comparison
+from regreport.scoring.engine import Fits, fit_all
 
 
 def compare(
@@ -69,9 +69,9 @@ def compare(
     scope = Scope(source.columns, context, source.rows, source.index_names)
     _check_option_columns(options, scope)
     with quiet_numerics(), showing_progress(progress):
-        roster = enrol(formulas, Parser(scope, options.columns.values()), intercept)
-        fits = _fit_the_sound(source, roster, options)
-        return Comparison(judge(roster, fits, thresholds))
+        entries = read_candidates(formulas, Parser(scope, options.columns.values()), intercept)
+        fits = _fit_the_sound(source, entries, options)
+        return Comparison(judge(entries, fits, thresholds))
 
 
 def _check_option_columns(options: Options, scope: Scope) -> None:
@@ -82,14 +82,14 @@ def _check_option_columns(options: Options, scope: Scope) -> None:
             raise RegreportError(f"`{option}` {fault}") from None
 
 
-def _fit_the_sound(source: Source, roster: Roster, options: Options) -> Fits:
+def _fit_the_sound(source: Source, entries: CandidateSet, options: Options) -> Fits:
     """Start again after each rejection, so that a bad candidate costs the others no rows."""
-    while roster.candidates:
+    while entries.candidates:
         try:
-            design = build_design(source, list(roster.candidates.values()), options)
-            if roster.faults and options.errors == "raise":
+            design = build_design(source, list(entries.candidates.values()), options)
+            if entries.faults and options.errors == "raise":
                 break
             return fit_all(design)
         except RejectedError as rejected:
-            roster.reject(rejected.faults)
-    raise roster.error()
+            entries.reject(rejected.faults)
+    raise entries.error()

@@ -4,7 +4,7 @@ from support import generated
 
 import regreport as rr
 from regreport.cli.formulas import lines_of, named
-from regreport.design import blocks
+from regreport.execution import blocks
 from regreport.resources import SAMPLE_DATA
 
 

@@ -10,7 +10,7 @@ from statsmodels.stats.anova import anova_lm
 from support import codes, figures, generated, message, rms, stock
 
 import regreport as rr
-from regreport.fitting import engine
+from regreport.scoring import engine
 
 FORMULAS = [
     "y ~ 1",

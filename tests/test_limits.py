@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_info
 
 import regreport as rr
 from regreport import progress
-from regreport.design import source
+from regreport.execution import source
 from regreport.fitting import reduction
 
 pytestmark = pytest.mark.usefixtures("short_blocks")

@@ -6,7 +6,7 @@ from sklearn import model_selection as sk
 from support import codes, figures, generated, refit_errors, rms, stock
 
 import regreport as rr
-from regreport.fitting import engine
+from regreport.scoring import engine
 
 pytestmark = pytest.mark.usefixtures("short_blocks")
 

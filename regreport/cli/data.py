@@ -7,13 +7,13 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from regreport.design.formula import Parser
-from regreport.design.roster import enrol
-from regreport.design.scope import QUOTED, Scope
 from regreport.errors import RegreportError
 from regreport.files import read_file
 from regreport.files.reading import Reading
 from regreport.files.settings import Settings
+from regreport.formula.candidates import read_candidates
+from regreport.formula.names import QUOTED, Scope
+from regreport.formula.parsing import Parser
 from regreport.wording import printable
 
 
@@ -28,7 +28,7 @@ def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
     reading = read_file(given.data, settings, dict.fromkeys([*roles, *names, *stems]))
     if reading.notes or reading.doubts or reading.faults:
         scope = Scope(list(reading.frame), dict(given.context), None)
-        candidates = enrol(formulas, Parser(scope, roles), None).candidates.values()
+        candidates = read_candidates(formulas, Parser(scope, roles), None).candidates.values()
         factors = dict.fromkeys(factor for candidate in candidates for factor in candidate.factors)
         # Where a column only names groups, its values need not be numbers or dates.
         measured = [given.weights, *(n for f in factors if not f.is_category for n in f.columns)]

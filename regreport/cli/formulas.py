@@ -5,10 +5,10 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from regreport.design.generators import Generated, nested, subsets
-from regreport.design.roster import duplicate_name
-from regreport.design.scope import QUOTED
 from regreport.errors import RegreportError
+from regreport.formula.candidates import duplicate_name
+from regreport.formula.generators import Generated, nested, subsets
+from regreport.formula.names import QUOTED
 
 # The name is whatever precedes the last colon before the response, which may itself be quoted.
 _NAMED = re.compile(r"""([^~`]*):(\s*(?:`[^`]*`|\([^~]*\)|[^:~`"'])*~.*)""")

@@ -1,1 +1,1 @@
-"""From formulas and a frame to the rows and columns that every candidate is fitted on."""
+"""From terms to the columns of the matrices that candidates share."""

@@ -14,11 +14,11 @@ from patsy.contrasts import code_contrast_matrix
 from patsy.redundancy import pick_contrasts_for_term
 
 from regreport.arrays import Array
-from regreport.design.census import Levels, Profile
-from regreport.design.expression import Expression
-from regreport.design.formula import Candidate, Term
-from regreport.design.sample import Sample
 from regreport.errors import FormulaError
+from regreport.formula.expression import Expression
+from regreport.formula.parsing import Candidate, Term
+from regreport.frame.model_frame import ModelFrame
+from regreport.frame.summary import FactorInfo, Levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +30,14 @@ class Coding:
     places: Mapping[Any, int] | None = None
     contrast: Array | None = None
 
-    def columns(self, sample: Sample, rows: Array | slice) -> Array:
+    def columns(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
         if self.places is None or self.contrast is None:
-            return sample.numbers(self.factor, rows)
-        return self.contrast.take(sample.codes(self.factor, self.places, rows), axis=1)
+            return model_frame.numbers(self.factor, rows)
+        return self.contrast.take(model_frame.codes(self.factor, self.places, rows), axis=1)
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Subterm:
     """A run of columns: every product of some codings. With none, it is the intercept."""
 
     codings: tuple[Coding, ...]
@@ -62,27 +62,29 @@ class Piece:
         joined = (":".join(f.label + suffix for f, suffix in parts) for parts in self.parts)
         return [name or "Intercept" for name in joined]
 
-    def columns(self, sample: Sample, rows: Array | slice) -> Array | float:
+    def columns(self, model_frame: ModelFrame, rows: Array | slice) -> Array | float:
         if not self.codings:
             return 1.0
-        result = self.codings[0].columns(sample, rows)
+        result = self.codings[0].columns(model_frame, rows)
         for coding in self.codings[1:]:
-            result = (coding.columns(sample, rows)[:, None] * result).reshape(-1, result.shape[1])
+            result = (coding.columns(model_frame, rows)[:, None] * result).reshape(
+                -1, result.shape[1]
+            )
         return result
 
 
-INTERCEPT = Piece(())
-CodedTerm = tuple[Term, Piece]
+INTERCEPT = Subterm(())
+CodedTerm = tuple[Term, Subterm]
 
 
 class Coder:
-    """Codes the terms of all candidates. Those that are coded alike share one piece."""
+    """Codes the terms of all candidates. Those that are coded alike share one subterm."""
 
-    def __init__(self, profiles: Mapping[Expression, Profile]) -> None:
-        self._profiles = profiles
-        self._numeric = {factor for factor, profile in profiles.items() if profile.levels is None}
+    def __init__(self, factors: Mapping[Expression, FactorInfo]) -> None:
+        self._factors = factors
+        self._numeric = {factor for factor, info in factors.items() if info.levels is None}
         self._families: dict[tuple[Term, ...], list[CodedTerm]] = {}
-        self._pieces: dict[tuple[Coding, ...], Piece] = {(): INTERCEPT}
+        self._subterms: dict[tuple[Coding, ...], Subterm] = {(): INTERCEPT}
         self._codings: dict[tuple[Expression, bool | None], Coding] = {}
 
     def code(self, candidate: Candidate) -> list[CodedTerm]:
@@ -98,7 +100,7 @@ class Coder:
         if terms not in self._families:
             spanned: set[Any] = set()
             self._families[terms] = [
-                (term, self._piece(term, in_full))
+                (term, self._subterm(term, in_full))
                 for term in sorted(terms, key=len)
                 for in_full in pick_contrasts_for_term(
                     SimpleNamespace(factors=term), self._numeric, spanned
@@ -106,18 +108,18 @@ class Coder:
             ]
         return self._families[terms]
 
-    def _piece(self, term: Term, in_full: Mapping[Expression, bool]) -> Piece:
+    def _subterm(self, term: Term, in_full: Mapping[Expression, bool]) -> Subterm:
         keys = [(f, in_full.get(f)) for f in term if f in self._numeric or f in in_full]
         for factor, full in keys:
             if (factor, full) not in self._codings:
-                profile = self._profiles[factor]
+                info = self._factors[factor]
                 self._codings[factor, full] = (
-                    _contrast(factor, profile.levels, bool(full))
-                    if profile.levels
-                    else Coding(factor, profile.suffixes)
+                    _contrast(factor, info.levels, bool(full))
+                    if info.levels
+                    else Coding(factor, info.suffixes)
                 )
         codings = tuple(self._codings[key] for key in keys)
-        return self._pieces.setdefault(codings, Piece(codings))
+        return self._subterms.setdefault(codings, Subterm(codings))
 
 
 def _contrast(factor: Expression, levels: Levels, in_full: bool) -> Coding:

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from regreport.design.census import Census, subjects
-from regreport.design.columns import refuse_disguised_text
-from regreport.design.expression import Expression
-from regreport.design.formula import Candidate, Term, term_label
-from regreport.design.limits import MAX_COLUMNS, MAX_SQUARED_COLUMNS
 from regreport.errors import FormulaError, RegreportError, RejectedError
+from regreport.formula.expression import Expression
+from regreport.formula.parsing import Candidate, Term, term_label
+from regreport.frame.columns import refuse_disguised_text
+from regreport.frame.summary import DataSummary, subjects
+from regreport.limits import MAX_COLUMNS, MAX_SQUARED_COLUMNS
 from regreport.wording import count, listing
 
 
-def vet(candidates: Sequence[Candidate], census: Census) -> None:
+def vet(candidates: Sequence[Candidate], summary: DataSummary) -> None:
     """Reject whatever cannot be fitted. The rest need a new census: they may get rows back."""
     for find_faults in (
         _failed_evaluation,
@@ -20,25 +20,25 @@ def vet(candidates: Sequence[Candidate], census: Census) -> None:
         _unfit_factors,
         _too_wide,
     ):
-        if faults := find_faults(candidates, census):
+        if faults := find_faults(candidates, summary):
             raise RejectedError(faults)
 
 
-def _failed_evaluation(candidates: Sequence[Candidate], census: Census) -> dict[str, str]:
+def _failed_evaluation(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, str]:
     return {
-        candidate.name: min(census.faults[factor])
-        for candidate in (candidates if census.faults else ())
+        candidate.name: min(summary.faults[factor])
+        for candidate in (candidates if summary.faults else ())
         for factor in candidate.factors
-        if factor in census.faults
+        if factor in summary.faults
     }
 
 
-def _selective_responses(candidates: Sequence[Candidate], census: Census) -> dict[str, str]:
+def _selective_responses(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, str]:
     """A transform that drops rows for their outcome would bias every other candidate."""
     responses = dict.fromkeys(candidate.response for candidate in candidates)
     labels = {r.label for r in responses if not (r.is_column or r.follows_order)}
     lost: dict[str, int] = {}
-    for causes, rows in census.gaps.items():
+    for causes, rows in summary.gaps.items():
         blamed = {cause.subject for cause in causes}
         if blamed <= labels and len(blamed) < len(responses):
             lost |= {label: lost.get(label, 0) + rows for label in blamed}
@@ -53,21 +53,23 @@ def _selective_responses(candidates: Sequence[Candidate], census: Census) -> dic
     }
 
 
-def _without_rows(candidates: Sequence[Candidate], census: Census) -> dict[str, str]:
-    if census.n:
+def _without_rows(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, str]:
+    if summary.n:
         return {}
     faults = {}
     for candidate in candidates:
         own = subjects(candidate.factors)
-        if census.lost_to(own) == census.rows:
-            causes = [cause for cause in census.reach if cause.subject in own]
-            blamed = [cause for cause in causes if census.reach[cause] == census.rows][:1] or causes
+        if summary.lost_to(own) == summary.rows:
+            causes = [cause for cause in summary.reach if cause.subject in own]
+            blamed = [cause for cause in causes if summary.reach[cause] == summary.rows][
+                :1
+            ] or causes
             faults[candidate.name] = (
                 f"has no usable rows: in every row, {' or '.join(map(str, blamed))}. "
                 "Fill the gaps or leave out those terms."
             )
     if not faults:
-        losses = (f"{cause} in {count(rows, 'row')}" for cause, rows in census.dropped.items())
+        losses = (f"{cause} in {count(rows, 'row')}" for cause, rows in summary.dropped.items())
         raise RegreportError(
             f"No row is usable by every candidate: {listing(losses)}. "
             "Fill the gaps, or leave out the candidates that need those columns."
@@ -75,16 +77,16 @@ def _without_rows(candidates: Sequence[Candidate], census: Census) -> dict[str, 
     return faults
 
 
-def _unfit_factors(candidates: Sequence[Candidate], census: Census) -> dict[str, str]:
+def _unfit_factors(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, str]:
     faults = {}
     read: set[Expression] = set()
     for candidate in candidates:
         try:
-            _check_response(candidate.response, census)
+            _check_response(candidate.response, summary)
             for factor in candidate.factors:
                 if (
                     factor not in read
-                    and (levels := census.profiles[factor].levels)
+                    and (levels := summary.factors[factor].levels)
                     and levels.is_guess
                 ):
                     refuse_disguised_text(factor.label, levels.counts)
@@ -94,33 +96,33 @@ def _unfit_factors(candidates: Sequence[Candidate], census: Census) -> dict[str,
     return faults
 
 
-def _check_response(response: Expression, census: Census) -> None:
-    profile, label = census.profiles[response], response.label
-    if profile.levels is None and len(profile.suffixes) == 1:
-        seen = census.summaries[response]
+def _check_response(response: Expression, summary: DataSummary) -> None:
+    info, label = summary.factors[response], response.label
+    if info.levels is None and len(info.suffixes) == 1:
+        seen = summary.spreads[response]
         varies = seen.high - seen.low > 1e-15 * abs(seen.high)
-    elif profile.levels and all(isinstance(level, bool) for level in profile.levels.counts):
-        varies = len(profile.levels.counts) > 1
+    elif info.levels and all(isinstance(level, bool) for level in info.levels.counts):
+        varies = len(info.levels.counts) > 1
     else:
-        if profile.levels and profile.levels.is_guess:
-            refuse_disguised_text(label, profile.levels.counts)
+        if info.levels and info.levels.is_guess:
+            refuse_disguised_text(label, info.levels.counts)
         raise FormulaError(
             f"has the response `{label}`, which is not one column of numbers. "
             "Use a number, or a yes-or-no test such as `I(group == 'a')`."
         )
     if not varies:
         raise FormulaError(
-            f"has the response `{label}`, which is constant on the {count(census.n, 'usable row')}"
+            f"has the response `{label}`, which is constant on the {count(summary.n, 'usable row')}"
             ", so there is nothing to explain. Use a response that varies, or more rows."
         )
 
 
-def _too_wide(candidates: Sequence[Candidate], census: Census) -> dict[str, str]:
+def _too_wide(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, str]:
     """Counted from the levels, since even a contrast matrix could be too large to build."""
     faults, squares = {}, 0
     for candidate in candidates:
         present = {frozenset(), *map(frozenset, candidate.terms)}
-        widths = {term: _width(term, present, census) for term in candidate.terms}
+        widths = {term: _width(term, present, summary) for term in candidate.terms}
         squares += (width := candidate.intercept + sum(widths.values())) ** 2
         if width > MAX_COLUMNS:
             widest = max(widths, key=widths.__getitem__)
@@ -137,13 +139,13 @@ def _too_wide(candidates: Sequence[Candidate], census: Census) -> dict[str, str]
     return faults
 
 
-def _width(term: Term, present: set[frozenset[Expression]], census: Census) -> int:
+def _width(term: Term, present: set[frozenset[Expression]], summary: DataSummary) -> int:
     """A category has one column fewer where the term without it is in the model."""
     width = 1
     for factor in term:
-        profile = census.profiles[factor]
-        if profile.levels:
-            width *= max(2, len(profile.levels.counts)) - (frozenset(term) - {factor} in present)
+        info = summary.factors[factor]
+        if info.levels:
+            width *= max(2, len(info.levels.counts)) - (frozenset(term) - {factor} in present)
         else:
-            width *= len(profile.suffixes)
+            width *= len(info.suffixes)
     return width

@@ -9,8 +9,8 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from regreport.design.blocks import THREADS, in_threads
 from regreport.errors import RegreportError
+from regreport.execution.blocks import THREADS, in_threads
 from regreport.files.cells import Evidence, TextColumn
 from regreport.files.header import name_key, tidy_name
 from regreport.files.quantities import Doubt

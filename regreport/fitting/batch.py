@@ -1,4 +1,4 @@
-"""Several candidates of one panel, evaluated together on a block of rows."""
+"""Several candidates of one shared matrix, evaluated together on a block of rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regreport.arrays import Array
-from regreport.design.blocks import Block, block_rows
-from regreport.design.panel import Panel
+from regreport.design.shared_matrix import SharedMatrix
+from regreport.execution.blocks import Block, block_rows
 from regreport.fitting.solution import Solution
 
 _BATCH = 32
@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
 class _Chunk(NamedTuple):
     vectors: Array
-    columns: Array | slice  # the only ones of the panel that they involve
+    columns: Array | slice  # the only ones of the matrix that they involve
     users: slice
     uses: Array  # users by vectors
 
@@ -38,7 +38,7 @@ class _Chunk(NamedTuple):
 class Batch:
     def __init__(self, solutions: Sequence[Solution], n: int) -> None:
         self.solutions = solutions
-        self.panel, self.shift = solutions[0].spec.panel, solutions[0].reduced.shift
+        self.shared, self.shift = solutions[0].coded.shared, solutions[0].reduced.shift
         self.residual = np.array([solution.residual for solution in solutions])
         fitted = np.array([solution.fitted for solution in solutions])
         sizes = np.array([[np.linalg.norm(solution.coordinates)] for solution in solutions])
@@ -71,26 +71,26 @@ class Evaluation:
 
 
 def make_batches(solutions: Sequence[Solution], n: int) -> list[Batch]:
-    by_panel: dict[Panel, list[Solution]] = {}
+    by_column: dict[SharedMatrix, list[Solution]] = {}
     for solution in sorted(solutions, key=lambda solution: solution.used):
-        by_panel.setdefault(solution.spec.panel, []).append(solution)
+        by_column.setdefault(solution.coded.shared, []).append(solution)
     return [
         Batch(members[start : start + _BATCH], n)
-        for members in by_panel.values()
+        for members in by_column.values()
         for start in range(0, len(members), _BATCH)
     ]
 
 
 def rows_at_once(batches: Sequence[Batch]) -> int:
-    lines = max(max(len(batch), batch.panel.width) for batch in batches)
+    lines = max(max(len(batch), batch.shared.width) for batch in batches)
     return min(block_rows(lines), _RESIDUALS_PER_BLOCK // sum(map(len, batches)))
 
 
 def evaluations(batches: Sequence[Batch], block: Block) -> Iterator[Evaluation]:
-    panel = None
+    shared = None
     for batch in batches:
-        if batch.panel is not panel:
-            panel, matrix = batch.panel, block.whiten(block.raw(batch.panel), batch.shift)
+        if batch.shared is not shared:
+            shared, matrix = batch.shared, block.whiten(block.raw(batch.shared), batch.shift)
         yield Evaluation(batch, block, matrix, batch.residual @ matrix)
 
 

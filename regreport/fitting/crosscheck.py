@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from regreport.fitting.reference import Reference
+from regreport.fitting.statsmodels_fit import StatsmodelsFit
 from regreport.metrics import adjust
 
 
@@ -18,7 +18,12 @@ class CrossCheck:
 
 
 def cross_check(
-    r2: float, r2_uncentered: float | None, n: int, df_resid: int, theirs: Reference, noise: float
+    r2: float,
+    r2_uncentered: float | None,
+    n: int,
+    df_resid: int,
+    theirs: StatsmodelsFit,
+    noise: float,
 ) -> CrossCheck:
     """Give `r2_uncentered` where there is no intercept. `noise` is rounding as a share of SStot."""
     centred = r2_uncentered is None

@@ -1,18 +1,24 @@
 """The few rows with the largest value of something, for each candidate."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from regreport.arrays import Array
-from regreport.design.blocks import Block
+from regreport.execution.blocks import Block
+
+
+class Row(NamedTuple):
+    position: int  # in the data, from 0
+    label: Any  # in its index
 
 
 @dataclass(frozen=True)
 class Extremes:
     values: Array  # candidates by rank, largest first
-    labels: Array  # from the frame's index
+    positions: Array
+    labels: Array
 
     @classmethod
     def of(cls, values: Array, block: Block, keep: int) -> Self:
@@ -25,14 +31,16 @@ class Extremes:
             values[each, places[rank]] = 0
         for rank in reversed(range(keep)):
             values[each, places[rank]] = largest[rank]
-        return cls(largest.T, block.labels(places.T))
+        return cls(largest.T, block.start + block.positions[places.T], block.labels(places.T))
 
     def __add__(self, other: Self) -> Self:
         values = np.hstack([self.values, other.values])
         order = np.argsort(-values, axis=1, kind="stable")[:, : self.values.shape[1]]
         each = np.arange(len(values))[:, None]
-        return type(self)(values[each, order], np.hstack([self.labels, other.labels])[each, order])
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return type(self)(*(np.hstack(pair)[each, order] for pair in pairs))
 
-    def rows(self, at: int, scale: float = 1.0) -> list[tuple[Any, float]]:
-        """One candidate's labels, each with its value."""
-        return list(zip(self.labels[at].tolist(), (self.values[at] * scale).tolist(), strict=True))
+    def rows(self, at: int, scale: float = 1.0) -> list[tuple[Row, float]]:
+        """One candidate's rows, each with its value."""
+        rows = map(Row, self.positions[at].tolist(), self.labels[at].tolist())
+        return list(zip(rows, (self.values[at] * scale).tolist(), strict=True))

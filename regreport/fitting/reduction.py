@@ -1,4 +1,4 @@
-"""The first pass over the rows: each panel becomes a small triangle with the same geometry."""
+"""The first pass over the rows: each matrix becomes a small triangle with the same geometry."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 
 from regreport.arrays import Array, triangle
-from regreport.design.blocks import Block, block_rows
 from regreport.design.build import Design
-from regreport.design.panel import Panel
+from regreport.design.shared_matrix import SharedMatrix
 from regreport.errors import RegreportError
+from regreport.execution.blocks import Block, block_rows
 
 
 @dataclass(frozen=True)
@@ -42,20 +42,20 @@ class Reduced:
         return triangle(self.rows[chosen[self.cells]])
 
     @cached_property
-    def factor(self) -> Array:
+    def R(self) -> Array:
         return triangle(self.rows)
 
     @cached_property
     def uncentred(self) -> Array:
-        return self.factor + np.outer(self.factor[:, 0], self.shift)
+        return self.R + np.outer(self.R[:, 0], self.shift)
 
     @cached_property
     def weight(self) -> float:
-        return float(self.factor[0, 0] ** 2)
+        return float(self.R[0, 0] ** 2)
 
     @cached_property
     def norms(self) -> Array:
-        return np.hypot.reduce(self.factor, axis=0)
+        return np.hypot.reduce(self.R, axis=0)
 
     @cached_property
     def noise(self) -> Array:
@@ -63,23 +63,25 @@ class Reduced:
         return 1e-12 * self.norms + 2e-15 * np.abs(self.shift) * np.sqrt(self.weight)
 
 
-def reduce_panels(design: Design) -> dict[Panel, Reduced]:
-    panels = list(dict.fromkeys(spec.panel for spec in [*design.specs, *design.means.values()]))
-    widest = max(panel.width for panel in panels)
+def reduce_matrices(design: Design) -> dict[SharedMatrix, Reduced]:
+    matrices = list(
+        dict.fromkeys(coded.shared for coded in [*design.candidates, *design.means.values()])
+    )
+    widest = max(shared.width for shared in matrices)
     size = max(block_rows(widest), 4 * widest)
     reduced = [
-        part.centred() for part in design.sweep(partial(_reduce_block, panels), size, "cells")
+        part.centred() for part in design.sweep(partial(_reduce_block, matrices), size, "cells")
     ]
     if not all(np.isfinite(part.norms**2).all() for part in reduced):
         raise RegreportError("Some values are too large to square. Rescale those columns.")
-    return dict(zip(panels, reduced, strict=True))
+    return dict(zip(matrices, reduced, strict=True))
 
 
-def _reduce_block(panels: Sequence[Panel], block: Block) -> list[Reduced]:
+def _reduce_block(matrices: Sequence[SharedMatrix], block: Block) -> list[Reduced]:
     weights = np.ones(len(block)) if block.weights is None else block.weights
     shares, reduced = weights / weights.sum(), []
-    for panel in panels:
-        matrix = block.raw(panel)
+    for shared in matrices:
+        matrix = block.raw(shared)
         shift = matrix @ shares
         shift[0] = 0
         reduced.append(Reduced(shift, *_shrink(block.whiten(matrix, shift).T, block.cells)))

@@ -1,4 +1,4 @@
-"""Our own least-squares solve, with rank, aliasing and implicit constants, from a reduced panel."""
+"""Our own least-squares solve, with rank, aliasing and implicit constants."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,21 +7,21 @@ import numpy as np
 from scipy.linalg.lapack import dtrtri
 
 from regreport.arrays import Array, triangle
-from regreport.design.build import Spec
+from regreport.design.build import CodedCandidate
 from regreport.fitting.reduction import Reduced
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """A model in orthonormal coordinates. Vectors over the panel apply to its centred columns."""
+    """A model in orthonormal coordinates. Vectors over the matrix apply to its centred columns."""
 
-    spec: Spec
+    coded: CodedCandidate
     reduced: Reduced
-    used: list[int]  # the panel columns that the coordinates were built from, in order
-    basis: Array  # panel by coordinates
-    target: Array  # the response, as a vector over the panel
+    used: list[int]  # the matrix columns that the coordinates were built from, in order
+    basis: Array  # shared matrix by coordinates
+    target: Array  # the response, as a vector over the matrix
     coordinates: Array
-    constant: dict[int, float]  # weights of the panel columns that add up to 1, if any do
+    constant: dict[int, float]  # weights of the matrix columns that add up to 1, if any do
 
     @property
     def has_constant(self) -> bool:
@@ -34,14 +34,14 @@ class Solution:
 
     @property
     def columns(self) -> Array:
-        """The reduced panel as this model sees it: centred only if a constant makes that free."""
-        return self.reduced.factor if self.has_constant else self.reduced.uncentred
+        """The triangle as this model sees it: centred only if a constant makes that free."""
+        return self.reduced.R if self.has_constant else self.reduced.uncentred
 
     @cached_property
     def aliased(self) -> Array:
         """For each coefficient, whether earlier columns determine its column."""
         estimable = {*self.used, *self.constant}
-        return np.array([column not in estimable for column in self.spec.columns])
+        return np.array([column not in estimable for column in self.coded.columns])
 
     @cached_property
     def to_coefficients(self) -> Array:
@@ -49,9 +49,9 @@ class Solution:
         return self.uncentre(self.basis)
 
     def uncentre(self, vectors: Array, level: float = 0) -> Array:
-        """The user's coefficients for vectors over the panel, raised by a constant `level`."""
-        columns, coefficients = self.spec.columns, vectors[self.spec.columns]
-        if self.spec.candidate.intercept:
+        """The user's coefficients for vectors over the matrix, raised by a constant `level`."""
+        columns, coefficients = self.coded.columns, vectors[self.coded.columns]
+        if self.coded.candidate.intercept:
             coefficients[0] += level - self.reduced.shift @ vectors
         elif self.constant:
             parts = [self.constant.get(column, 0.0) for column in columns]
@@ -67,11 +67,11 @@ class Solution:
         return coordinates + span.T @ (columns - span @ coordinates)
 
     def estimable(self, rows: Array) -> Array:
-        """Whether each row over the panel keeps the ties that made some columns aliased."""
+        """Whether each row over the matrix keeps the ties that made some columns aliased."""
         if not self.aliased.any():
             return np.ones(len(rows), dtype=bool)
-        reduced, columns = self.reduced, self.spec.columns
-        implied = rows @ self.basis @ self.project(reduced.factor[:, columns])
+        reduced, columns = self.reduced, self.coded.columns
+        implied = rows @ self.basis @ self.project(reduced.R[:, columns])
         spread = (reduced.norms + 1e6 * reduced.noise)[columns] / np.sqrt(reduced.weight)
         kept = np.abs(rows[:, columns] - implied) <= 1e-6 * (np.abs(rows[:, columns]) + spread)
         return kept.all(axis=1)
@@ -91,38 +91,38 @@ class Solution:
 
     @cached_property
     def orthonormal(self) -> Array:
-        """The model's span, among the rows of the reduced panel."""
-        return self.reduced.factor @ self.basis
+        """The model's span, among the rows of the triangle."""
+        return self.reduced.R @ self.basis
 
     @cached_property
     def leverage_rounding(self) -> float:
         return 1e-13 + 1e-14 * float((self.reduced.norms @ np.abs(self.basis)).max())
 
 
-def solve(spec: Spec, reduced: Reduced) -> Solution:
+def solve(coded: CodedCandidate, reduced: Reduced) -> Solution:
     """Columns are taken in order, and one that earlier ones determine is aliased."""
-    factor, shift, columns = reduced.factor, reduced.shift, spec.columns
-    ordered = columns if spec.candidate.intercept else [0, *columns]
-    used, inverse, coordinates = _independent(factor, reduced.noise, ordered, spec.response)
-    constant = {0: 1.0} if spec.candidate.intercept else _constant(reduced, columns, used, inverse)
+    R, shift, columns = reduced.R, reduced.shift, coded.columns
+    ordered = columns if coded.candidate.intercept else [0, *columns]
+    used, inverse, coordinates = _independent(R, reduced.noise, ordered, coded.response)
+    constant = {0: 1.0} if coded.candidate.intercept else _constant(reduced, columns, used, inverse)
     if not constant:
-        factor = reduced.uncentred
-        used, inverse, coordinates = _independent(factor, reduced.noise, columns, spec.response)
+        R = reduced.uncentred
+        used, inverse, coordinates = _independent(R, reduced.noise, columns, coded.response)
 
     basis, target = np.zeros((len(shift), len(used))), np.zeros(len(shift))
-    basis[used], target[spec.response] = inverse, 1
+    basis[used], target[coded.response] = inverse, 1
     if not constant:
-        basis[0], target[0] = shift @ basis, shift[spec.response]
-    return Solution(spec, reduced, used, basis, target, coordinates, constant)
+        basis[0], target[0] = shift @ basis, shift[coded.response]
+    return Solution(coded, reduced, used, basis, target, coordinates, constant)
 
 
 def _independent(
-    factor: Array, noise: Array, columns: list[int], response: int
+    R: Array, noise: Array, columns: list[int], response: int
 ) -> tuple[list[int], Array, Array]:
     """The columns that rounding cannot explain away, their triangle's inverse, and Q'y."""
     while columns:
         k, own_noise = len(columns), noise[columns]
-        upper = triangle(factor[:, [*columns, response]])
+        upper = triangle(R[:, [*columns, response]])
         sound = _leading(np.abs(upper.diagonal()[:k]) > own_noise)
         inverse = dtrtri(upper[:sound, :sound])[0] if sound else np.empty((0, 0))
         # A small difference of large columns inherits their noise.
@@ -144,13 +144,13 @@ def _constant(
     reduced: Reduced, columns: list[int], used: list[int], inverse: Array
 ) -> dict[int, float]:
     """Weights of the first columns that add up to 1, as a category's dummies do; or nothing."""
-    factor, shift, noise = reduced.factor, reduced.shift, reduced.noise
+    R, shift, noise = reduced.R, reduced.shift, reduced.noise
     for place, column in enumerate(columns):
         if column in used:
             continue
         earlier = [0, *(other for other in columns[:place] if other in used)]
         leading = inverse[: len(earlier), : len(earlier)]
-        recipe = leading @ ((factor[:, earlier] @ leading).T @ factor[:, column])
+        recipe = leading @ ((R[:, earlier] @ leading).T @ R[:, column])
         uncentre = np.r_[1, -shift[earlier[1:]]]
         left_over = shift[column] + recipe @ uncentre
         inherited = noise[column] + noise[earlier] @ np.abs(recipe)

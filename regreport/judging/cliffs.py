@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from regreport.fitting.fit import Fit
 from regreport.judging.fit_flags import ROUNDING
 from regreport.judging.flags import Flag, flag
 from regreport.judging.thresholds import Thresholds
+from regreport.scoring.fit import Fit
 from regreport.wording import count, number, percent, score
 
 
@@ -23,32 +23,32 @@ def cliffs(peers: Sequence[Fit], mean: Fit, limits: Thresholds) -> Iterator[Flag
 
 
 def sunk_by_two_rows(fit: Fit, limits: Thresholds) -> bool:
-    with_all, without_worst = fit.held_out.own_r2, fit.held_out.own_r2_without_worst
+    with_all, without_worst = fit.held_out.r2_on_fitted_scale, fit.held_out.r2_without_worst
     return _has_gap(fit, with_all, limits) and not _has_gap(fit, without_worst, limits)
 
 
 def _evidence(fit: Fit, simpler: Sequence[Fit], mean: Fit, limits: Thresholds) -> str | None:
-    held_out, apart = fit.held_out.own_r2, fit.held_out.unpredictable_rows
+    held_out, apart = fit.held_out.r2_on_fitted_scale, fit.held_out.unpredictable_rows
     opening = f"It scores an R² of {score(fit.r2)} on the rows it was fitted to, but"
     unseen = f"{score(held_out)} on unseen rows"
     if apart:  # so that the figure does not seem to contradict the leaderboard's
         unseen += f" (leaving aside {count(apart, 'row')} unlike any other)"
-    elif fit.spec.restored:
+    elif fit.coded.converted:
         unseen += " (on its own scale)"
 
     worse_in_sample = bisect_left(simpler, fit.r2 - ROUNDING, key=lambda other: other.r2)
     rival = simpler[worse_in_sample - 1] if worse_in_sample else mean
-    ratio = (1 - held_out) / max(1 - rival.held_out.own_r2, 1e-30)
+    ratio = (1 - held_out) / max(1 - rival.held_out.r2_on_fitted_scale, 1e-30)
     if (
         ratio >= limits.cliff_error_ratio
-        and rival.held_out.own_r2 - held_out >= limits.cliff_r2_drop
+        and rival.held_out.r2_on_fitted_scale - held_out >= limits.cliff_r2_drop
     ):
         who = "guessing the average" if rival is mean else f'the simpler "{rival.name}"'
         return f"{opening} {unseen}, where it misses by {_times(ratio**0.5)} {who}."
     if fit.r2 - fit.adj_r2 >= limits.cliff_penalty_gap - ROUNDING:
         size = f"{count(fit.p, 'predictor')} and {count(fit.n, 'row')}"
         return f"{opening} only {score(fit.adj_r2)} once adjusted for having {size}."
-    if _has_gap(fit, fit.held_out.own_r2_without_worst, limits):
+    if _has_gap(fit, fit.held_out.r2_without_worst, limits):
         return f"{opening} {unseen}."
     return None
 
@@ -67,6 +67,8 @@ def _times(ratio: float) -> str:
 def _frontier(fits: Sequence[Fit]) -> list[Fit]:
     frontier: list[Fit] = []
     for fit in sorted(fits, key=lambda fit: fit.r2):
-        if fit.held_out.own_r2 > (frontier[-1].held_out.own_r2 if frontier else float("-inf")):
+        if fit.held_out.r2_on_fitted_scale > (
+            frontier[-1].held_out.r2_on_fitted_scale if frontier else float("-inf")
+        ):
             frontier.append(fit)
     return frontier

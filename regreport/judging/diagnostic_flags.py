@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from regreport.design.formula import term_label
-from regreport.fitting.diagnostics import Test
-from regreport.fitting.fit import Fit
+from regreport.fitting.extremes import Row
+from regreport.formula.parsing import term_label
+from regreport.inference.diagnostics import Test
 from regreport.judging.cliffs import sunk_by_two_rows
 from regreport.judging.flags import Flag, flag
 from regreport.judging.thresholds import Thresholds
 from regreport.options import Options
+from regreport.scoring.fit import Fit
 from regreport.wording import code, listing, number, p_value, percent, score
 
 RESIDUAL_TESTS = {
@@ -102,15 +103,13 @@ def _collinear(fit: Fit, limits: Thresholds) -> dict[str, float]:
     return {
         term_label(term): test.effect
         for term, test in fit.inflation.items()
-        if test.effect >= limits.vif and fit.solution.has_constant and term in fit.spec.lone_terms
+        if test.effect >= limits.vif and fit.solution.has_constant and term in fit.coded.lone_terms
     }
 
 
 def _influence(fit: Fit, limits: Thresholds) -> Iterator[Flag]:
     sentences = []
-    if steering := [
-        label for label, distance in fit.influential if distance > limits.cooks_distance
-    ]:
+    if steering := [row for row, distance in fit.influential if distance > limits.cooks_distance]:
         sentences.append(
             f"The fit leans heavily on {_rows(steering)} "
             f"(Cook's distance up to {number(fit.influential[0][1])})."
@@ -118,15 +117,15 @@ def _influence(fit: Fit, limits: Thresholds) -> Iterator[Flag]:
     if sunk_by_two_rows(fit, limits):
         held_out = fit.held_out
         sentences.append(
-            f"Held-out R² is {score(held_out.own_r2)}, and that is down to "
+            f"Held-out R² is {score(held_out.r2_on_fitted_scale)}, and that is down to "
             f"{_rows(held_out.worst_rows)}."
         )
     if sentences:
         yield flag(fit.name, "influential_rows", " ".join(sentences))
 
 
-def _rows(labels: list[object]) -> str:
-    return f"row{'s' * (len(labels) > 1)} {listing(map(str, labels))}"
+def _rows(rows: list[Row]) -> str:
+    return f"row{'s' * (len(rows) > 1)} {listing(str(row.label) for row in rows)}"
 
 
 def _p(test: Test) -> str:

@@ -5,11 +5,11 @@ from itertools import compress
 
 import numpy as np
 
-from regreport.design.formula import term_label
-from regreport.fitting.fit import Fit
-from regreport.fitting.nesting import Nested
+from regreport.formula.parsing import term_label
+from regreport.inference.nesting import Nested
 from regreport.judging.flags import Flag, flag
 from regreport.options import Options
+from regreport.scoring.fit import Fit
 from regreport.wording import code, count, score
 
 ROUNDING = 1e-9  # in any kind of R²
@@ -54,8 +54,8 @@ def fit_flags(fit: Fit) -> Iterator[Flag]:
 
 def _hog(fit: Fit) -> str:
     """Names a term, often an identifier, that takes up most of the coefficients."""
-    for term, columns in fit.spec.terms.items():
-        if len(columns) > max(2, len(fit.spec.columns) / 2):
+    for term, columns in fit.coded.terms.items():
+        if len(columns) > max(2, len(fit.coded.columns) / 2):
             return f" `{term_label(term)}` alone has {len(columns):,} columns."
     return ""
 
@@ -64,13 +64,13 @@ def held_out_flags(fit: Fit, mean: Fit, options: Options) -> Iterator[Flag]:
     name, held_out, column = fit.name, fit.held_out, options.held_out_together
     if held_out.r2 < -ROUNDING and fit.p:
         message = f"Held-out R² is {score(held_out.r2)}: it predicts none of the variation."
-        if fit.spec.comparable and held_out.loss < mean.held_out.loss and options.cv != "loo":
+        if fit.coded.comparable and held_out.loss < mean.held_out.loss and options.cv != "loo":
             message += f" Guessing the average does worse still ({score(mean.held_out.r2)})."
         yield flag(name, "negative_cv_r2", message)
     if not (held_out.unpredictable_rows and fit.df_resid):
         return
     rows = count(held_out.unpredictable_rows, "row")
-    if any(column in factor.columns for term in fit.spec.terms for factor in term):
+    if any(column in factor.columns for term in fit.coded.terms for factor in term):
         yield flag(
             name,
             "unpredictable_rows",
@@ -94,7 +94,7 @@ def _coefficient_flags(fit: Fit) -> Iterator[Flag]:
         yield flag(
             fit.name,
             "aliased_terms",
-            f"Earlier columns already determine {code(compress(fit.spec.names, aliased))}.",
+            f"Earlier columns already determine {code(compress(fit.coded.names, aliased))}.",
         )
     if fit.inference.unknowable is not None and fit.df_resid:
         undefined = np.isnan(fit.inference.std_errors) & ~aliased
@@ -102,7 +102,7 @@ def _coefficient_flags(fit: Fit) -> Iterator[Flag]:
             yield flag(
                 fit.name,
                 "undefined_std_errors",
-                f"The standard error of {code(compress(fit.spec.names, undefined))} rests on a "
+                f"The standard error of {code(compress(fit.coded.names, undefined))} rests on a "
                 "row of leverage 1, for which this covariance is undefined.",
             )
 
@@ -114,7 +114,7 @@ def useless_terms(nested: Sequence[Nested]) -> Iterator[Flag]:
         if pair.smaller.adj_r2 > rivals.get(pair.larger, pair.larger).adj_r2 + ROUNDING:
             rivals[pair.larger] = pair.smaller
     for larger, smaller in rivals.items():
-        added = (term_label(term) for term in larger.spec.terms if term not in smaller.spec.terms)
+        added = (term_label(term) for term in larger.coded.terms if term not in smaller.coded.terms)
         yield flag(
             larger.name,
             "useless_terms",

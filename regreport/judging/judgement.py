@@ -1,60 +1,45 @@
 """All that is decided about a comparison."""
 
-from dataclasses import dataclass
-
-from regreport.design.build import Design
-from regreport.design.roster import Roster
-from regreport.fitting.engine import Fits
-from regreport.fitting.fit import Fit
-from regreport.fitting.nesting import Nested, find_nested
+from regreport.formula.candidates import CandidateSet
+from regreport.inference.nesting import find_nested
 from regreport.judging.cliffs import cliffs
 from regreport.judging.data_flags import data_flags, sign_flips
 from regreport.judging.diagnostic_flags import diagnostic_flags
 from regreport.judging.fit_flags import fit_flags, held_out_flags, useless_terms
-from regreport.judging.flags import Flag, flag
-from regreport.judging.ranking import Ranking, rank
+from regreport.judging.flags import flag
+from regreport.judging.ranking import rank
 from regreport.judging.thresholds import Thresholds
 from regreport.options import SEVERITIES
+from regreport.result.record import Result
+from regreport.scoring.engine import Fits
 
 
-@dataclass(frozen=True)
-class Judgement:
-    roster: Roster
-    design: Design
-    limits: Thresholds
-    fits: list[Fit]
-    mean: Fit
-    nested: list[Nested]
-    flags: list[Flag]  # the gravest first
-    ranking: Ranking
-
-
-def judge(roster: Roster, everything: Fits, limits: Thresholds) -> Judgement:
+def judge(entries: CandidateSet, everything: Fits, limits: Thresholds) -> Result:
     design = everything.design
     for fit in everything.candidates:
-        if fit.name in roster.twin_of and fit.solution.has_constant:
-            roster.drop_twin(
+        if fit.name in entries.twin_of and fit.solution.has_constant:
+            entries.drop_twin(
                 fit.name, "its terms span the constant, so only the coding would change"
             )
-    fits = [fit for fit in everything.candidates if fit.name in roster.candidates]
+    fits = [fit for fit in everything.candidates if fit.name in entries.candidates]
     nested = find_nested(fits)
 
-    flags = [flag(name, "failed", fault) for name, fault in roster.faults.items()]
+    flags = [flag(name, "failed", fault) for name, fault in entries.faults.items()]
     flags += data_flags(design, fits, limits)
     for scale, mean in everything.means.items():
-        flags += cliffs([fit for fit in fits if fit.spec.scale == scale], mean, limits)
+        flags += cliffs([fit for fit in fits if fit.coded.transform == scale], mean, limits)
     for fit in fits:
         flags += fit_flags(fit)
         flags += held_out_flags(fit, everything.mean, design.options)
         flags += diagnostic_flags(fit, limits, design.options)
     flags += useless_terms(nested)
-    for name, reason in roster.twinless.items():
-        if name not in roster.faults:
+    for name, reason in entries.twinless.items():
+        if name not in entries.faults:
             flags.append(flag(name, "no_twin", f"It has no twin without an intercept: {reason}."))
     ruled_out = {str(found.model) for found in flags if found.severity == "critical"}
     flags += sign_flips([fit for fit in fits if fit.name not in ruled_out], limits)
 
-    order: dict[str | None, int] = {name: at for at, name in enumerate(roster.formulas)}
+    order: dict[str | None, int] = {name: at for at, name in enumerate(entries.formulas)}
     flags.sort(key=lambda found: (SEVERITIES.index(found.severity), order.get(found.model, -1)))
     ranking = rank(everything, fits, ruled_out, limits)
-    return Judgement(roster, design, limits, fits, everything.mean, nested, flags, ranking)
+    return Result(entries, design, limits, fits, everything.mean, nested, flags, ranking)

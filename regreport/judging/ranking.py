@@ -4,9 +4,9 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from regreport.fitting.engine import Fits
-from regreport.fitting.fit import Fit
 from regreport.judging.thresholds import Thresholds
+from regreport.scoring.engine import Fits
+from regreport.scoring.fit import Fit
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ def rank(
     fits: Fits, shown: Sequence[Fit], ruled_out: Collection[str], limits: Thresholds
 ) -> Ranking:
     select = fits.design.options.select
-    eligible = [fit for fit in shown if fit.spec.comparable and fit.name not in ruled_out]
+    eligible = [fit for fit in shown if fit.coded.comparable and fit.name not in ruled_out]
     eligible.sort(key=lambda fit: _nan_last(criterion(fit, select)))
     tied = _tied_on_error(fits, eligible, limits) if select == "cv" else _tied_on(select, eligible)
     best = _simplest(tied, select) if tied else None
@@ -29,7 +29,7 @@ def rank(
         best = None
 
     standings = {
-        fit.name: "ruled out" if fit.spec.comparable else "not comparable" for fit in shown
+        fit.name: "ruled out" if fit.coded.comparable else "not comparable" for fit in shown
     }
     standings |= {fit.name: "behind" for fit in eligible}
     tied = [fit for fit in tied if fit is not fits.mean]
@@ -69,7 +69,7 @@ def _simplest(tied: list[Fit], select: str) -> Fit:
     simplest = [fit for fit in tied if fit.p == fewest]
     lead = criterion(simplest[0], select)
     equals = [fit for fit in simplest if math.isclose(criterion(fit, select), lead, rel_tol=1e-9)]
-    return min(equals, key=lambda fit: fit.spec.number)
+    return min(equals, key=lambda fit: fit.coded.number)
 
 
 def _nan_last(value: float) -> float:

@@ -2,34 +2,34 @@
 
 from collections.abc import Sequence
 
-from regreport.fitting.fit import Fit
 from regreport.judging.diagnostic_flags import RESIDUAL_TESTS, VIF, diagnose
-from regreport.judging.judgement import Judgement
 from regreport.report.glossary import headers
 from regreport.report.grid import Cell, Grid, Row, row
+from regreport.result.record import Result
+from regreport.scoring.fit import Fit
 from regreport.wording import UNDEFINED, clipped, number, p_value, score
 
 _MOST_ROWS = 40
 
 
-def appendix(judged: Judgement, shown: Sequence[Fit]) -> list[Grid]:
+def appendix(result: Result, shown: Sequence[Fit]) -> list[Grid]:
     grids = [
-        _nested_tests(judged, shown),
-        _diagnostics(judged, shown),
+        _nested_tests(result, shown),
+        _diagnostics(result, shown),
         _cross_check(shown),
         _more_figures(shown),
-        _rows(judged),
-        _formulas(judged, shown),
+        _rows(result),
+        _formulas(result, shown),
     ]
     return [grid for grid in grids if grid.rows]
 
 
-def _nested_tests(judged: Judgement, shown: Sequence[Fit]) -> Grid:
-    pairs = [pair for pair in judged.nested if pair.larger in shown]
+def _nested_tests(result: Result, shown: Sequence[Fit]) -> Grid:
+    pairs = [pair for pair in result.nested if pair.larger in shown]
     rows = []
     for pair in pairs[:_MOST_ROWS]:
         smaller, larger = pair.smaller, pair.larger
-        f, p = pair.test(judged.design.options.robust)
+        f, p = pair.test(result.design.options.robust)
         gains = score(larger.r2 - smaller.r2), score(larger.adj_r2 - smaller.adj_r2)
         rows.append(row(larger.name, smaller.name, *gains, f"{pair.df:,}", number(f), p_value(p)))
     note = "Each model against the largest ones inside it, with the chosen standard errors."
@@ -41,10 +41,10 @@ def _nested_tests(judged: Judgement, shown: Sequence[Fit]) -> Grid:
     return Grid("Nested tests", columns, rows, 2, note)
 
 
-def _diagnostics(judged: Judgement, shown: Sequence[Fit]) -> Grid:
+def _diagnostics(result: Result, shown: Sequence[Fit]) -> Grid:
     rows = []
     for fit in shown:
-        found = list(diagnose(fit, judged.limits))
+        found = list(diagnose(fit, result.limits))
         inflation = [test for test in found if test.check.startswith(VIF)]
         worst = max(
             inflation, key=lambda test: (test.flagged, round(test.statistic, 6)), default=None
@@ -103,13 +103,13 @@ def _more_figures(shown: Sequence[Fit]) -> Grid:
     return Grid("More figures", ["Model", *columns], rows)
 
 
-def _rows(judged: Judgement) -> Grid:
-    census = judged.design.census
-    dropped = [row(f"Dropped: {cause}", f"{rows:,}") for cause, rows in census.dropped.items()]
+def _rows(result: Result) -> Grid:
+    summary = result.design.summary
+    dropped = [row(f"Dropped: {cause}", f"{rows:,}") for cause, rows in summary.dropped.items()]
     rows = [
-        row("In the data", f"{census.rows:,}"),
+        row("In the data", f"{summary.rows:,}"),
         *dropped[:_MOST_ROWS],
-        row("Used", f"{census.n:,}"),
+        row("Used", f"{summary.n:,}"),
     ]
     note = (
         "A row with several gaps is counted once, under the commonest." if len(dropped) > 1 else ""
@@ -117,15 +117,15 @@ def _rows(judged: Judgement) -> Grid:
     return Grid("Rows used", ["Rows", "Count"], rows, note=note)
 
 
-def _formulas(judged: Judgement, shown: Sequence[Fit]) -> Grid:
+def _formulas(result: Result, shown: Sequence[Fit]) -> Grid:
     codes: dict[str | None, dict[str, None]] = {}
-    for flag in judged.flags:
+    for flag in result.flags:
         codes.setdefault(flag.model, {})[flag.code] = None
     rows = [
         Row(
             [
                 Cell(fit.name),
-                Cell(clipped(fit.spec.candidate.formula, 2000), is_code=True),
+                Cell(clipped(fit.coded.candidate.formula, 2000), is_code=True),
                 Cell(", ".join(codes.get(fit.name, ["none"]))),
             ]
         )

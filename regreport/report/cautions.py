@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from regreport.judging.flags import KINDS, Flag
-from regreport.judging.judgement import Judgement
 from regreport.options import SEVERITIES
+from regreport.result.record import Result
 from regreport.wording import count, quoted
 
 # A flag on the left accounts for those on the right, when they concern the same model.
@@ -35,12 +35,12 @@ class Caution:
     advice: str
 
 
-def alarms(judged: Judgement) -> dict[str | None, list[Flag]]:
+def alarms(result: Result) -> dict[str | None, list[Flag]]:
     """The flags of each model, without those that a graver one accounts for."""
     by_model: dict[str | None, list[Flag]] = {}
-    for flag in judged.flags:
+    for flag in result.flags:
         by_model.setdefault(flag.model, []).append(flag)
-    in_use = {fit.name for fit in judged.ranking.tied}
+    in_use = {fit.name for fit in result.ranking.tied}
     return {model: _root_causes(flags, model in in_use) for model, flags in by_model.items()}
 
 

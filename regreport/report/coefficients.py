@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import groupby
 
-from regreport.design.coding import Piece
-from regreport.design.formula import Term, term_label
-from regreport.fitting.fit import Fit
-from regreport.judging.voice import Voice
+from regreport.design.coding import Subterm
+from regreport.formula.parsing import Term, term_label
 from regreport.report.grid import Cell, Grid, Row
+from regreport.report.labels import Labels
+from regreport.scoring.fit import Fit
 from regreport.wording import UNDEFINED, count, digits_for, number
 
 SIDE_BY_SIDE = 4
@@ -18,21 +18,23 @@ _MOST_ROWS = 40  # for each model
 _MOST_FOLDED_ROWS = 300
 
 
-def coefficients(fits: Sequence[Fit], voice: Voice) -> tuple[Grid, Grid | None]:
+def coefficients(fits: Sequence[Fit], labels: Labels) -> tuple[Grid, Grid | None]:
     """The table, and one of the rows that were folded out of it."""
-    owners: dict[str, tuple[Term, Piece, int]] = {}
+    owners: dict[str, tuple[Term, Subterm, int]] = {}
     for fit in fits:
-        for term, piece in fit.spec.coded:
-            for at, name in enumerate(piece.names):
-                owners.setdefault(name, (term, piece, at))
+        for term, subterm in fit.coded.coded_terms:
+            for at, name in enumerate(subterm.names):
+                owners.setdefault(name, (term, subterm, at))
     places = {(): 0} | {term: 0 for term, _, _ in owners.values()}
     order = {term: place for place, term in enumerate(places)}
     names = sorted(owners, key=lambda name: order[owners[name][0]])
     columns = [_Column(fit) for fit in fits]
 
     def line(name: str) -> Row:
-        _, piece, at = owners[name]
-        heading = Cell(reader_name(piece, at, voice)) if voice.labels else Cell(name, is_code=True)
+        _, subterm, at = owners[name]
+        heading = (
+            Cell(reader_name(subterm, at, labels)) if labels.names else Cell(name, is_code=True)
+        )
         return Row([heading, *(column.cell(name) for column in columns)])
 
     def summary(label: str, names: list[str]) -> Row:
@@ -59,13 +61,13 @@ def coefficients(fits: Sequence[Fit], voice: Voice) -> tuple[Grid, Grid | None]:
     note = (
         "Each estimate is shown with its 95% interval. A blank means that the model lacks the term."
     )
-    if len({fit.spec.scale for fit in fits}) > 1:
+    if len({fit.coded.transform for fit in fits}) > 1:
         rows.insert(
             0,
             Row(
                 [
                     Cell("Outcome"),
-                    *(Cell(f.spec.candidate.response.label, is_code=True) for f in fits),
+                    *(Cell(f.coded.candidate.response.label, is_code=True) for f in fits),
                 ]
             ),
         )
@@ -86,7 +88,7 @@ class _Column:
         inference = fit.inference
         margins = inference.std_errors * inference.critical_value()
         figures = zip(inference.estimates.tolist(), margins.tolist(), strict=True)
-        self._figures = dict(zip(fit.spec.names, figures, strict=True))
+        self._figures = dict(zip(fit.coded.names, figures, strict=True))
         self._shown = 0
 
     def has_room_for(self, names: list[str]) -> bool:
@@ -108,13 +110,13 @@ class _Column:
         return Cell(f"{present:,} more" if present else "")
 
 
-def reader_name(piece: Piece, at: int, voice: Voice) -> str:
+def reader_name(subterm: Subterm, at: int, labels: Labels) -> str:
     """Such as 'species: Gentoo × age', where statsmodels has `species[T.Gentoo]:age`."""
     parts = (
-        ": ".join([voice.name(factor.plain), *[voice.level(_level(suffix))] * bool(suffix)])
-        for factor, suffix in piece.parts[at]
+        ": ".join([labels.name(factor.plain), *[labels.level(_level(suffix))] * bool(suffix)])
+        for factor, suffix in subterm.parts[at]
     )
-    return " × ".join(parts) or piece.names[at]
+    return " × ".join(parts) or subterm.names[at]
 
 
 def _level(suffix: str) -> str:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from regreport.arrays import Array
-from regreport.design.census import Census
 from regreport.design.coding import Coding
-from regreport.design.expression import Expression
-from regreport.design.formula import Term
-from regreport.fitting.fit import Fit, variances
-from regreport.judging.voice import Voice
+from regreport.formula.expression import Expression
+from regreport.formula.parsing import Term
+from regreport.frame.summary import DataSummary
+from regreport.report.labels import Labels
+from regreport.scoring.fit import Fit, variances
 from regreport.wording import count, digits_for, listing, number
 
 _MOST_LEVELS = 6
@@ -25,15 +25,15 @@ class Effect(NamedTuple):
     interval: str = ""
 
 
-def effects(fit: Fit, census: Census, voice: Voice) -> list[Effect]:
-    teller, spec = _Teller(fit, census, voice), fit.spec
+def effects(fit: Fit, summary: DataSummary, labels: Labels) -> list[Effect]:
+    teller, coded = _Teller(fit, summary, labels), fit.coded
     found: list[Effect] = []
-    for term in spec.terms:
-        if term in spec.lone_terms and len(term) == 1:
+    for term in coded.terms:
+        if term in coded.lone_terms and len(term) == 1:
             found += teller.of_term(term)
     found += map(
-        teller.of_tangle,
-        _tangles([t for t in spec.terms if t not in spec.lone_terms or len(t) > 1]),
+        teller.of_linked,
+        _linked_terms([t for t in coded.terms if t not in coded.lone_terms or len(t) > 1]),
     )
     if len(found) > _MOST_SENTENCES:
         rest = len(found) - _MOST_SENTENCES + 1
@@ -41,7 +41,7 @@ def effects(fit: Fit, census: Census, voice: Voice) -> list[Effect]:
     return found
 
 
-def _tangles(terms: list[Term]) -> list[list[Term]]:
+def _linked_terms(terms: list[Term]) -> list[list[Term]]:
     """Terms, grouped wherever they share an input."""
     groups: list[list[Term]] = []
     for term in terms:
@@ -56,11 +56,11 @@ def _inputs(terms: list[Term]) -> list[str]:
 
 
 class _Teller:
-    def __init__(self, fit: Fit, census: Census, voice: Voice) -> None:
-        self.fit, self.census, self.voice = fit, census, voice
+    def __init__(self, fit: Fit, summary: DataSummary, labels: Labels) -> None:
+        self.fit, self.summary, self.labels = fit, summary, labels
 
-    def of_tangle(self, terms: list[Term]) -> Effect:
-        names = [self.voice.name(Expression.of_column(name)) for name in _inputs(terms)]
+    def of_linked(self, terms: list[Term]) -> Effect:
+        names = [self.labels.name(Expression.of_column(name)) for name in _inputs(terms)]
         if len(names) == 1:
             return Effect(
                 f"The link with {names[0]} is not a straight line, so no one number sums it up."
@@ -71,29 +71,31 @@ class _Teller:
         )
 
     def of_term(self, term: Term) -> Iterator[Effect]:
-        columns = self.fit.spec.terms[term]
-        coding = next(piece.codings[0] for own, piece in self.fit.spec.coded if own == term)
+        columns = self.fit.coded.terms[term]
+        coding = next(
+            subterm.codings[0] for own, subterm in self.fit.coded.coded_terms if own == term
+        )
         if coding.places:
             yield from self._of_category(coding, columns)
         elif len(columns) == 1:
             yield self._of_number(term[0], columns[0])
         else:
-            yield self.of_tangle([term])
+            yield self.of_linked([term])
 
     def _of_number(self, factor: Expression, column: int) -> Effect:
         function, _, argument = factor.code.partition("(")
         base = Expression.of_column(factor.columns[0])
         log = _LOGS.get(function) or _LOGS.get(f"np.{function}")
         if log and argument == "_column0)":
-            subject, step = f"10% more {self.voice.name(base)}", log(1.1)
+            subject, step = f"10% more {self.labels.name(base)}", log(1.1)
         else:
             factor = factor.plain
             step = self._step(column)
-            if factor.is_column and {"date", "duration"} & self.census.kinds[factor.columns[0]]:
+            if factor.is_column and {"date", "duration"} & self.summary.kinds[factor.columns[0]]:
                 amount = count(int(step := max(step, 1)), "day")
             else:
-                amount = self.voice.amount(f"{step:,g}" if step < 1 else f"{step:,.0f}", factor)
-            subject = f"An increase of {amount} in {self.voice.name(factor)}"
+                amount = self.labels.amount(f"{step:,g}" if step < 1 else f"{step:,.0f}", factor)
+            subject = f"An increase of {amount} in {self.labels.name(factor)}"
         return self._sentence(subject, *self._changes([column], np.array([[step]]))[0])
 
     def _step(self, column: int) -> float:
@@ -107,11 +109,11 @@ class _Teller:
 
     def _of_category(self, coding: Coding, columns: list[int]) -> Iterator[Effect]:
         factor, contrast = coding.factor, np.asarray(coding.contrast)
-        levels = [self.voice.level(level) for level in coding.places or ()]
+        levels = [self.labels.level(level) for level in coding.places or ()]
         reference = int(contrast.any(axis=0).argmin())  # the level with no column, else the first
         others = [at for at in range(len(levels)) if at != reference]
         changes = self._changes(columns, (contrast[:, others] - contrast[:, [reference]]).T)
-        name, told = self.voice.name(factor.plain), list(zip(others, changes, strict=True))
+        name, told = self.labels.name(factor.plain), list(zip(others, changes, strict=True))
         if len(told) > _MOST_LEVELS:
             yield Effect(f"Of the {len(levels):,} levels of {name}, these differ most.")
             told = sorted(told, key=lambda pair: -np.nan_to_num(abs(pair[1][0])))[:3]
@@ -133,10 +135,10 @@ class _Teller:
         )
 
     def _sentence(self, subject: str, change: float, margin: float) -> Effect:
-        scale, voice = self.fit.spec.scale, self.voice
+        scale, labels = self.fit.coded.transform, self.labels
         if math.isnan(change):
             return Effect(f"{subject} cannot be told apart from the other predictors.")
-        in_base_units = scale.is_log or (scale.curve == "linear" and self.fit.spec.restored)
+        in_base_units = scale.is_log or (scale.curve == "linear" and self.fit.coded.converted)
         outcome = scale.base if in_base_units else scale.response
         if in_base_units:
             change, margin = change / scale.slope, margin / abs(scale.slope)
@@ -146,7 +148,7 @@ class _Teller:
         def amount(value: float) -> str:
             if scale.is_log:
                 return f"{number(100 * math.expm1(min(value, 700)), digits)}%"
-            return voice.amount(number(value, digits), outcome)
+            return labels.amount(number(value, digits), outcome)
 
         low, high = change - margin, change + margin
         interval = (
@@ -154,10 +156,10 @@ class _Teller:
         )
         if low <= 0 <= high:
             return Effect(
-                f"{subject} goes with no clear difference in {voice.name(outcome)}.", interval
+                f"{subject} goes with no clear difference in {labels.name(outcome)}.", interval
             )
         direction = "higher" if change > 0 else "lower"
         size = amount(change).replace("−", "", 1) if change < 0 else amount(change)
         return Effect(
-            f"{subject} goes with {voice.name(outcome)} that is {size} {direction}.", interval
+            f"{subject} goes with {labels.name(outcome)} that is {size} {direction}.", interval
         )

@@ -6,32 +6,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regreport import tables
 from regreport.report.view import View
+from regreport.result import tables
 
 SCHEMA_VERSION = 1
 
 
 def as_json(view: View) -> str:
-    judged = view.judged
-    result = {
+    result = view.result
+    saved = {
         "schema_version": SCHEMA_VERSION,
         "title": view.title,
         "notes": view.presentation.paragraphs,
         "verdict": str(view.verdict),
         "best": view.best.name if view.best else None,
-        "rows": {"given": judged.design.census.rows, "used": judged.design.census.n},
-        "table": _records(tables.leaderboard(judged).reset_index()),
-        "flags": _records(tables.flags(judged)),
-        "coefficients": _records(tables.coefficients(judged)),
-        "standardized_coefficients": _records(tables.coefficients(judged, standardized=True)),
-        "checks": _records(tables.checks(judged).reset_index()),
-        "nested_tests": _records(tables.nested_tests(judged)),
-        "diagnostics": _records(tables.diagnostics(judged)),
-        "dropped": _records(tables.dropped(judged)),
+        "rows": {"given": result.design.summary.rows, "used": result.design.summary.n},
+        "table": _records(tables.leaderboard(result).reset_index()),
+        "flags": _records(tables.flags(result)),
+        "coefficients": _records(tables.coefficients(result)),
+        "standardized_coefficients": _records(tables.coefficients(result, standardized=True)),
+        "checks": _records(tables.checks(result).reset_index()),
+        "nested_tests": _records(tables.nested_tests(result)),
+        "diagnostics": _records(tables.diagnostics(result)),
+        "dropped": _records(tables.dropped(result)),
         "method": {"Summary": view.basis, **view.method},
     }
-    return json.dumps(result, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
+    return json.dumps(saved, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
 
 
 def _records(table: pd.DataFrame) -> Any:

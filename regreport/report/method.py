@@ -4,43 +4,43 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 
-from regreport.fitting.reference import gets_rows
-from regreport.judging.judgement import Judgement
+from regreport.fitting.statsmodels_fit import gets_rows
 from regreport.judging.thresholds import Thresholds
 from regreport.options import CRITERIA
+from regreport.result.record import Result
 from regreport.wording import code, count, listing
 
 
-def basis(judged: Judgement) -> str:
+def basis(result: Result) -> str:
     """What a reader must know to trust any figure. Every format carries it."""
-    census, options = judged.design.census, judged.design.options
+    summary, options = result.design.summary, result.design.options
     rows = (
-        count(census.rows, "row")
-        if census.n == census.rows
-        else f"{census.n:,} of {count(census.rows, 'row')}"
+        count(summary.rows, "row")
+        if summary.n == summary.rows
+        else f"{summary.n:,} of {count(summary.rows, 'row')}"
     )
     weighted = f", weighted by `{options.weights}`" if options.weights else ""
-    agreed = sum(fit.check.agrees for fit in judged.fits)
+    agreed = sum(fit.check.agrees for fit in result.fits)
     models = (
         "every model"
-        if agreed == len(judged.fits)
-        else f"only {agreed:,} of {len(judged.fits):,} models"
+        if agreed == len(result.fits)
+        else f"only {agreed:,} of {len(result.fits):,} models"
     )
     sentences = [
         f"Fitted by least squares on {rows}{weighted}.",
-        f"Held out: {_validation(judged)}.",
-        f"Standard errors: {_covariance(judged)}.",
-        *_times(judged),
+        f"Held out: {_validation(result)}.",
+        f"Standard errors: {_covariance(result)}.",
+        *_times(result),
         f"R² agrees with statsmodels for {models}.",
     ]
     return " ".join(sentences)
 
 
-def method(judged: Judgement) -> dict[str, str]:
-    design, options = judged.design, judged.design.options
+def method(result: Result) -> dict[str, str]:
+    design, options = result.design, result.design.options
     usual = vars(Thresholds())
     changed = [
-        f"{name} = {value:g}" for name, value in vars(judged.limits).items() if value != usual[name]
+        f"{name} = {value:g}" for name, value in vars(result.limits).items() if value != usual[name]
     ]
     given = (
         "the rows themselves"
@@ -52,14 +52,14 @@ def method(judged: Judgement) -> dict[str, str]:
         choice = (
             "Among candidates with no critical flag, and guessing the average, the one with the "
             "fewest predictors whose held-out error is within "
-            f"{judged.limits.tie_standard_errors:g} standard error of the lowest."
+            f"{result.limits.tie_standard_errors:g} standard error of the lowest."
         )
     intercepts = {None: "As each formula says", True: "Always", False: "Never", "both": "Both ways"}
     return {
         "Fit": f"statsmodels OLS, given {given}. All candidates use the same rows.",
         "Recommendation": choice,
-        "Held out": _sentence(_validation(judged)),
-        "Standard errors": _sentence(f"{_covariance(judged)}, with the t distribution"),
+        "Held out": _sentence(_validation(result)),
+        "Standard errors": _sentence(f"{_covariance(result)}, with the t distribution"),
         "Weights": f"`{options.weights}`, as precisions." if options.weights else "None.",
         "Intercept": f"{intercepts[options.intercept]}.",
         "Thresholds": f"The defaults{', except ' if changed else ''}{listing(changed, 20)}.",
@@ -71,27 +71,27 @@ def _sentence(phrase: str) -> str:
     return f"{phrase[0].upper()}{phrase[1:]}."
 
 
-def _validation(judged: Judgement) -> str:
-    folds = judged.design.cutter.folds
+def _validation(result: Result) -> str:
+    folds = result.design.plan.folds
     return folds.description if folds else "one row at a time (exact leave-one-out)"
 
 
-def _covariance(judged: Judgement) -> str:
-    options, groupings = judged.design.options, judged.design.census.groupings
+def _covariance(result: Result) -> str:
+    options, groupings = result.design.options, result.design.summary.groupings
     if options.cluster:
         clusters = len(groupings[options.cluster].counts)
         return f"clustered by `{options.cluster}` ({clusters:,} clusters)"
     return f"robust ({options.cov_type})" if options.robust else "classical (nonrobust)"
 
 
-def _times(judged: Judgement) -> Iterator[str]:
-    used = {name for fit in judged.fits for f in fit.spec.candidate.factors for name in f.columns}
+def _times(result: Result) -> Iterator[str]:
+    used = {name for fit in result.fits for f in fit.coded.candidate.factors for name in f.columns}
     for kind, sentence in (
         ("date", "As numbers, dates ({}) are elapsed days since 1 January 1970."),
         ("duration", "As numbers, durations ({}) are elapsed days."),
     ):
         if names := [
-            n for n, kinds in judged.design.census.kinds.items() if n in used and kind in kinds
+            n for n, kinds in result.design.summary.kinds.items() if n in used and kind in kinds
         ]:
             yield sentence.format(code(names))
 

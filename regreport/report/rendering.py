@@ -23,7 +23,7 @@ def render(template: str, view: View, **extra: object) -> str:
     try:
         with quiet_numerics():
             return environment.get_template(template).render(
-                view=view, show=view.presentation.sections, labels=view.voice.labels, **extra
+                view=view, show=view.presentation.sections, labels=view.labels.names, **extra
             )
     except jinja2.TemplateError as error:
         if not folder:

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regreport.arrays import Array
-from regreport.fitting.fit import Fit
-from regreport.judging.judgement import Judgement
 from regreport.report.charts.canvas import Chart, Margins, Palette, label_axes
 from regreport.report.glossary import headers
+from regreport.result.record import Result
+from regreport.scoring.fit import Fit
 from regreport.wording import count, number, quoted, score
 
 _MOST_MODELS = 18
@@ -19,11 +19,11 @@ _LEVEL_LABELS = 8  # with more columns than this, numbers stand upright
 _FLOOR = -0.25  # a lower value is drawn here, with its number
 
 
-def cliff_chart(judged: Judgement, shown: Sequence[Fit]) -> Chart:
-    best = judged.ranking.best
-    scale = (best or shown[0]).spec.scale
-    peers = [fit for fit in judged.fits if fit.spec.scale == scale]
-    fallen = {flag.model for flag in judged.flags if flag.code == "overfitting_cliff"}
+def cliff_chart(result: Result, shown: Sequence[Fit]) -> Chart:
+    best = result.ranking.best
+    scale = (best or shown[0]).coded.transform
+    peers = [fit for fit in result.fits if fit.coded.transform == scale]
+    fallen = {flag.model for flag in result.flags if flag.code == "overfitting_cliff"}
     caption = (
         "Each column is a model. Where held-out R² drops away from R², it is memorising noise."
     )
@@ -31,11 +31,11 @@ def cliff_chart(judged: Judgement, shown: Sequence[Fit]) -> Chart:
         peers = _best_of_each_size(peers, best)
         caption += f" Shown: the best on held-out rows at each of {count(len(peers), 'size')}."
     among = ""
-    if any(fit.spec.scale != scale for fit in judged.fits):
+    if any(fit.coded.transform != scale for fit in result.fits):
         among = f"Only models of `{scale.response.label}` are shown, scored on that scale. "
         caption += f" {among}".rstrip()
     peers.sort(key=lambda fit: (fit.p, fit.r2))
-    cliffs = [fit.name for fit in judged.fits if fit.name in fallen]
+    cliffs = [fit.name for fit in result.fits if fit.name in fallen]
     top = max(peers, key=lambda fit: np.nan_to_num(_held_out(fit), nan=-np.inf))
     summary = (
         f'{among}Held-out R² is highest, at {score(_held_out(top))}, for "{top.name}", which has '
@@ -48,7 +48,7 @@ def cliff_chart(judged: Judgement, shown: Sequence[Fit]) -> Chart:
 
 
 def _held_out(fit: Fit) -> float:
-    return fit.held_out.own_r2 if fit.spec.restored else fit.held_out.r2
+    return fit.held_out.r2_on_fitted_scale if fit.coded.converted else fit.held_out.r2
 
 
 def _best_of_each_size(fits: Sequence[Fit], best: Fit | None) -> list[Fit]:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from regreport.fitting.fit import Fit
-from regreport.judging.judgement import Judgement
-from regreport.judging.voice import Voice
 from regreport.report.charts.canvas import Chart, Margins, Palette, fitted, label_axes
 from regreport.report.coefficients import reader_name
+from regreport.report.labels import Labels
+from regreport.result.record import Result
+from regreport.scoring.fit import Fit
 from regreport.wording import count, number
 
 _MOST_LINES = 8
@@ -29,9 +29,9 @@ class _Line(NamedTuple):
     stands_out: bool
 
 
-def error_chart(judged: Judgement, shown: Sequence[Fit], voice: Voice) -> Chart:
-    unit, best, mean = judged.design.unit, judged.ranking.best, judged.mean
-    fits = [fit for fit in shown if fit.spec.comparable][: _MOST_LINES - 1]
+def error_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
+    unit, best, mean = result.design.outcome, result.ranking.best, result.mean
+    fits = [fit for fit in shown if fit.coded.comparable][: _MOST_LINES - 1]
 
     def line(name: str, fit: Fit) -> _Line:
         held_out = fit.held_out
@@ -40,15 +40,15 @@ def error_chart(judged: Judgement, shown: Sequence[Fit], voice: Voice) -> Chart:
         if unit.is_log:
             sizes = 100 * np.expm1(np.minimum(sizes / abs(unit.slope), 100))
         low, value, high = sizes.tolist()
-        return _Line(name, voice.error(held_out.rmse, unit), low, value, high, fit is best)
+        return _Line(name, labels.error(held_out.rmse, unit), low, value, high, fit is best)
 
     lines = [*(line(fit.name, fit) for fit in fits), line("Guessing the average", mean)]
     baseline = lines[-1].value
     reach = min(max(line.high for line in lines), max(2 * baseline, lines[-1].high))
-    axis = "Typical miss (%)" if unit.is_log else voice.axis("Typical miss", unit.response)
+    axis = "Typical miss (%)" if unit.is_log else labels.axis("Typical miss", unit.response)
     caption = "Further left is better. Bars reach one standard error; dashes mark the baseline."
-    if len(fits) < len(judged.fits):
-        caption += f" Shown: the leading {len(fits)} of {len(judged.fits):,} models."
+    if len(fits) < len(result.fits):
+        caption += f" Shown: the leading {len(fits)} of {len(result.fits):,} models."
     summary = "; ".join(f"{line.name}: {line.text}" for line in lines) + "."
     draw = partial(_draw, lines, baseline, (0, 1.04 * reach or 1), axis)
     return Chart(
@@ -56,25 +56,25 @@ def error_chart(judged: Judgement, shown: Sequence[Fit], voice: Voice) -> Chart:
     )
 
 
-def coefficient_chart(fit: Fit, voice: Voice) -> Iterator[Chart]:
+def coefficient_chart(fit: Fit, labels: Labels) -> Iterator[Chart]:
     values = fit.inference.estimates * fit.standard_units
     margins = np.nan_to_num(
         fit.inference.std_errors * fit.inference.critical_value() * fit.standard_units
     )
-    columns = [(piece, at) for _, piece in fit.spec.coded for at in range(piece.width)]
+    columns = [(subterm, at) for _, subterm in fit.coded.coded_terms for at in range(subterm.width)]
     lines = [
         _Line(
-            reader_name(piece, at, voice),
+            reader_name(subterm, at, labels),
             number(value, 2),
             value - margin,
             value,
             value + margin,
             True,
         )
-        for (piece, at), value, margin in zip(
+        for (subterm, at), value, margin in zip(
             columns, values.tolist(), margins.tolist(), strict=True
         )
-        if piece.codings and not math.isnan(value)
+        if subterm.codings and not math.isnan(value)
     ]
     if not lines:
         return
@@ -82,7 +82,7 @@ def coefficient_chart(fit: Fit, voice: Voice) -> Iterator[Chart]:
         f'Coefficients of "{fit.name}" on a common scale, with 95% intervals. '
         "A bar that crosses zero shows no clear link."
     )
-    if len(fit.spec.lone_terms) < len(fit.spec.terms):
+    if len(fit.coded.lone_terms) < len(fit.coded.terms):
         caption += " Terms in an interaction or a curve cannot be read alone."
     if len(lines) > _MOST_LINES:
         caption += f" The largest {_MOST_LINES} of {count(len(lines), 'coefficient')} are shown."

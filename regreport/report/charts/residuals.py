@@ -9,42 +9,45 @@ from scipy.special import ndtri
 
 from regreport.arrays import Array
 from regreport.design.build import Design
-from regreport.fitting.fit import Fit
-from regreport.fitting.prediction import fitted_values
-from regreport.judging.voice import Voice
 from regreport.report.charts.canvas import Chart, Margins, Palette, label_axes
+from regreport.report.labels import Labels
+from regreport.result.predictor import fitted_values
+from regreport.scoring.fit import Fit
 from regreport.wording import count, number, score
 
 _MOST_POINTS = 600
 _MARGINS = Margins(50, 16, 22, 38)
 
 
-def residual_charts(fit: Fit, design: Design, voice: Voice) -> Iterator[Chart]:
-    sample, response = design.rows.sample("A chart of rows"), fit.spec.candidate.response
-    rows, which = sample.kept, f"Each dot is one of the {count(fit.n, 'row')}."
+def residual_charts(fit: Fit, design: Design, labels: Labels) -> Iterator[Chart]:
+    model_frame, response = design.rows.model_frame("A chart of rows"), fit.coded.candidate.response
+    rows, which = model_frame.kept, f"Each dot is one of the {count(fit.n, 'row')}."
     if fit.n > _MOST_POINTS:
         rows = np.random.default_rng(0).choice(rows, _MOST_POINTS, replace=False)
         which = f"The dots are a random sample of {_MOST_POINTS} of the {fit.n:,} rows."
-    actual, predicted = sample.numbers(response, rows)[0], fitted_values(fit, sample, rows)[0]
-    along = voice.axis(f"Predicted {voice.name(response)}", response)
+    actual, predicted = (
+        model_frame.numbers(response, rows)[0],
+        fitted_values(fit, model_frame, rows)[0],
+    )
+    along = labels.axis(f"Predicted {labels.name(response)}", response)
     yield Chart(
         "predicted",
         "Actual against predicted",
         f"{which} The nearer the line, the better the fit.",
         f'The predictions of "{fit.name}" follow the actual values with an R² of {score(fit.r2)}.',
-        partial(_draw, predicted, actual, 1, along, voice.axis("Actual", response)),
+        partial(_draw, predicted, actual, 1, along, labels.axis("Actual", response)),
         _MARGINS,
     )
     if fit.is_perfect:
         return
-    misses, weights = actual - predicted, sample.weights(rows)
-    low, high = (voice.amount(number(end), response) for end in np.quantile(misses, [0.05, 0.95]))
+    misses, weights = actual - predicted, model_frame.weights(rows)
+    low, high = (labels.amount(number(end), response) for end in np.quantile(misses, [0.05, 0.95]))
     yield Chart(
         "residuals",
         "Is there a pattern in the misses?",
         f"{which} An even band is good. A curve or a funnel means that something is being missed.",
         f"Nine misses in ten lie between {low} and {high}.",
-        partial(_draw, predicted, misses, 0, along, voice.axis("Actual less predicted", response)),
+        partial(_draw, predicted, misses, 0, along, labels.axis("Actual less predicted", response)),
         _MARGINS,
     )
     scaled = np.sort(misses * np.sqrt((1 if weights is None else weights) * fit.df_resid / fit.ssr))

@@ -1,0 +1,92 @@
+"""Lists of candidates, written from a list of terms."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
+from numbers import Integral
+from typing import Self
+
+from regreport.errors import RegreportError
+from regreport.formula.names import QUOTED
+from regreport.limits import MAX_CANDIDATES
+
+_LOOKS_LIKE_CODE = re.compile(r"^`.*`$|\w\(.*\)|[\w`)] *[:*] *[\w`]")
+
+
+class Generated(str):
+    """A formula that remembers its parts. Only the data can tell which are column names."""
+
+    parts: tuple[str, ...]
+
+    @classmethod
+    def of(cls, parts: tuple[str, ...], columns: Container[str] = ()) -> Self:
+        response, *terms = (_written(part, columns) for part in parts)
+        formula = cls(f"{response} ~ {' + '.join(terms)}")
+        formula.parts = parts
+        return formula
+
+
+def nested(response: str, terms: Iterable[str], *, always: Iterable[str] = ()) -> list[str]:
+    """Formulas that add the terms one at a time. Each is a column's name or a formula's term."""
+    base, free = _parts(response, terms, always)
+    return [Generated.of((*base, *free[:size])) for size in range(1, len(free) + 1)]
+
+
+def subsets(
+    response: str, terms: Iterable[str], *, always: Iterable[str] = (), max_size: int | None = None
+) -> list[str]:
+    """A formula for every non-empty subset of the terms, smallest first.
+
+    Args:
+        response: a column's name, or an expression.
+        terms: the same. An interaction appears only with those of its margins that are listed.
+        always: terms for every formula.
+        max_size: the most terms to choose, not counting `always`.
+    """
+    if max_size is not None and not (isinstance(max_size, Integral) and max_size >= 1):
+        raise RegreportError(f"`max_size` is {max_size!r}. Give a whole number from 1 up.")
+    base, free = _parts(response, terms, always)
+    free.sort(key=lambda term: len(_factors(term)))  # margins before their interactions
+    factors = list(map(_factors, free))
+    margins = [{at for at, other in enumerate(factors) if other < own} for own in factors]
+    chosen = list(islice(_choices(margins, max_size or len(free)), MAX_CANDIDATES + 1))
+    if len(chosen) > MAX_CANDIDATES:
+        raise RegreportError(
+            f"The subsets of {len(free):,} terms are more than the limit of {MAX_CANDIDATES:,} "
+            "candidates. Lower `max_size`, or move some terms to `always`."
+        )
+    return [Generated.of((*base, *(free[at] for at in choice))) for choice in chosen]
+
+
+def _choices(margins: Sequence[set[int]], most: int) -> Iterator[tuple[int, ...]]:
+    smaller: list[tuple[int, ...]] = [()]
+    for _ in range(min(most, len(margins))):
+        larger = []
+        for choice in smaller:
+            for at in range(choice[-1] + 1 if choice else 0, len(margins)):
+                if margins[at].issubset(choice):
+                    larger.append((*choice, at))
+                    yield larger[-1]
+        smaller = larger
+
+
+def _parts(
+    response: str, terms: Iterable[str], always: Iterable[str]
+) -> tuple[list[str], list[str]]:
+    fixed, listed = ([names] if isinstance(names, str) else names for names in (always, terms))
+    base = dict.fromkeys(map(str, [response, *fixed]))
+    free = [term for term in dict.fromkeys(map(str, listed)) if term not in base]
+    if not free:
+        raise RegreportError("There are no terms to choose from. List at least one.")
+    return list(base), free
+
+
+def _factors(term: str) -> set[str]:
+    found = re.findall(rf"(?:{QUOTED}|\((?:[^()]|\([^()]*\))*\)|[^:*])+", term)
+    return {factor.strip().strip("`") for factor in found}
+
+
+def _written(part: str, columns: Container[str]) -> str:
+    if part.isidentifier() or (part not in columns and _LOOKS_LIKE_CODE.search(part)):
+        return part
+    return f"`{part}`" if "`" not in part and part.isprintable() else f"Q({part!r})"

@@ -1,0 +1,201 @@
+"""What each name in a formula stands for."""
+
+import ast
+import builtins
+import re
+import unicodedata
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+from typing import Any
+
+import pandas as pd
+from patsy.tokens import normalize_token_spacing
+
+from regreport.errors import FormulaError, suggestion
+from regreport.formula.expression import Constants, Expression, called
+from regreport.formula.transforms import VOCABULARY
+
+QUOTED = r"""`[^`]*`|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+
+_FROM_ELSEWHERE = {"factor": "C", "ln": "log", "ns": "cr"}
+
+
+class Scope:
+    """The names that formulas can see: the columns, the caller's names and our vocabulary."""
+
+    def __init__(
+        self,
+        columns: Sequence[str],
+        context: Mapping[str, Any],
+        rows: int | None,
+        index_names: Sequence[object] = (),
+    ) -> None:
+        self.columns, self.rows = columns, rows
+        self._context, self._index_names = context, index_names
+        self._counts = pd.Series(columns, dtype=object).value_counts().to_dict()
+        self._expressions: dict[str, Expression] = {}
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._counts
+
+    def expression(self, source: str) -> Expression:
+        if source not in self._expressions:
+            self._expressions[source] = self._resolve(source)
+        return self._expressions[source]
+
+    def column(self, name: str, *, exactly: bool = False) -> str:
+        """The column of that name, which Python's parser may have normalised."""
+        if name not in self and not exactly:
+            alike = (c for c in self.columns if _normal(c) == _normal(name))
+            name = next(alike, name)
+        if name not in self and name in self._index_names:
+            raise FormulaError(f"uses `{name}`, which is in the index. Call `reset_index()` first.")
+        if name not in self:
+            raise FormulaError(
+                f"uses `{name}`, which is not a column. {suggestion(name, self.columns)}"
+            )
+        if self._counts[name] > 1:
+            raise FormulaError(
+                f"uses `{name}`, but {self._counts[name]} columns have that name. "
+                "Rename or drop the duplicates."
+            )
+        return name
+
+    def constant(self, name: str, *, is_called: bool) -> Any:
+        """The caller's value for `name`, else ours, else Python's. Raises KeyError."""
+        theirs = self._context.get(name)
+        # A notebook's `C = 1.0` or `from math import log` is not meant for formulas.
+        library = str(getattr(theirs, "__module__", "")).partition(".")[0]
+        unfit = (is_called and not callable(theirs)) or library in ("math", "patsy", "formulaic")
+        if name in VOCABULARY and (unfit or (is_called and name in ("C", "I"))):
+            return VOCABULARY[name]
+        return ChainMap(self._context, VOCABULARY, vars(builtins))[name]  # type: ignore[arg-type]
+
+    def _resolve(self, source: str) -> Expression:
+        if source in self or source.isidentifier():
+            return Expression.of_column(self.column(source))
+        if re.fullmatch("`[^`]*`", source):
+            return Expression.of_column(self.column(source[1:-1]))
+        python = re.sub(QUOTED, _backticks_as_calls, source.replace("\n", " "))
+        try:
+            tree = ast.parse(python, mode="eval")
+        except (SyntaxError, ValueError):
+            raise FormulaError(
+                f"has a syntax error in `{source}`. Join terms with +, and put a column name "
+                "with spaces or symbols in backticks."
+            ) from None
+        resolver = _Resolver(self, tree)
+        tree = resolver.visit(tree)
+        _refuse_caret(tree, source)
+        _refuse_stray_arrays(tree, resolver.constants, self.rows)
+        if not resolver.columns:
+            raise FormulaError(f"has `{source}`, which uses no column. Add it to the frame.")
+        label = source if "`" in source else normalize_token_spacing(python)
+        return Expression(label, tuple(resolver.columns), ast.unparse(tree), resolver.constants)
+
+
+class _Resolver(ast.NodeTransformer):
+    """Replaces columns with placeholders, and collects the values of all other names."""
+
+    def __init__(self, scope: Scope, tree: ast.AST) -> None:
+        self.scope = scope
+        self.columns: list[str] = []
+        self.constants = Constants()
+        self.local = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)} | {
+            node.id
+            for node in ast.walk(tree)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        }
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        match node:
+            case ast.Call(ast.Name("Q"), [ast.Constant(name)]):
+                return self._column(str(name))
+            case ast.Call(ast.Name("Q"), [ast.Name(variable)]) if self._keep(variable):
+                return self._column(str(self.constants.pop(variable)))
+            case ast.Call(ast.Name(name)):
+                if name not in self.local and not self._keep(name, is_called=True):
+                    raise FormulaError(
+                        f"calls `{name}`, which is not defined. Define it or pass it in "
+                        f"`context`. {suggestion(_FROM_ELSEWHERE.get(name, name), VOCABULARY)}"
+                    )
+            case _:
+                node.func = self.visit(node.func)
+        node.args = [self.visit(argument) for argument in node.args]
+        node.keywords = [self.visit(keyword) for keyword in node.keywords]
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        dotted = ast.unparse(node)
+        if dotted in self.scope:  # a name from R, such as Solar.R
+            return self._column(dotted)
+        if isinstance(node.value, ast.Name):
+            name = node.value.id
+            if isinstance(VOCABULARY.get(name), ModuleType):
+                self.constants[name] = VOCABULARY[name]
+                return node
+            if any(column.startswith(f"{name}.") for column in self.scope.columns):
+                known = name in self.scope or self._keep(name)
+                return self.generic_visit(node) if known else self._column(dotted)
+        return self.generic_visit(node)
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        if node.id in self.local or (node.id not in self.scope and self._keep(node.id)):
+            return node
+        return self._column(node.id)
+
+    def _keep(self, name: str, *, is_called: bool = False) -> bool:
+        try:
+            self.constants[name] = self.scope.constant(name, is_called=is_called)
+        except KeyError:
+            return False
+        return True
+
+    def _column(self, name: str) -> ast.Name:
+        name = self.scope.column(name)
+        if name not in self.columns:
+            self.columns.append(name)
+        return ast.Name(f"_column{self.columns.index(name)}", ast.Load())
+
+
+def _normal(name: str) -> str:
+    return unicodedata.normalize("NFKC", name)
+
+
+def _backticks_as_calls(quoted: re.Match[str]) -> str:
+    text = quoted[0]
+    return f"Q({text[1:-1]!r})" if text.startswith("`") else text
+
+
+def _refuse_caret(tree: ast.AST, source: str) -> None:
+    for node in ast.walk(tree):
+        match node:
+            case ast.BinOp(left, ast.BitXor(), right) if not (
+                isinstance(left, ast.Compare) or isinstance(right, ast.Compare)
+            ):
+                power = re.sub(r" *\^ *", " ** ", source)
+                raise FormulaError(
+                    f"has `{source}`, but in Python ^ is exclusive or. Write `{power}`."
+                )
+
+
+def _refuse_stray_arrays(tree: ast.AST, constants: Mapping[str, Any], rows: int | None) -> None:
+    """Knots, levels and lookups may come from the caller. Data may not: its rows could be stale."""
+    for parent in ast.walk(tree):
+        is_lookup = isinstance(parent, ast.keyword) or (
+            isinstance(parent, ast.Call) and called(parent) in ("map", "isin", "replace")
+        )
+        for child in ast.iter_child_nodes(parent):
+            if is_lookup or not isinstance(child, ast.Name):
+                continue
+            value = constants.get(child.id)
+            if isinstance(value, Mapping) and isinstance(parent, ast.Subscript):
+                value = value.get(getattr(parent.slice, "value", None))
+            if isinstance(value, pd.Series | pd.DataFrame) or (
+                pd.api.types.is_list_like(value) and getattr(value, "__len__", int)() == rows
+            ):
+                raise FormulaError(
+                    f"uses `{child.id}`, which is data from outside the frame, so its rows may "
+                    "not match. Make it a column, and use the column's name."
+                )

@@ -1,0 +1,169 @@
+"""Column types, settled in one place: how a column is stored never changes a result."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from numbers import Number
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.errors import FormulaError
+from regreport.limits import MAX_COLUMNS
+from regreport.spellings import DATE, are_seasons, marks_of
+
+Kind = Literal["number", "integer", "date", "duration", "boolean", "category", "text"]
+
+_FIRST_ROWS = 50_000
+_KINDS: dict[str, Kind] = {
+    "floating": "number",
+    "decimal": "number",
+    "mixed-integer-float": "number",
+    "empty": "number",
+    "integer": "integer",
+    "integer-na": "integer",
+    "datetime64": "date",
+    "datetime": "date",
+    "date": "date",
+    "period": "date",
+    "timedelta64": "duration",
+    "timedelta": "duration",
+    "boolean": "boolean",
+    "categorical": "category",
+    "interval": "category",
+    "string": "text",
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    kind: Kind
+    stored: pd.Series
+
+    @classmethod
+    def settle(cls, series: pd.Series) -> Self:
+        if str(series.dtype).startswith("dictionary"):  # Arrow's categorical
+            series = series.astype(object).astype("category")
+        found = pd.api.types.infer_dtype(series, skipna=True)
+        if found == "complex":
+            raise FormulaError("uses complex numbers. Take their real part or size first.")
+        if found in _KINDS:
+            return cls(_KINDS[found], series)
+        if all(isinstance(value, Number) for value in series.dropna()):
+            return cls("number", series)
+        return cls("text", series.astype(object).map(str, na_action="ignore"))
+
+    @property
+    def is_quantity(self) -> bool:
+        return self.kind in ("number", "integer") or self.is_time
+
+    @property
+    def is_time(self) -> bool:
+        return self.kind in ("date", "duration")
+
+    @cached_property
+    def numbers(self) -> Array:
+        """As float64, which cannot overflow. Dates are days since 1970 and durations are days."""
+        if self.is_time:
+            times = self._times.dt.tz_convert(None) if self._zoned else self._times
+            origin = np.datetime64(0, "D") if self.kind == "date" else np.timedelta64(0, "D")
+            return np.asarray((times.to_numpy() - origin) / np.timedelta64(1, "D"))
+        if self.stored.dtype == float:
+            return np.asarray(self.stored)
+        if self.stored.dtype == object:
+            return np.asarray(self.stored.where(self.stored.notna(), np.nan), dtype=float)
+        return np.asarray(self.stored.to_numpy(dtype=float, na_value=np.nan))
+
+    @cached_property
+    def factorized(self) -> tuple[Array, list[Any]]:
+        """A code for each row, -1 if missing, and the level that each code stands for."""
+        if isinstance(self.stored.dtype, pd.CategoricalDtype):
+            return self.stored.cat.codes.to_numpy(), self.stored.cat.categories.tolist()
+        codes, levels = pd.factorize(self.stored)
+        return codes, levels.tolist()
+
+    @cached_property
+    def gaps(self) -> dict[str, Array]:
+        """The rows that have no usable value, by reason."""
+        if not self.is_quantity:
+            found = {"missing": self.factorized[0] < 0}
+        elif np.isfinite(self.numbers.sum()):
+            return {}
+        else:
+            found = {"missing": np.isnan(self.numbers), "infinite": np.isinf(self.numbers)}
+        return {reason: rows for reason, rows in found.items() if rows.any()}
+
+    def can_stand_for(self, kinds: Collection[Kind]) -> bool:
+        """Whether an expression would mean the same here as on a column of those kinds."""
+        numeric = {"number", "integer", "boolean"}
+        if self.kind == "category":
+            return True
+        alike = numeric if self.kind in numeric else {self.kind}
+        return bool({*alike, "category"} & {*kinds}) or bool(self.stored.isna().all())
+
+    def refuse_identifier(self, name: str) -> None:
+        """From the first rows, since counting the levels of millions would take a while."""
+        if len(self.stored) <= 2 * _FIRST_ROWS:
+            return
+        levels = self.stored.iloc[:_FIRST_ROWS].dropna().unique()
+        if len(levels) > 4 * MAX_COLUMNS:
+            if self.kind == "text":
+                refuse_disguised_text(name, levels)
+            raise FormulaError(
+                f"uses `{name}` as a category, but it has far more levels than the limit of "
+                f"{MAX_COLUMNS:,} columns. If it is an identifier, leave it out."
+            )
+
+    def operand(self, *, as_days: bool, gaps_matter: bool) -> pd.Series:
+        """What the column is inside an expression."""
+        if self.is_time and not as_days:
+            return self._times
+        if self.is_quantity:
+            return pd.Series(self.numbers, index=self.stored.index, copy=True)
+        if self.kind == "boolean":
+            flags = self.stored.astype("boolean")
+            return flags if gaps_matter and self.gaps else flags.fillna(False).astype(bool)
+        if getattr(self.stored.dtype, "ordered", False):
+            return self.stored.copy()
+        return self.stored.astype(object).where(self.stored.notna(), np.nan).infer_objects()
+
+    @cached_property
+    def _times(self) -> pd.Series:
+        series = self.stored
+        if isinstance(series.dtype, pd.PeriodDtype):
+            return series.dt.to_timestamp()
+        if isinstance(series.dtype, pd.ArrowDtype):
+            series = series.astype(object).where(series.notna(), None)
+        if self.kind == "duration":
+            return pd.to_timedelta(series)
+        zones = {getattr(time, "tzinfo", None) for time in series} if series.dtype == object else ()
+        return pd.to_datetime(series, utc=len(set(map(str, zones)) - {"None"}) > 1)
+
+    @property
+    def _zoned(self) -> bool:
+        return isinstance(self._times.dtype, pd.DatetimeTZDtype)
+
+
+_SHORT_CODE = re.compile(r"\d{1,4}")
+_FEW_CODES = 12
+
+
+def refuse_disguised_text(name: str, levels: Any) -> None:
+    """Text that is mostly numbers or dates would otherwise get one coefficient per value."""
+    texts = [str(level).strip() for level in islice(levels, 500)]
+    for is_one, what, converter in (
+        (DATE.fullmatch, "dates", "to_datetime"),
+        (marks_of, "numbers", "to_numeric"),
+    ):
+        matches = list(filter(is_one, texts))
+        are_codes = len(matches) <= _FEW_CODES and all(map(_SHORT_CODE.fullmatch, matches))
+        if 2 * len(matches) > len(texts) and not (are_codes or are_seasons(matches)):
+            written = name if name.isidentifier() else f"Q({name!r})"
+            raise FormulaError(
+                f"uses `{name}`, which holds {what} as text, such as {matches[0]!r}. Convert it "
+                f"(`pd.{converter}`), or write `C({written})` if each value is a category."
+            )

@@ -1,0 +1,139 @@
+"""One frame, or one partition of a frame, with the rows that every candidate can use."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.errors import FormulaError, RegreportError
+from regreport.formula.expression import Expression
+from regreport.frame.columns import Column
+from regreport.frame.evaluation import Cause, Evaluated, Learned, evaluate, input_gaps
+from regreport.frame.values import Categories, Numbers, Values
+
+_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
+
+class Table(dict[str, Column]):
+    """A frame's columns by name, each settled, and shielded from later edits, on first use."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.index = frame.index
+        self._frame = frame
+        self._labels = {str(label): label for label in frame.columns}
+
+    def __missing__(self, name: str) -> Column:
+        series = self._frame[self._labels[name]]
+        self[name] = Column.settle(series.copy(deep=not _COPIES_ON_WRITE))
+        return self[name]
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """What to evaluate on each part of the data."""
+
+    expressions: tuple[Expression, ...]
+    weights: str | None = None
+    groupings: tuple[str, ...] = ()
+    learned: Mapping[Expression, Learned] = field(default_factory=dict)
+
+
+class ModelFrame:
+    def __init__(self, table: Table, recipe: Recipe, part: int = 0) -> None:
+        self.table, self.recipe, self.part = table, recipe, part
+        self.evaluated: dict[Expression, Evaluated] = {}
+        self.faults: dict[Expression, str] = {}
+        self.gaps: dict[Cause, Array] = {}
+        self._lookups: dict[Expression | str, Array] = {}
+
+        for name in filter(None, [recipe.weights, *recipe.groupings]):
+            self.gaps |= {Cause(name, why): rows for why, rows in table[name].gaps.items()}
+        if recipe.weights is not None and (zero := self._checked_weights() == 0).any():
+            self.gaps[Cause(recipe.weights, "zero")] = zero
+
+        # Transforms that learn come last, to learn from the rows that will be fitted.
+        stateful = [expression for expression in recipe.expressions if expression.is_stateful]
+        self._evaluate((e for e in recipe.expressions if not e.is_stateful), None)
+        for expression in stateful:
+            self.gaps |= input_gaps(expression, table)
+        if stateful:
+            self._evaluate(stateful, usable := self._usable())
+            if (fewer := self._usable()).sum() < usable.sum():  # they cost rows of their own
+                self._evaluate(stateful, fewer)
+
+    @cached_property
+    def kept(self) -> Array:
+        """The positions of the usable rows."""
+        return np.flatnonzero(self._usable())
+
+    def values(self, expression: Expression) -> Values:
+        if expression not in self.evaluated:  # a response's own column, which has no more gaps
+            self.evaluated[expression] = evaluate(expression, self.table)
+        return self.evaluated[expression].values
+
+    def numbers(self, expression: Expression, rows: Array | slice) -> Array:
+        """Columns by rows. True and False count as 1 and 0."""
+        values = self.values(expression)
+        if isinstance(values, Numbers):
+            return values.data[:, rows] if isinstance(rows, slice) else values.data.take(rows, 1)
+        return np.array(values.levels, dtype=float)[None, values.codes[rows]]
+
+    def categories(self, factor: Expression | str) -> Categories:
+        """The categories of an expression, or of a grouping column."""
+        if isinstance(factor, str):
+            return Categories(*self.table[factor].factorized, keep_order=False, is_guess=False)
+        values = self.values(factor)
+        if isinstance(values, Numbers):
+            raise RegreportError(
+                f"`{factor.label}` holds numbers here but categories in the rows that were "
+                "fitted. Give it one type throughout."
+            )
+        return values
+
+    def codes(
+        self, factor: Expression | str, levels: Mapping[Any, int], rows: Array | slice
+    ) -> Array:
+        """Each row's place among the levels of all parts; -1 for a level not among them."""
+        own = self.categories(factor)
+        if factor not in self._lookups:
+            self._lookups[factor] = np.array([levels.get(level, -1) for level in own.levels], int)
+        return self._lookups[factor].take(own.codes[rows])
+
+    def weights(self, rows: Array | slice) -> Array | None:
+        name = self.recipe.weights
+        return None if name is None else self.table[name].numbers[rows]
+
+    def _checked_weights(self) -> Array:
+        name = str(self.recipe.weights)
+        column = self.table[name]
+        if column.kind not in ("number", "integer", "boolean"):
+            raise RegreportError(f"The weights `{name}` are not numbers. Convert them first.")
+        if (negative := column.numbers < 0).any():
+            raise RegreportError(
+                f"The weights `{name}` are negative in row {self.table.index[negative][0]}. "
+                "Correct them, or use a weight of zero to leave a row out."
+            )
+        return column.numbers
+
+    def _evaluate(self, expressions: Iterable[Expression], learning_rows: Array | None) -> None:
+        for expression in expressions:
+            learned = self.recipe.learned.get(expression)
+            try:
+                self.evaluated[expression] = evaluate(
+                    expression, self.table, learned, learning_rows
+                )
+            except FormulaError as fault:
+                self.faults[expression] = str(fault)
+            else:
+                for cause, rows in self.evaluated[expression].gaps.items():
+                    self.gaps[cause] = rows | self.gaps[cause] if cause in self.gaps else rows
+
+    def _usable(self) -> Array:
+        usable = np.ones(len(self.table.index), dtype=bool)
+        for rows in self.gaps.values():
+            usable &= ~rows
+        return usable

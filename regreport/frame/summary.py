@@ -1,0 +1,157 @@
+"""What the data as a whole looks like: its usable rows, what the others lack, and its levels."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.errors import RegreportError
+from regreport.formula.expression import Expression
+from regreport.frame.columns import Kind
+from regreport.frame.evaluation import Cause, Learned, required_columns
+from regreport.frame.model_frame import ModelFrame
+from regreport.frame.values import Categories, Numbers
+from regreport.sums import Additive, Spread, add
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The levels of a category that have usable rows."""
+
+    counts: dict[Any, int]
+    declared_order: list[Any] | None
+    is_guess: bool
+    contrast: Any
+
+    @classmethod
+    def of(cls, values: Categories, rows: Array) -> Self:
+        sizes = np.bincount(values.codes[rows], minlength=len(values.levels)).tolist()
+        counts = {level: size for level, size in zip(values.levels, sizes, strict=True) if size}
+        order = values.levels if values.keep_order else None
+        return cls(counts, order, values.is_guess, values.contrast)
+
+    def __add__(self, other: Self) -> Self:
+        order = self.declared_order if self.declared_order == other.declared_order else None
+        return replace(self, counts=add(self.counts, other.counts), declared_order=order)
+
+    @cached_property
+    def places(self) -> dict[Any, int]:
+        ordered = [level for level in self.declared_order or () if level in self.counts]
+        ordered = ordered or sorted(self.counts, key=lambda level: (isinstance(level, str), level))
+        return {level: place for place, level in enumerate(ordered)}
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.array([self.counts[level] for level in self.places])
+
+
+@dataclass(frozen=True)
+class FactorInfo:
+    """What an expression turned out to be."""
+
+    suffixes: tuple[str, ...]
+    levels: Levels | None
+    learned: Learned
+
+    def __add__(self, other: Self) -> Self:
+        if self.suffixes != other.suffixes:
+            raise RegreportError(
+                "A column or expression has one type or shape in one partition, and another in "
+                "the next. Make it a column, and give that one type with `astype`."
+            )
+        return replace(self, levels=add(self.levels, other.levels))
+
+
+@dataclass(frozen=True)
+class DataSummary(Additive):
+    rows_by_part: tuple[int, ...]
+    kept_by_part: tuple[int, ...]
+    gaps: dict[tuple[Cause, ...], int]  # dropped rows, by all that each one lacks
+    faults: dict[Expression, frozenset[str]]
+    factors: dict[Expression, FactorInfo]
+    groupings: dict[str, Levels]
+    spreads: dict[Expression, Spread]  # of responses, and of the columns behind them
+    kinds: dict[str, frozenset[Kind]]  # of each column, in any part
+
+    @property
+    def rows(self) -> int:
+        return sum(self.rows_by_part)
+
+    @property
+    def n(self) -> int:
+        return sum(self.kept_by_part)
+
+    @cached_property
+    def reach(self) -> dict[Cause, int]:
+        """How many rows each cause applies to."""
+        reach: dict[Cause, int] = {}
+        for causes, rows in self.gaps.items():
+            reach = add(reach, dict.fromkeys(causes, rows))
+        return reach
+
+    @cached_property
+    def dropped(self) -> dict[Cause, int]:
+        """Each dropped row, charged to the commonest of its causes."""
+        charged: dict[Cause, int] = {}
+        for causes, rows in self.gaps.items():
+            worst = min(causes, key=lambda cause: (-self.reach[cause], cause))
+            charged[worst] = charged.get(worst, 0) + rows
+        return dict(sorted(charged.items(), key=lambda item: (-item[1], item[0])))
+
+    def lost_to(self, blamed: Collection[str]) -> int:
+        """How many rows have a gap in any of these columns or expressions."""
+        hit = (rows for why, rows in self.gaps.items() if any(c.subject in blamed for c in why))
+        return sum(hit)
+
+
+def subjects(expressions: Iterable[Expression]) -> set[str]:
+    """The columns and expressions in which a gap leaves these expressions without a value."""
+    return {name for factor in expressions for name in (factor.label, *required_columns(factor))}
+
+
+def summarise(responses: Collection[Expression], model_frame: ModelFrame) -> DataSummary:
+    kept, table = model_frame.kept, model_frame.table
+    factors, spreads = {}, {}
+    for expression, found in list(model_frame.evaluated.items()) if len(kept) else ():
+        values = found.values
+        if isinstance(values, Numbers):
+            factors[expression] = FactorInfo(values.suffixes, None, found.learned)
+        else:
+            factors[expression] = FactorInfo((), Levels.of(values, kept), found.learned)
+        if expression in responses and isinstance(values, Numbers):
+            spreads[expression] = Spread.of(values.data[0, kept])
+            name = expression.columns[0]
+            if not expression.is_column and table[name].kind in ("number", "integer"):
+                spreads[Expression.of_column(name)] = Spread.of(table[name].numbers[kept])
+    return DataSummary(
+        rows_by_part=(len(table.index),),
+        kept_by_part=(len(kept),),
+        gaps=_patterns(model_frame.gaps),
+        faults={expression: frozenset([fault]) for expression, fault in model_frame.faults.items()},
+        factors=factors,
+        groupings={
+            g: Levels.of(model_frame.categories(g), kept) for g in model_frame.recipe.groupings
+        },
+        spreads=spreads,
+        kinds={name: frozenset([column.kind]) for name, column in table.items()},
+    )
+
+
+def _patterns(gaps: dict[Cause, Array]) -> dict[tuple[Cause, ...], int]:
+    if not gaps:
+        return {}
+    causes = sorted(gaps)
+    dropped = np.flatnonzero(np.logical_or.reduce(list(gaps.values())))
+    lacks = np.array([gaps[cause][dropped] for cause in causes])
+    pattern = np.zeros(len(dropped), dtype=int)
+    for byte in np.packbits(lacks, axis=0):
+        pattern = pd.factorize(pattern * 256 + byte)[0]
+    _, firsts, sizes = np.unique(pattern, return_index=True, return_counts=True)
+    return {
+        tuple(causes[at] for at in np.flatnonzero(lacks[:, first])): int(size)
+        for first, size in zip(firsts, sizes, strict=True)
+    }

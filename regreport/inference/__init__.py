@@ -1,0 +1,1 @@
+"""Standard errors, diagnostics and nested tests. Each covariance is one class."""

@@ -1,0 +1,148 @@
+"""Tests of the residuals and of the design, from sums over the rows."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc
+
+from regreport.arrays import Array, row_dots, triangle
+from regreport.fitting.batch import Evaluation
+from regreport.fitting.solution import Solution
+from regreport.formula.parsing import Term
+from regreport.sums import Additive
+
+
+class Test(NamedTuple):
+    statistic: float = math.nan
+    p_value: float = math.nan
+    effect: float = math.nan  # how large the departure is, whatever the number of rows
+
+
+@dataclass(frozen=True)
+class Moments(Additive):
+    """With e for a residual and f for a fitted value of unit spread."""
+
+    column_sums: Array
+    by_column: Array  # e², f² and f³ of each candidate, times each column of the matrix
+    powers: Array  # e², e³, e⁴, f⁴, f⁵ and f⁶, by candidates
+
+    @classmethod
+    def of(cls, on: Evaluation) -> Self:
+        e, matrix = on.residuals, on.matrix
+        stacked = np.empty((3, *e.shape))
+        e2, f2, f3 = stacked
+        np.square(e, out=e2)
+        np.matmul(on.batch.unit_fitted, matrix, out=f3)
+        f = f3 if on.block.weights is None else f3 / matrix[0]
+        np.multiply(f, f3, out=f2)
+        np.multiply(f, f2, out=f3)
+        pairs = (e, e), (e2, e), (e2, e2), (f2, f2), (f2, f3), (f3, f3)
+        by_column = (stacked.reshape(-1, e.shape[1]) @ matrix.T).reshape(3, len(e), -1)
+        return cls(matrix.sum(axis=1), by_column, np.array([row_dots(*pair) for pair in pairs]))
+
+    def ssr(self, at: int) -> float:
+        return float(self.powers[0, at])
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Products of neighbouring residuals. Adding joins the rows end to end."""
+
+    products: Array
+    first: Array
+    last: Array
+
+    @classmethod
+    def of(cls, on: Evaluation) -> Self:
+        e = on.residuals
+        return cls(row_dots(e[:, 1:], e[:, :-1]), e[:, 0].copy(), e[:, -1].copy())
+
+    def __add__(self, other: Self) -> Self:
+        products = self.products + other.products + self.last * other.first
+        return type(self)(products, self.first, other.last)
+
+
+def residual_tests(
+    solution: Solution, moments: Moments, steps: Steps, at: int, n: int
+) -> dict[str, Test]:
+    e2, e3, e4, f4, f5, f6 = moments.powers[:, at].tolist()
+    by_column = np.vstack([moments.column_sums, moments.by_column[:, at]])
+    projected = by_column @ solution.basis
+    # Inner products, within the model's span, of 1, e², f² and f³.
+    inside = (projected @ projected.T).tolist()
+    e1, _, ef2, ef3 = (by_column @ solution.residual).tolist()
+    outside = f4 - inside[2][2], f5 - inside[2][3], f6 - inside[3][3]
+    ends = steps.first[at] ** 2 + steps.last[at] ** 2
+    return {
+        "breusch_pagan": _breusch_pagan(n, solution.rank, e2, e4, inside),
+        "reset": _reset(n - solution.rank, e2, (ef2, ef3), outside, (f4, f6)),
+        "durbin_watson": _durbin_watson(n, 2 - (ends + 2 * steps.products[at]) / e2),
+        "jarque_bera": _jarque_bera(n, e1 / n, e2 / n, e3 / n, e4 / n),
+    }
+
+
+def _breusch_pagan(n: int, k: int, e2: float, e4: float, inside: list[list[float]]) -> Test:
+    """Koenker's form. The effect is the spread of the fitted variance over its mean."""
+    explained, df = inside[1][1] - e2**2 / n, k - 1
+    if (constant_left := n - inside[0][0]) > 1e-9 * n:  # the test needs a constant: add one
+        explained, df = explained + (e2 - inside[0][1]) ** 2 / constant_left, k
+    if not df or (spread := e4 - e2**2 / n) <= 1e-10 * e4:
+        return Test()
+    statistic = n * max(explained, 0) / spread
+    return Test(statistic, chdtrc(df, statistic), math.sqrt(max(explained, 0) * n) / e2)
+
+
+def _reset(
+    df_resid: int,
+    ssr: float,
+    with_residuals: tuple[float, float],
+    outside: tuple[float, float, float],
+    lengths: tuple[float, float],
+) -> Test:
+    """Ramsey's F test of f² and f³. The effect is the share of the residuals that they explain."""
+    (by_square, by_cube), (square, both, cube) = with_residuals, outside
+    gains = []
+    if square > 1e-9 * lengths[0]:
+        gains.append(by_square**2 / square)
+        by_cube, cube = by_cube - by_square * both / square, cube - both**2 / square
+    if cube > 1e-9 * lengths[1]:
+        gains.append(by_cube**2 / cube)
+    df, share = df_resid - len(gains), min(sum(gains) / ssr, 1 - 1e-16)
+    if not gains or df <= 0:
+        return Test()
+    statistic = share / (1 - share) * df / len(gains)
+    return Test(statistic, fdtrc(len(gains), df, statistic), share)
+
+
+def _durbin_watson(n: int, statistic: float) -> Test:
+    """With a normal approximation. The effect is the correlation of neighbouring residuals."""
+    correlation = abs(1 - statistic / 2)
+    return Test(statistic, math.erfc(correlation * math.sqrt(n / 2)), correlation)
+
+
+def _jarque_bera(n: int, m1: float, m2: float, m3: float, m4: float) -> Test:
+    """The effect is the skewness, or half the excess kurtosis if that is more."""
+    if (variance := m2 - m1**2) <= 1e-10 * m2:
+        return Test()
+    skew = (m3 - 3 * m1 * m2 + 2 * m1**3) / variance**1.5
+    excess = (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / variance**2 - 3
+    statistic = n / 6 * (skew**2 + excess**2 / 4)
+    return Test(statistic, math.exp(-statistic / 2), max(abs(skew), abs(excess) / 2))
+
+
+def variance_inflation(solution: Solution) -> dict[Term, Test]:
+    """Fox and Monette's generalised VIF. The effect is its share per column: a plain VIF."""
+    basis, columns = solution.basis, solution.columns
+    plain = (row_dots(basis, basis) * row_dots(columns.T, columns.T)).tolist()
+    used, found = set(solution.used), {}
+    for term, own in solution.coded.terms.items():
+        kept = [column for column in own if column in used]
+        if len(kept) == 1:
+            found[term] = Test(plain[kept[0]], effect=plain[kept[0]])
+        elif kept:
+            parts = columns[:, kept], basis[kept].T
+            size = sum(2 * np.log(np.abs(triangle(part).diagonal())).sum() for part in parts)
+            found[term] = Test(np.exp(size), effect=np.exp(size / len(kept)))
+    return found

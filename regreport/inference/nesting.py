@@ -1,0 +1,119 @@
+"""Which candidates lie within which others, by span, and the F test between them."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+import numpy as np
+from scipy.linalg import null_space
+from scipy.special import fdtrc
+
+from regreport.design.coding import Subterm
+from regreport.design.responses import ResponseTransform
+from regreport.design.shared_matrix import SharedMatrix
+from regreport.fitting.solution import Solution
+from regreport.scoring.fit import Fit, variances
+
+
+@dataclass(frozen=True)
+class Nested:
+    smaller: Fit
+    larger: Fit
+
+    @property
+    def df(self) -> int:
+        return self.larger.solution.rank - self.smaller.solution.rank
+
+    def test(self, robust: bool) -> tuple[float, float]:
+        """F and its p-value."""
+        larger = self.larger
+        if larger.is_perfect:
+            return math.nan, math.nan
+        gain = max(self.smaller.ssr - larger.ssr, 0) * larger.df_resid / larger.ssr
+        f = (self._wald() if robust else gain) / self.df
+        return f, float(fdtrc(self.df, larger.inference.df, f))
+
+    def _wald(self) -> float:
+        """Of the larger model's coordinates that lie outside the smaller one's span."""
+        small, large, inference = self.smaller.solution, self.larger.solution, self.larger.inference
+        places = large.coded.shared.places
+        columns = [column for _, subterm in small.coded.coded_terms for column in places[subterm]]
+        moved = dict(zip(small.coded.columns, columns, strict=True)) | {0: 0}
+        basis = np.zeros((large.coded.shared.width, small.rank))
+        basis[list(moved.values())] = small.basis[list(moved)]
+        added = null_space((large.reduced.R @ basis).T @ large.orthonormal).T
+        coordinates = inference.coordinates.copy()
+        if large.has_constant:  # give back the mean that was taken from the response
+            coordinates[0] += large.reduced.shift[large.coded.response] / large.basis[0, 0]
+        covariance = added @ inference.covariance @ added.T
+        if np.isnan(variances(added, inference.covariance, inference.unknowable)).any():
+            return math.nan
+        sizes, directions = np.linalg.eigh(covariance)
+        if sizes[0] <= 1e-12 * np.trace(inference.covariance):  # too few clusters for these terms
+            return math.nan
+        return float((np.square(directions.T @ added @ coordinates) / sizes).sum())
+
+
+def find_nested(fits: Sequence[Fit]) -> list[Nested]:
+    """Each candidate with the largest ones inside it. Sets of candidates are bits of an integer."""
+    ranked = sorted(fits, key=lambda fit: -fit.solution.rank)
+    users: dict[Subterm, int] = {}
+    peers: dict[ResponseTransform, int] = {}
+    smaller_from: dict[int, int] = {}
+    for place, fit in enumerate(ranked):
+        for _, subterm in fit.coded.coded_terms:
+            users[subterm] = users.get(subterm, 0) | 1 << place
+        peers[fit.coded.transform] = peers.get(fit.coded.transform, 0) | 1 << place
+        smaller_from[fit.solution.rank] = place + 1
+
+    housed = _housed(ranked, users)
+    inside: dict[Fit, int] = {}
+    for fit in ranked:
+        start = smaller_from[fit.solution.rank]
+        smaller = (housed[fit.coded.shared] & peers[fit.coded.transform]) >> start << start
+        beyond = (
+            (users.get(subterm, 0) for subterm in _subterms_beyond(fit.solution)) if smaller else ()
+        )
+        inside[fit] = smaller & ~reduce(or_, beyond, 0)
+
+    order = {fit: place for place, fit in enumerate(fits)}
+    pairs = []
+    for larger in fits:
+        left, found = inside[larger], []
+        while left:
+            lowest = left & -left
+            found.append(ranked[lowest.bit_length() - 1])
+            left &= ~(lowest | inside[found[-1]])
+        pairs += [Nested(smaller, larger) for smaller in sorted(found, key=order.__getitem__)]
+    return pairs
+
+
+def _housed(ranked: Sequence[Fit], users: Mapping[Subterm, int]) -> dict[SharedMatrix, int]:
+    """For each matrix, the candidates whose every subterm it has. Each is sought by its rarest."""
+    uses = {subterm: bits.bit_count() for subterm, bits in users.items()}
+    by_rarest: dict[Subterm, list[tuple[int, set[Subterm]]]] = {}
+    for place, fit in enumerate(ranked):
+        subterms = {subterm for _, subterm in fit.coded.coded_terms}
+        by_rarest.setdefault(min(subterms, key=uses.__getitem__), []).append((place, subterms))
+    return {
+        shared: sum(
+            1 << place
+            for subterm in shared.subterms
+            for place, subterms in by_rarest.get(subterm, ())
+            if subterms <= shared.places.keys()
+        )
+        for shared in {fit.coded.shared for fit in ranked}
+    }
+
+
+def _subterms_beyond(solution: Solution) -> Iterator[Subterm]:
+    """The subterms of its shared matrix that a model does not span."""
+    reduced, span, columns = solution.reduced, solution.orthonormal, solution.columns
+    coordinates = solution.project(columns)
+    left = np.linalg.norm(columns - span @ coordinates, axis=0)
+    beyond = left > reduced.noise + reduced.noise @ np.abs(solution.basis @ coordinates)
+    beyond[solution.coded.columns] = False
+    outside, places = beyond.tolist(), solution.coded.shared.places.items()
+    return (subterm for subterm, place in places if any(outside[place.start : place.stop]))

@@ -1,0 +1,1 @@
+"""What a comparison found, as plain records, and the objects that the user holds."""

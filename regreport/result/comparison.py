@@ -1,0 +1,137 @@
+"""What `compare` returns."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Unpack
+
+import pandas as pd
+
+from regreport.errors import RegreportError, suggestion
+from regreport.report.labels import Labels
+from regreport.report.presentation import Presentation, PresentationOptions
+from regreport.report.report import Report
+from regreport.report.verdict import verdict
+from regreport.report.view import View
+from regreport.result import tables
+from regreport.result.model import Model
+from regreport.result.record import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class UnknownModelError(RegreportError, KeyError):
+    __str__ = RegreportError.__str__  # KeyError would put the message in quotes
+
+
+class Comparison:
+    """Candidates fitted on the same rows, with their figures, flags and standing."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        self._models = {fit.name: Model(fit, result.design) for fit in result.fits}
+
+    def __getitem__(self, name: str) -> Model:
+        if name not in self._models:
+            unknown = f'No model is named "{name}". {suggestion(str(name), self._models)}'
+            raise UnknownModelError(self._result.entries.faults.get(name, unknown))
+        return self._models[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._models)
+
+    def __len__(self) -> int:
+        return len(self._models)
+
+    @property
+    def best(self) -> Model | None:
+        """The recommended model, or None if no candidate deserves it."""
+        best = self._result.ranking.best
+        return self[best.name] if best else None
+
+    @cached_property
+    def verdict(self) -> str:
+        """The recommendation and its reasons, in plain sentences."""
+        return str(verdict(self._result, Labels()))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row for each candidate, in the order given."""
+        return tables.leaderboard(self._result)
+
+    @cached_property
+    def checks(self) -> pd.DataFrame:
+        """Our R² and adjusted R² beside statsmodels'."""
+        return tables.checks(self._result)
+
+    @cached_property
+    def flags(self) -> pd.DataFrame:
+        """Every finding, the gravest first. `model` is missing where it concerns the data."""
+        return tables.flags(self._result)
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        """With 95% intervals. An aliased term keeps its row, with NaN."""
+        return tables.coefficients(self._result)
+
+    @cached_property
+    def standardized_coefficients(self) -> pd.DataFrame:
+        """In standard deviations of the response, for one standard deviation of each column."""
+        return tables.coefficients(self._result, standardized=True)
+
+    @cached_property
+    def nested_tests(self) -> pd.DataFrame:
+        """Each candidate against the largest candidates nested in it."""
+        return tables.nested_tests(self._result)
+
+    @cached_property
+    def diagnostics(self) -> pd.DataFrame:
+        """Residual tests, the largest Cook's distance, and variance inflation by term."""
+        return tables.diagnostics(self._result)
+
+    @cached_property
+    def dropped(self) -> pd.DataFrame:
+        """Which column or expression cost how many rows."""
+        return tables.dropped(self._result)
+
+    def report(self, **options: Unpack[PresentationOptions]) -> Report:
+        """The report, presented your way. The methods below take the same options.
+
+        Args:
+            title: the heading.
+            notes: a paragraph, or several, to show beneath it.
+            labels: the reader's name for a column or a level.
+            units: the unit of a column.
+            sections: any of "verdict", "leaderboard", "cautions", "charts", "effects",
+                "coefficients" and "details".
+            accent: a colour, such as "#1769aa".
+            templates: a folder of Jinja templates that extend ours.
+        """
+        return Report(View(self._result, Presentation(**options)))
+
+    def to_html(self, **options: Unpack[PresentationOptions]) -> str:
+        """One self-contained page."""
+        return self.report(**options).to_html()
+
+    def to_markdown(self, **options: Unpack[PresentationOptions]) -> str:
+        """The same content as the page."""
+        return self.report(**options).to_markdown()
+
+    def to_json(self, **options: Unpack[PresentationOptions]) -> str:
+        """Every table, unrounded, as strict JSON."""
+        return self.report(**options).to_json()
+
+    def save(self, path: str | PathLike[str], **options: Unpack[PresentationOptions]) -> None:
+        """Write .html, .md, .json or .txt. A failure leaves an earlier file as it was."""
+        self.report(**options).save(path)
+
+    def plot(self, kind: str = "cliff", **options: Unpack[PresentationOptions]) -> "Figure":
+        """One chart: "cliff", "error", "coefficients", "predicted", "residuals" or "qq"."""
+        return self.report(**options).plot(kind)
+
+    def __repr__(self) -> str:
+        return repr(self.report())
+
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()

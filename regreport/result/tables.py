@@ -1,0 +1,102 @@
+"""The results as data frames, with unrounded numbers."""
+
+from collections.abc import Callable
+from operator import attrgetter
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from regreport.arrays import Array
+from regreport.judging.diagnostic_flags import Diagnostic, diagnose
+from regreport.result.record import Result
+from regreport.scoring.fit import Fit
+
+_FIGURES = {
+    "response": "coded.candidate.response.label",
+    "n": "n",
+    "p": "p",
+    "df_resid": "df_resid",
+    "intercept": "solution.has_constant",
+    "r2": "r2",
+    "adj_r2": "adj_r2",
+    "r2_uncentered": "r2_uncentered",
+    "cv_r2": "held_out.r2",
+    "rmse": "rmse",
+    "cv_rmse": "held_out.rmse",
+    "aic": "aic",
+    "aicc": "aicc",
+    "bic": "bic",
+}
+
+
+def leaderboard(result: Result) -> pd.DataFrame:
+    formulas, standings = result.entries.formulas, result.ranking.standings
+    figures = map(attrgetter(*_FIGURES.values()), result.fits)
+    table = pd.DataFrame(figures, columns=list(_FIGURES), index=_names(result))
+    table = table.reindex(pd.Index(list(formulas), name="model"))
+    table.insert(0, "formula", list(formulas.values()))
+    return table.assign(standing=[standings.get(name, "failed") for name in formulas])
+
+
+def checks(result: Result) -> pd.DataFrame:
+    return pd.DataFrame([vars(fit.check) for fit in result.fits], index=_names(result))
+
+
+def flags(result: Result) -> pd.DataFrame:
+    columns = ["model", "code", "severity", "message", "advice"]
+    return pd.DataFrame(map(attrgetter(*columns), result.flags), columns=columns)
+
+
+def coefficients(result: Result, *, standardized: bool = False) -> pd.DataFrame:
+    def joined(figure: Callable[[Fit], ArrayLike]) -> Array:
+        return np.concatenate([figure(fit) for fit in result.fits])
+
+    unit = joined(lambda fit: fit.standard_units) if standardized else 1
+    estimate = unit * joined(lambda fit: fit.inference.estimates)
+    reach = unit * joined(lambda fit: fit.inference.std_errors * fit.inference.critical_value())
+    table = pd.DataFrame(
+        {
+            "model": [fit.name for fit in result.fits for _ in fit.coded.names],
+            "term": [name for fit in result.fits for name in fit.coded.names],
+            "estimate": estimate,
+            "std_error": unit * joined(lambda fit: fit.inference.std_errors),
+            "statistic": joined(lambda fit: fit.inference.statistics),
+            "p_value": joined(lambda fit: fit.inference.p_values),
+            "conf_low": estimate - reach,
+            "conf_high": estimate + reach,
+        }
+    )
+    if standardized:
+        table = table[joined(lambda fit: fit.coded.columns) > 0].reset_index(drop=True)
+    return table
+
+
+def nested_tests(result: Result) -> pd.DataFrame:
+    rows = [
+        (
+            pair.smaller.name,
+            pair.larger.name,
+            pair.larger.r2 - pair.smaller.r2,
+            pair.larger.adj_r2 - pair.smaller.adj_r2,
+            pair.df,
+            *pair.test(result.design.options.robust),
+        )
+        for pair in result.nested
+    ]
+    columns = ["smaller", "larger", "delta_r2", "delta_adj_r2", "df", "f", "p_value"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def diagnostics(result: Result) -> pd.DataFrame:
+    rows = [row for fit in result.fits for row in diagnose(fit, result.limits)]
+    return pd.DataFrame(rows, columns=list(Diagnostic._fields))
+
+
+def dropped(result: Result) -> pd.DataFrame:
+    rows = [(str(cause), count) for cause, count in result.design.summary.dropped.items()]
+    return pd.DataFrame(rows, columns=["cause", "rows"]).astype({"rows": int})
+
+
+def _names(result: Result) -> pd.Index:
+    return pd.Index([fit.name for fit in result.fits], name="model")

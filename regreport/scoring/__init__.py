@@ -1,0 +1,1 @@
+"""Fitting, validation and inference, brought together into every figure of each candidate."""

@@ -1,0 +1,97 @@
+"""Predicting a row whose level, or other trait, the training rows never show.
+
+Many fits then suit the training rows equally well. We take the one in which the terms vary least
+once their margins are allowed for, interactions first. That gives an unseen level the average
+effect and the average slope, and it does not depend on how the category is coded.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import lstsq, svd
+
+from regreport.arrays import Array
+from regreport.fitting.solution import Solution
+from regreport.formula.parsing import Term
+
+_NEGLIGIBLE = 1e-9
+_TRACE = 1e-6
+
+
+class TermSizes:
+    """The terms' contributions to a fit, with lengths as `geometry` measures them.
+
+    A blind direction is a unit step in coordinates that changes nothing on the training rows.
+    """
+
+    def __init__(self, solution: Solution, geometry: Array) -> None:
+        spans = _own_spans(solution, geometry)
+        constant = spans.pop(())
+        together = np.hstack([constant[:, :0], *spans.values()])
+        self._matrix = lstsq(together, geometry, _NEGLIGIBLE, lapack_driver="gelsy")[0]
+        self._widths = np.array([span.shape[1] for span in spans.values()], dtype=int)
+        self._orders = np.repeat([len(term) for term in spans], self._widths)[:, None]
+        self._reach = self._by_term(np.linalg.norm(self._matrix, axis=1, keepdims=True))
+        self._rounding = solution.leverage_rounding
+        self._trace = max(_TRACE, self._rounding)
+        # For each order of interaction: what of a direction the simpler terms cannot make.
+        self._beyond_simpler = {}
+        for order in np.unique(self._orders)[1:].tolist():
+            simpler = _span(np.hstack([constant, together[:, self._orders[:, 0] < order]]))
+            self._beyond_simpler[order] = geometry - simpler @ (simpler.T @ geometry)
+
+    def excess_along_each(self, blind: Array, coordinates: Array) -> Array:
+        """How far a fit lies from the one that we take, were each direction alone blind."""
+        orders = np.zeros(blind.shape[1])
+        for order, beyond in self._beyond_simpler.items():
+            orders[np.linalg.norm(beyond @ blind, axis=0) > self._trace] = order
+        moves = self._moves(blind) * (self._orders >= orders)
+        return (self._matrix @ coordinates) @ moves / np.square(moves).sum(axis=0)
+
+    def excess_along_all(self, blind: Array, coordinates: Array) -> Array:
+        """The same in coordinates, when all the directions are blind at once."""
+        excess = np.zeros(len(coordinates))
+        for order, directions in self._by_order(blind):
+            moves = self._moves(directions) * (self._orders >= order)
+            sizes = self._matrix @ (coordinates - excess)
+            excess += directions @ np.linalg.lstsq(moves, sizes, rcond=None)[0]
+        return excess
+
+    def _by_order(self, blind: Array) -> Iterator[tuple[int, Array]]:
+        for order, beyond in reversed(self._beyond_simpler.items()):
+            _, sizes, mixtures = np.linalg.svd(beyond @ blind, full_matrices=False)
+            yield order, blind @ mixtures[sizes > self._trace].T
+            blind = blind @ mixtures[sizes <= self._trace].T
+        yield 0, blind
+
+    def _moves(self, blind: Array) -> Array:
+        """Without rounding, which nearly collinear terms such as powers of a year would magnify."""
+        moves = self._matrix @ blind
+        shares = self._by_term(moves) / self._reach
+        is_moved = shares >= np.minimum(self._rounding, shares.max(axis=0, initial=0))
+        return moves * np.repeat(is_moved, self._widths, axis=0)
+
+    def _by_term(self, sizes: Array) -> Array:
+        return np.sqrt(np.add.reduceat(sizes**2, np.cumsum(self._widths) - self._widths))
+
+
+def _own_spans(solution: Solution, geometry: Array) -> dict[Term, Array]:
+    """The constant, if any, and what each term adds to its margins, if anything."""
+    coded, reduced = solution.coded, solution.reduced
+    columns = geometry @ solution.project(solution.columns)
+    sizes = np.linalg.norm(columns, axis=0)
+    columns /= np.where(sizes > reduced.noise, sizes, np.inf)
+    constant = [0] if solution.has_constant else []
+    spans: dict[Term, Array] = {(): columns[:, constant]}
+    for term, own in coded.terms.items():
+        others = coded.terms.items() if len(term) > 1 else ()
+        lower = [c for other, theirs in others if set(other) < set(term) for c in theirs]
+        margins = _span(columns[:, constant + lower])
+        if (span := _span(columns[:, own] - margins @ (margins.T @ columns[:, own]))).size:
+            spans[term] = span
+    return spans
+
+
+def _span(columns: Array) -> Array:
+    vectors, sizes, _ = svd(columns, full_matrices=False) if columns.size else (columns, [], None)
+    return vectors[:, np.greater(sizes, _NEGLIGIBLE)]
