@@ -12,8 +12,8 @@ from regreport.arrays import Array
 from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
 from regreport.frame.evaluation import evaluate
-from regreport.frame.model_frame import Table
 from regreport.frame.summary import DataSummary
+from regreport.frame.table import Table
 from regreport.frame.values import Numbers
 
 Curve = Literal["linear", "log", "log1p", "sqrt"]

@@ -19,7 +19,8 @@ from regreport.formula.expression import Constants, Expression, called
 from regreport.formula.transforms import USES_OTHER_ROWS, StatefulTransform, TransformState
 from regreport.frame.evaluation import Learned
 from regreport.frame.locality import depends_on_other_rows
-from regreport.frame.model_frame import ModelFrame, Recipe, Table
+from regreport.frame.model_frame import ModelFrame, Recipe
+from regreport.frame.table import Table
 from regreport.progress import seconds_until_shown, tracked
 from regreport.sums import total
 

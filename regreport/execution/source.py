@@ -4,12 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
-import narwhals as nw
-import pandas as pd
-
-from regreport.errors import RegreportError
 from regreport.execution.blocks import THREADS, Block, BlockPlan, Together, in_threads
-from regreport.frame.model_frame import ModelFrame, Recipe, Table
+from regreport.frame.model_frame import ModelFrame, Recipe
+from regreport.frame.table import Table
 from regreport.progress import tracked
 from regreport.sums import total
 
@@ -42,11 +39,10 @@ class Rows(Protocol):
 
 
 class FrameSource:
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self.columns = [str(label) for label in frame.columns]
-        self.index_names: Sequence[object] = frame.index.names
-        self.rows: int | None = len(frame)
-        self._table = Table(frame)
+    def __init__(self, table: Table) -> None:
+        self.columns, self._table = table.names, table
+        self.index_names: Sequence[object] = table.index.names
+        self.rows: int | None = len(table.index)
 
     def load(self, recipe: Recipe) -> Rows:
         return _FrameRows(ModelFrame(self._table, recipe))
@@ -77,27 +73,4 @@ def open_source(data: Any) -> Source:
         from regreport.execution.partitioned import DaskSource  # Dask is optional
 
         return DaskSource(data)
-    return FrameSource(as_pandas(data))
-
-
-def as_pandas(data: Any) -> pd.DataFrame:
-    if isinstance(data, pd.DataFrame):
-        return data
-    frame = nw.from_native(data, pass_through=True)
-    if isinstance(frame, nw.DataFrame):
-        converted = frame.to_pandas()
-        # Unlike an enumeration's, these levels come in the order that rows happened to have.
-        loose = [name for name, dtype in frame.schema.items() if dtype == nw.Categorical]
-        for name in loose:
-            if not converted[name].cat.ordered:
-                converted[name] = converted[name].astype(object).astype("category")
-        return converted
-    fix = (
-        "Call `.collect()` or `.compute()`"
-        if isinstance(frame, nw.LazyFrame)
-        else "Build or read one"
-    )
-    raise RegreportError(
-        f"The data must be a pandas or Polars DataFrame or an Arrow table, not a "
-        f"{type(data).__name__}. {fix} first."
-    )
+    return FrameSource(Table(data))

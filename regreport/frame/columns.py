@@ -46,8 +46,8 @@ class Column:
 
     @classmethod
     def settle(cls, series: pd.Series) -> Self:
-        if str(series.dtype).startswith("dictionary"):  # Arrow's categorical
-            series = series.astype(object).astype("category")
+        if str(series.dtype).startswith("dictionary"):
+            series = _from_dictionary(series)
         found = pd.api.types.infer_dtype(series, skipna=True)
         if found == "complex":
             raise FormulaError("uses complex numbers. Take their real part or size first.")
@@ -146,6 +146,16 @@ class Column:
     @property
     def _zoned(self) -> bool:
         return isinstance(self._times.dtype, pd.DatetimeTZDtype)
+
+
+def _from_dictionary(series: pd.Series) -> pd.Series:
+    """Arrow's categorical. Unless it is ordered, its levels come as rows happened to have them."""
+    import pyarrow as pa  # it made the column, so it is installed
+
+    found = pa.array(series).to_pandas().set_axis(series.index)
+    if found.cat.ordered:
+        return found
+    return found.cat.reorder_categories(found.cat.categories.sort_values())
 
 
 _SHORT_CODE = re.compile(r"\d{1,4}")

@@ -7,7 +7,7 @@ from regreport.arrays import Array
 from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
 from regreport.frame.evaluation import Learned, evaluate
-from regreport.frame.model_frame import Table
+from regreport.frame.table import Table
 from regreport.frame.values import Numbers
 
 _PROBED_ROWS = 1000

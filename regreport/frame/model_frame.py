@@ -1,35 +1,19 @@
 """One frame, or one partition of a frame, with the rows that every candidate can use."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from regreport.arrays import Array
 from regreport.errors import FormulaError, RegreportError
 from regreport.formula.expression import Expression
-from regreport.frame.columns import Column
 from regreport.frame.evaluation import Cause, Evaluated, Learned, evaluate, input_gaps
+from regreport.frame.table import Table
 from regreport.frame.values import Categories, Numbers, Values
-
-_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
-
-
-class Table(dict[str, Column]):
-    """A frame's columns by name, each settled, and shielded from later edits, on first use."""
-
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self.index = frame.index
-        self._frame = frame
-        self._labels = {str(label): label for label in frame.columns}
-
-    def __missing__(self, name: str) -> Column:
-        series = self._frame[self._labels[name]]
-        self[name] = Column.settle(series.copy(deep=not _COPIES_ON_WRITE))
-        return self[name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +54,21 @@ class ModelFrame:
         """The positions of the usable rows."""
         return np.flatnonzero(self._usable())
 
+    def only(self, expressions: Iterable[Expression]) -> Self:
+        """The same rows, with no columns but these expressions', the weights and the groupings."""
+        wanted, recipe = dict.fromkeys(expressions), self.recipe
+        names = [*(name for e in wanted for name in e.columns), recipe.weights, *recipe.groupings]
+        learned = {e: state for e, state in recipe.learned.items() if e in wanted}
+        narrow = copy(self)
+        narrow.kept, narrow.table = self.kept, self.table.only(n for n in names if n is not None)
+        narrow.recipe = replace(recipe, expressions=tuple(wanted), learned=learned)
+        # A bare column's values are a view of the frame, and cost nothing to look up again.
+        narrow.evaluated = {e: self.evaluated[e] for e in wanted if not e.is_column}
+        narrow.faults, narrow.gaps, narrow._lookups = {}, {}, {}
+        return narrow
+
     def values(self, expression: Expression) -> Values:
-        if expression not in self.evaluated:  # a response's own column, which has no more gaps
+        if expression not in self.evaluated:  # a bare column, which has no more gaps
             self.evaluated[expression] = evaluate(expression, self.table)
         return self.evaluated[expression].values
 

@@ -13,6 +13,7 @@ from regreport.errors import RegreportError
 from regreport.formula.expression import Expression
 from regreport.frame.columns import Kind
 from regreport.frame.evaluation import Cause, Learned, required_columns
+from regreport.frame.locality import depends_on_other_rows
 from regreport.frame.model_frame import ModelFrame
 from regreport.frame.values import Categories, Numbers
 from regreport.sums import Additive, Spread, add
@@ -56,6 +57,7 @@ class FactorInfo:
     suffixes: tuple[str, ...]
     levels: Levels | None
     learned: Learned
+    depends_on_other_rows: bool
 
     def __add__(self, other: Self) -> Self:
         if self.suffixes != other.suffixes:
@@ -117,11 +119,11 @@ def summarise(responses: Collection[Expression], model_frame: ModelFrame) -> Dat
     kept, table = model_frame.kept, model_frame.table
     factors, spreads = {}, {}
     for expression, found in list(model_frame.evaluated.items()) if len(kept) else ():
-        values = found.values
+        values, depends = found.values, depends_on_other_rows(expression, table, found.learned)
         if isinstance(values, Numbers):
-            factors[expression] = FactorInfo(values.suffixes, None, found.learned)
+            factors[expression] = FactorInfo(values.suffixes, None, found.learned, depends)
         else:
-            factors[expression] = FactorInfo((), Levels.of(values, kept), found.learned)
+            factors[expression] = FactorInfo((), Levels.of(values, kept), found.learned, depends)
         if expression in responses and isinstance(values, Numbers):
             spreads[expression] = Spread.of(values.data[0, kept])
             name = expression.columns[0]

@@ -7,7 +7,6 @@ import pandas as pd
 
 from regreport.design.build import Design
 from regreport.errors import RegreportError, require_choice
-from regreport.execution.source import as_pandas
 from regreport.quiet import quiet_numerics
 from regreport.result.predictor import predict
 from regreport.result.statsmodels_results import statsmodels_results
@@ -46,5 +45,5 @@ class Model:
         if not (isinstance(level, float) and 0 < level < 1):
             raise RegreportError(f"`level` is {level!r}. Give a share between 0 and 1, like 0.95.")
         with quiet_numerics():
-            table = predict(self._fit, self._design, as_pandas(data), interval, level)
+            table = predict(self._fit, self._design, data, interval, level)
         return table if interval else table["predicted"].rename(self._unit)

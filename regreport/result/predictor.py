@@ -12,8 +12,8 @@ from regreport.design.build import Design
 from regreport.errors import FormulaError, RegreportError
 from regreport.formula.expression import Expression
 from regreport.formula.names import Scope
-from regreport.frame.locality import depends_on_other_rows
-from regreport.frame.model_frame import ModelFrame, Recipe, Table
+from regreport.frame.model_frame import ModelFrame, Recipe
+from regreport.frame.table import Table
 from regreport.frame.values import Numbers
 from regreport.scoring.fit import Fit, variances
 from regreport.wording import code, listing
@@ -25,10 +25,10 @@ def predict(
     with _explained(fit):
         weights = design.options.weights if interval == "prediction" else None
         model_frame = _new_sample(fit, design, frame, weights)
-        table = np.full((len(frame), 3), np.nan)
+        table = np.full((len(index := model_frame.table.index), 3), np.nan)
         if len(model_frame.kept):
             table[model_frame.kept] = _predict(fit, model_frame, interval, level)
-    return pd.DataFrame(table, index=frame.index, columns=["predicted", "lower", "upper"])
+    return pd.DataFrame(table, index=index, columns=["predicted", "lower", "upper"])
 
 
 def design_rows(fit: Fit, design: Design, frame: pd.DataFrame) -> pd.DataFrame:
@@ -90,11 +90,11 @@ def _predict(fit: Fit, model_frame: ModelFrame, interval: str | None, level: flo
 
 def _new_sample(fit: Fit, design: Design, frame: pd.DataFrame, weights: str | None) -> ModelFrame:
     factors = list(dict.fromkeys(factor for term in fit.coded.terms for factor in term))
-    scope = Scope([str(label) for label in frame.columns], {}, None)
+    scope = Scope((table := Table(frame)).names, {}, None)
     for name in filter(None, [weights, *(name for factor in factors for name in factor.columns)]):
         scope.column(name, exactly=True)
     learned = {factor: design.summary.factors[factor].learned for factor in factors}
-    model_frame = ModelFrame(Table(frame), Recipe(tuple(factors), weights, learned=learned))
+    model_frame = ModelFrame(table, Recipe(tuple(factors), weights, learned=learned))
     for fault in model_frame.faults.values():
         raise FormulaError(fault)
     for factor in factors if len(model_frame.kept) else ():
@@ -104,9 +104,7 @@ def _new_sample(fit: Fit, design: Design, frame: pd.DataFrame, weights: str | No
 
 def _check_factor(factor: Expression, model_frame: ModelFrame, design: Design) -> None:
     info, values = design.summary.factors[factor], model_frame.values(factor)
-    # On Dask such expressions were refused at the start. A lag follows the new frame's order.
-    is_tried = design.rows.in_memory and not factor.follows_order
-    if is_tried and depends_on_other_rows(factor, design.rows.model_frame("").table, info.learned):
+    if info.depends_on_other_rows and not factor.follows_order:  # a lag follows the new rows
         raise FormulaError(
             f"has `{factor.label}`, whose value depends on the other rows, so it would mean "
             "something else on new ones. Make it a column of both frames."

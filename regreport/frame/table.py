@@ -1,0 +1,107 @@
+"""The caller's frame, read one column at a time: a column that no one asks for is never touched."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.errors import RegreportError
+from regreport.frame.columns import Column
+
+_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
+
+class Table(dict[str, Column]):
+    """A frame's columns by name, each settled, and shielded from later edits, on first use."""
+
+    def __init__(self, frame: Any) -> None:
+        if isinstance(frame, pd.DataFrame):
+            self.index, labels = frame.index, frame.columns
+        elif _is_a(frame, "polars", "DataFrame"):
+            self.index, labels = pd.RangeIndex(len(frame)), frame.columns
+        elif _is_a(frame, "pyarrow", "Table"):
+            # A table that came from pandas stores its index as columns.
+            stored = (frame.schema.pandas_metadata or {}).get("index_columns", [])
+            self.index = (
+                frame.select([c for c in frame.column_names if c in stored]).to_pandas().index
+            )
+            labels = [name for name in frame.column_names if name not in stored]
+        else:
+            is_lazy = hasattr(frame, "collect") or hasattr(frame, "compute")
+            raise RegreportError(
+                "The data must be a pandas or Polars DataFrame or an Arrow table, not a "
+                f"{type(frame).__name__}. "
+                f"{'Call `.collect()` or `.compute()`' if is_lazy else 'Build or read one'} first."
+            )
+        self.names = [str(label) for label in labels]  # of every column, read or not
+        self._frame, self._labels = frame, dict(zip(self.names, labels, strict=True))
+
+    def __missing__(self, name: str) -> Column:
+        self[name] = Column.settle(self.read(name).copy(deep=not _COPIES_ON_WRITE))
+        return self[name]
+
+    def read(self, name: str, rows: slice = slice(None)) -> pd.Series:
+        """Some rows of any column of the frame, without keeping them."""
+        label = self._labels[name]
+        if isinstance(self._frame, pd.DataFrame):
+            return self._frame[label].iloc[rows]
+        convert = _from_polars if _is_a(self._frame, "polars", "DataFrame") else _from_arrow
+        return convert(self._frame[label][rows]).set_axis(self.index[rows])
+
+    def only(self, names: Iterable[str]) -> Self:
+        """Those columns and the index, with no way back to the frame."""
+        columns = {name: self[name] for name in names}
+        # pandas keeps columns of one type in one array, all of which a view would keep alive.
+        owners = {name: getattr(c.stored.values, "base", None) for name, c in columns.items()}
+        uses = Counter(map(id, owners.values()))
+        for name, owner in owners.items():
+            if isinstance(owner, np.ndarray) and owner.size > uses[id(owner)] * len(self.index):
+                columns[name] = Column(self[name].kind, self[name].stored.copy())
+        return self._of(columns, self.index)
+
+    def take(self, rows: Array) -> Self:
+        """Those rows of the columns read so far, numbered afresh."""
+        index = pd.RangeIndex(len(rows))
+        taken = {n: Column(c.kind, c.stored.take(rows).set_axis(index)) for n, c in self.items()}
+        return self._of(taken, index)
+
+    @classmethod
+    def _of(cls, columns: Mapping[str, Column], index: pd.Index) -> Self:
+        table = cls(pd.DataFrame(index=index))
+        table.update(columns)
+        table.names = list(columns)
+        return table
+
+
+def _is_a(value: object, library: str, kind: str) -> bool:
+    """Without importing the library, which is optional."""
+    return isinstance(value, getattr(sys.modules.get(library), kind, ()))
+
+
+def _from_arrow(column: Any) -> pd.Series:
+    """`to_pandas` would sort no levels, and turn integers with gaps into floats."""
+    if str(column.type).startswith(("dictionary", "int", "uint")):
+        return pd.Series(pd.arrays.ArrowExtensionArray(column))
+    return column.to_pandas()
+
+
+def _from_polars(column: Any) -> pd.Series:
+    """Through NumPy, since `to_pandas` needs pyarrow."""
+    dtype = column.dtype
+    if dtype.is_nested() or str(dtype).endswith("Int128"):
+        return pd.Series(column.to_list(), dtype=object)
+    if dtype.is_integer() and column.null_count():
+        gaps = column.is_null().to_numpy()
+        return pd.Series(pd.arrays.IntegerArray(column.fill_null(0).to_numpy(), gaps))
+    if _is_a(dtype, "polars", "Enum"):
+        codes = column.to_physical().cast(int).fill_null(-1).to_numpy()
+        return pd.Series(pd.Categorical.from_codes(codes, list(dtype.categories), ordered=True))
+    series = pd.Series(column.to_numpy())
+    if zone := getattr(dtype, "time_zone", None):
+        return series.dt.tz_localize("UTC").dt.tz_convert(zone)
+    # Unlike an enumeration's, these levels come in the order that rows happened to have.
+    return series.astype("category") if _is_a(dtype, "polars", "Categorical") else series
