@@ -19,6 +19,7 @@ CRITERIA = {
     "bic": "BIC",
 }
 SECTIONS = ("verdict", "leaderboard", "cautions", "charts", "effects", "coefficients", "details")
+# Each extension names its module in report/writers.
 FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".txt": "text"}
 ACCENT = "#1769aa"
 COV_TYPES = ("nonrobust", "HC0", "HC1", "HC2", "HC3")
@@ -88,7 +89,7 @@ class Options:
 def format_of(path: Path) -> str:
     if path.suffix.lower() not in FORMATS:
         raise RegreportError(
-            f"Cannot tell the format of {path}. End it in .html, .md, .json or .txt."
+            f"Cannot tell the format of {path}. End it in one of {', '.join(FORMATS)}."
         )
     return FORMATS[path.suffix.lower()]
 

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import matplotlib
 import numpy as np
@@ -43,6 +44,23 @@ def test_the_users_settings_are_neither_used_nor_changed(penguins):
         before = dict(matplotlib.rcParams.copy())
         assert penguins.to_html() == plain
         assert dict(matplotlib.rcParams.copy()) == before
+
+
+def test_pages_made_in_threads_are_alike_and_leave_the_settings_alone(data):
+    cmp, before = rr.compare(data, "y ~ a"), dict(matplotlib.rcParams.copy())
+    with ThreadPoolExecutor(4) as pool:
+        pages = set(pool.map(lambda _: cmp.to_html(), range(6)))
+    assert pages == {cmp.to_html()}
+    assert dict(matplotlib.rcParams.copy()) == before
+
+
+def test_letters_that_matplotlib_lacks_reach_the_page_without_a_warning(data):
+    cmp = rr.compare(data, {"模型": "y ~ a", "模式": "y ~ b"})
+    texts = re.findall(r"<text[^>]*>([^<]*)", cmp.to_html(labels={"y": "ऊँचाई"}))
+    assert {"模型", "模式", "Predicted ऊँचाई"} <= set(texts)
+    figure = cmp.plot("error")
+    assert figure._repr_png_().startswith(b"\x89PNG")
+    assert "模型" in [text.get_text() for text in figure.axes[0].texts]
 
 
 def test_ids_are_unique_in_the_page_and_absent_from_the_notebook(penguins):

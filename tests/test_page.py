@@ -305,7 +305,7 @@ def test_the_numbers_in_cautions_about_residuals():
     shows(shown.passage("inflation up to"), variance_inflation_factor(fit.model.exog, 1))
 
     shown, fit = cautions(a=data.a.mask(data.index == 7, 25))
-    shows(shown.passage("leans heavily on"), 7, fit.get_influence().cooks_distance[0].max())
+    shows(shown.passage("leans heavily on"), 7, 0, fit.get_influence().cooks_distance[0].max())
 
 
 def bars(figure):

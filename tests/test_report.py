@@ -2,6 +2,8 @@
 
 import json
 import re
+import sys
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from pytest import approx
 from support import Page, generated, stock
 
 import regreport as rr
+from regreport.options import FORMATS, SECTIONS
 from regreport.wording import number, percent, score
 
 
@@ -185,6 +188,21 @@ def test_polynomial_contrasts_keep_their_names(data):
     )
 
 
+def test_cells_keep_their_unrounded_values(data, monkeypatch, tmp_path):
+    """As a writer for spreadsheets would see them, added with one line."""
+    seen = []
+    writer = SimpleNamespace(write=lambda document: seen.append(document) or b"\x00")
+    monkeypatch.setitem(sys.modules, "regreport.report.writers.sheet", writer)
+    monkeypatch.setitem(FORMATS, ".sheet", "sheet")
+    cmp = rr.compare(data, "y ~ a")
+    cmp.save(tmp_path / "r.sheet")
+    assert (tmp_path / "r.sheet").read_bytes() == b"\x00"
+    (leaders,), (terms,) = (seen[0].page(name).blocks for name in ("leaderboard", "coefficients"))
+    figures = cmp.table.loc["M1", ["cv_rmse", "cv_r2", "r2", "adj_r2", "p"]]
+    assert [cell.value for cell in leaders.rows[0].cells[2:]] == list(figures)
+    assert [row.cells[1].value for row in terms.rows] == list(cmp.coefficients.estimate)
+
+
 def test_dropping_a_section(penguins):
     assert "Cross-check" in penguins.to_html()
     assert "Cross-check" not in penguins.to_html(sections=["verdict"])
@@ -206,6 +224,18 @@ def test_own_templates_extend_ours(penguins, tmp_path):
         report._repr_html_()
 
 
+@pytest.mark.parametrize(("suffix", "make"), [("html", "to_html"), ("md", "to_markdown")])
+def test_a_template_added_later_can_extend_every_block(data, tmp_path, suffix, make):
+    report = rr.compare(data, "y ~ a + kind").report(templates=tmp_path, title="*a* & <b>")
+    before, parts = getattr(report, make)(), ["header", *SECTIONS, "footer"]
+    blocks = (f"{{% block {name} %}}{{{{ super() }}}} OWN-{name}{{% endblock %}}" for name in parts)
+    template = f'{{% extends "regreport/report.{suffix}" %}}' + "".join(blocks)
+    (tmp_path / f"report.{suffix}").write_text(template)
+    after = getattr(report, make)()
+    assert re.findall(r"OWN-(\w+)", after) == parts
+    assert re.sub(r"OWN-\w+", "", after).split() == before.split()
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -216,6 +246,7 @@ def test_own_templates_extend_ours(penguins, tmp_path):
         ({"notes": None}, "paragraph"),
         ({"sections": None}, "must be a list"),
         ({"units": "g"}, "dict"),
+        ({"name_rows": "no"}, "False, True"),
     ],
 )
 def test_bad_presentation(penguins, options, cause):

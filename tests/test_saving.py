@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import regreport as rr
+from regreport.cli import main
 
 
 def test_the_same_input_gives_the_same_bytes_in_any_process(tmp_path):
@@ -67,9 +68,49 @@ def test_a_private_report_stays_private_and_a_link_stays_a_link(penguins, tmp_pa
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("r.pdf", "format"), ("absent/r.json", "folder exists"), ("d.json", "is a folder")],
+    [
+        ("r.pdf", "format"),
+        ("absent/r.json", "folder exists"),
+        ("d.json", "is a folder"),
+        ("r" * 300 + ".txt", "Check the name"),
+        ("r\0.txt", "Check the name"),
+    ],
 )
 def test_a_bad_path_is_explained(penguins, tmp_path, name, cause):
     (tmp_path / "d.json").mkdir()
     with pytest.raises(rr.RegreportError, match=cause):
         penguins.save(tmp_path / name)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_charts_are_as_private_as_their_markdown(data, tmp_path):
+    for name, mode in ("r.md", 0o640), ("r-cliff.svg", 0o666), ("r-qq.svg", 0o600):
+        (tmp_path / name).touch()
+        (tmp_path / name).chmod(mode)
+    rr.compare(data, "y ~ a").save(tmp_path / "r.md")
+    modes = {path.name: path.stat().st_mode & 0o777 for path in tmp_path.iterdir()}
+    assert modes.pop("r-qq.svg") == 0o600
+    assert list(modes.values()) == [0o640] * 6
+
+
+@pytest.mark.parametrize("name", ["r.md", "r-error.svg"])
+def test_a_read_only_file_is_refused_and_nothing_is_written(data, tmp_path, name):
+    (kept := tmp_path / name).write_text("signed off")
+    kept.chmod(0o444)
+    with pytest.raises(rr.RegreportError, match=f"{name}: it is read-only"):
+        rr.compare(data, "y ~ a").report().save(tmp_path / "r.txt", tmp_path / "r.md")
+    assert {path: path.read_text() for path in tmp_path.iterdir()} == {kept: "signed off"}
+
+
+def test_a_tilde_is_the_home_folder_only_before_a_slash(data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (home := tmp_path / "home").mkdir()
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(home))
+    data.to_csv(tmp_path / "~data.csv", index=False)
+    rr.compare(data, "y ~ a").report().save("~name.txt", "~/r.txt")
+    assert main(["~data.csv", "-f", "y ~ a", "-o", "~other.txt"]) == 0
+    assert set(tmp_path.rglob("*.txt")) == {
+        tmp_path / n for n in ("~name.txt", "~other.txt", "home/r.txt")
+    }
+    assert main(["~data.csv", "-f", "y ~ a", "-o", "~no such user/r.txt"]) == 2

@@ -76,7 +76,7 @@ def _output(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=Path,
         metavar="REPORT",
-        help="write .html, .md, .json or .txt; may be repeated",
+        help=f"write {', '.join(FORMATS)}; may be repeated",
     )
     add(
         "--format",
@@ -150,6 +150,7 @@ def _presentation(parser: argparse.ArgumentParser) -> None:
     )
     add("--accent", default=ACCENT, metavar="COLOUR", help="default: %(default)s")
     add("--templates", type=Path, metavar="FOLDER", help="Jinja templates that extend ours")
+    add("--name-rows", action="store_true", help="show identifiers, which may be personal")
 
 
 def _reading(parser: argparse.ArgumentParser) -> None:

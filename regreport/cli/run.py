@@ -10,6 +10,8 @@ from regreport.cli.formulas import candidates
 from regreport.errors import RegreportError, require_choice
 from regreport.judging.thresholds import Thresholds
 from regreport.options import SEVERITIES, Intercept, format_of
+from regreport.paths import expanded
+from regreport.report.saving import check_writable
 
 _INTERCEPTS: dict[str | None, Intercept] = {None: None, "yes": True, "no": False, "both": "both"}
 
@@ -42,6 +44,7 @@ def run(given: Namespace) -> int:
         sections=given.sections,
         accent=given.accent,
         templates=given.templates,
+        name_rows=given.name_rows,
     )
     shown = getattr(report, f"to_{given.format}")()
     if given.output:
@@ -57,8 +60,10 @@ def run(given: Namespace) -> int:
 
 def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
     """Before any work is done."""
-    for output in map(Path.expanduser, outputs):
-        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+    for output in map(expanded, outputs):
+        if check_writable(output) and any(
+            p.exists() and output.samefile(p) for p in map(expanded, inputs)
+        ):
             raise RegreportError(f"{output} is an input, and would be lost. Choose another output.")
         format_of(output)
         if not output.parent.is_dir():

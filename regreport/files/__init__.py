@@ -16,6 +16,7 @@ from regreport.files.reading import Reading, interpret
 from regreport.files.settings import ReadingOptions, Settings
 from regreport.files.sheet import Sheet
 from regreport.files.typed import READERS, read_spreadsheet
+from regreport.paths import expanded
 
 
 def read_table(
@@ -63,7 +64,7 @@ def read_table(
 
 def read_file(path: str | PathLike[str], settings: Settings, wanted: Collection[str]) -> Reading:
     try:
-        return interpret(_load(Path(path).expanduser(), settings), settings, wanted)
+        return interpret(_load(expanded(path), settings), settings, wanted)
     except RegreportError as error:
         raise RegreportError(f"{'Standard input' if path == '-' else path} {error}") from None
 

@@ -1,7 +1,7 @@
 """The diagnostics of a candidate, judged."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from regreport.fitting.extremes import Row
@@ -88,7 +88,9 @@ def diagnostic_flags(fit: Fit, limits: Thresholds, options: Options) -> Iterator
             f"Other predictors nearly determine {code(collinear)} (variance inflation up to "
             f"{number(max(collinear.values()))}).",
         )
-    yield from _influence(fit, limits)
+    if message := _influence(fit, limits, _by_label):
+        by_position = _influence(fit, limits, _by_position)
+        yield flag(name, "influential_rows", message, by_position=by_position)
 
 
 def _fails(fit: Fit, check: str, limits: Thresholds) -> bool:
@@ -107,25 +109,29 @@ def _collinear(fit: Fit, limits: Thresholds) -> dict[str, float]:
     }
 
 
-def _influence(fit: Fit, limits: Thresholds) -> Iterator[Flag]:
+def _influence(fit: Fit, limits: Thresholds, named: Callable[[list[Row]], str]) -> str:
     sentences = []
     if steering := [row for row, distance in fit.influential if distance > limits.cooks_distance]:
         sentences.append(
-            f"The fit leans heavily on {_rows(steering)} "
+            f"The fit leans heavily on {named(steering)} "
             f"(Cook's distance up to {number(fit.influential[0][1])})."
         )
     if sunk_by_two_rows(fit, limits):
         held_out = fit.held_out
         sentences.append(
             f"Held-out R² is {score(held_out.r2_on_fitted_scale)}, and that is down to "
-            f"{_rows(held_out.worst_rows)}."
+            f"{named(held_out.worst_rows)}."
         )
-    if sentences:
-        yield flag(fit.name, "influential_rows", " ".join(sentences))
+    return " ".join(sentences)
 
 
-def _rows(rows: list[Row]) -> str:
+def _by_label(rows: list[Row]) -> str:
     return f"row{'s' * (len(rows) > 1)} {listing(str(row.label) for row in rows)}"
+
+
+def _by_position(rows: list[Row]) -> str:
+    which = "rows at positions" if len(rows) > 1 else "row at position"
+    return f"the {which} {listing(str(row.position) for row in rows)}, counting from 0"
 
 
 def _p(test: Test) -> str:

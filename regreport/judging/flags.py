@@ -172,6 +172,7 @@ class Flag:
     severity: Severity
     message: str
     advice: str
+    by_position: str = ""  # the message without index labels, if it names rows
 
 
 def flag(
@@ -180,6 +181,7 @@ def flag(
     message: str,
     severity: Severity | None = None,
     advice: str | None = None,
+    by_position: str = "",
 ) -> Flag:
     kind = KINDS[code]
-    return Flag(model, code, severity or kind.severity, message, advice or kind.advice)
+    return Flag(model, code, severity or kind.severity, message, advice or kind.advice, by_position)

@@ -1,1 +1,1 @@
-"""One view of a result, and the renderers that lay it out."""
+"""A report: `content/` and `charts/` build one document, and `writers/` lay it out."""

@@ -19,6 +19,7 @@ class PresentationOptions(TypedDict, total=False):
     sections: Collection[str]
     accent: str
     templates: str | PathLike[str] | None
+    name_rows: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,7 @@ class Presentation:
     sections: Collection[str] = SECTIONS
     accent: str = ACCENT
     templates: str | PathLike[str] | None = None
+    name_rows: bool = False
 
     def __post_init__(self) -> None:
         if isinstance(self.sections, str) or not isinstance(self.sections, Collection):
@@ -38,6 +40,7 @@ class Presentation:
             raise RegreportError("`notes` must be a paragraph or a list of them.")
         for section in self.sections:
             require_choice("sections", section, SECTIONS)
+        require_choice("name_rows", self.name_rows, (False, True))
         for option in "labels", "units":
             if not isinstance(getattr(self, option), Mapping):
                 raise RegreportError(f"`{option}` must be a dict from column name to text.")
@@ -50,4 +53,4 @@ class Presentation:
 
     @property
     def paragraphs(self) -> list[str]:
-        return self.notes.split("\n\n") if isinstance(self.notes, str) else list(self.notes)
+        return self.notes.split("\n\n") if isinstance(self.notes, str) else [*map(str, self.notes)]

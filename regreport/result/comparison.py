@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Unpack
 import pandas as pd
 
 from regreport.errors import RegreportError, suggestion
+from regreport.report.content.verdict import verdict
 from regreport.report.labels import Labels
 from regreport.report.presentation import Presentation, PresentationOptions
 from regreport.report.report import Report
-from regreport.report.verdict import verdict
-from regreport.report.view import View
 from regreport.result import tables
 from regreport.result.model import Model
 from regreport.result.record import Result
@@ -107,8 +106,9 @@ class Comparison:
                 "coefficients" and "details".
             accent: a colour, such as "#1769aa".
             templates: a folder of Jinja templates that extend ours.
+            name_rows: show index labels and the levels of identifiers, which may be personal.
         """
-        return Report(View(self._result, Presentation(**options)))
+        return Report(self._result, Presentation(**options))
 
     def to_html(self, **options: Unpack[PresentationOptions]) -> str:
         """One self-contained page."""

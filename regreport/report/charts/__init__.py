@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from regreport.errors import RegreportError, require_choice
-from regreport.report.charts.canvas import Chart
 from regreport.report.charts.cliff import cliff_chart
 from regreport.report.charts.intervals import coefficient_chart, error_chart
 from regreport.report.charts.residuals import residual_charts
+from regreport.report.document import Chart
 from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
@@ -15,7 +15,7 @@ _OF_ROWS = ("predicted", "residuals", "qq")
 
 
 def all_charts(result: Result, shown: Sequence[Fit], labels: Labels) -> list[Chart]:
-    charts = [cliff_chart(result, shown), error_chart(result, shown, labels)]
+    charts = [cliff_chart(result, shown, labels), error_chart(result, shown, labels)]
     if best := result.ranking.best:
         charts += coefficient_chart(best, labels)
         if result.design.rows.in_memory:

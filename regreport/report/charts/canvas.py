@@ -5,21 +5,24 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import RLock
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import matplotlib.style
-from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from regreport.quiet import quiet_numerics
 from regreport.wording import printable
 
 WIDTH = 350  # points: legible unshrunk on a phone, and two fit across a desktop page
 FONT = 11
+# matplotlib has one set of settings for the whole process, so charts take turns to borrow it.
+_SETTINGS = RLock()
 
 
 class Palette(NamedTuple):
@@ -46,17 +49,13 @@ class _Figure(Figure):
     def _repr_png_(self) -> bytes:
         """Shows in a notebook without pyplot."""
         image = io.BytesIO()
-        with quiet_numerics():
+        with _SETTINGS, _known_glyphs(self):
             self.savefig(image, format="png", dpi=110)
         return image.getvalue()
 
 
 @dataclass(frozen=True)
-class Chart:
-    kind: str
-    title: str
-    caption: str  # how to read it
-    summary: str  # what it shows, for those who cannot see it
+class Drawing:
     draw: Callable[[Axes, Palette], None]
     margins: Margins
     height: float = 260
@@ -64,12 +63,6 @@ class Chart:
     def figure(self, accent: str) -> Figure:
         with _style(Palette(accent)):
             return self._drawn(Palette(accent))
-
-    def standalone_svg(self, accent: str) -> str:
-        return self._svg(Palette(accent), themed=False)
-
-    def inline_svg(self) -> Markup:
-        return Markup(self._svg(_THEMED, themed=True))
 
     def _drawn(self, palette: Palette) -> Figure:
         left, right, top, bottom = self.margins
@@ -82,16 +75,18 @@ class Chart:
         self.draw(axes, palette)
         return figure
 
-    def _svg(self, palette: Palette, *, themed: bool) -> str:
-        text = io.StringIO()
-        with _style(palette):
-            figure = self._drawn(palette)
-            figure.set_frameon(not themed)
+    def svg(self, name: str, description: str, accent: str | None) -> str:
+        text, palette = io.StringIO(), Palette(accent) if accent else _THEMED
+        with _style(palette), _known_glyphs(figure := self._drawn(palette)) as originals:
+            figure.set_frameon(bool(accent))
             FigureCanvasSVG(figure).print_svg(text)  # type: ignore[no-untyped-call]
         root = ElementTree.fromstring(text.getvalue())
-        _tidy(root, self.kind, palette if themed else None)
-        root.attrib |= {"role": "img", "aria-label": printable(f"{self.title}. {self.summary}")}
-        root.attrib |= {"xmlns": "http://www.w3.org/2000/svg"} if not themed else {}
+        for key, original in originals.items():  # the reader's browser has more fonts than we do
+            for element in root.iterfind(f".//*[@id='{key}']//{{*}}text"):
+                element.text = original
+        _tidy(root, name, None if accent else palette)
+        root.attrib |= {"role": "img", "aria-label": printable(description)}
+        root.attrib |= {"xmlns": "http://www.w3.org/2000/svg"} if accent else {}
         return ElementTree.tostring(root, encoding="unicode")
 
 
@@ -115,11 +110,31 @@ def fitted(text: str, letters: int = 52) -> str:
 
 def _tick(value: float, _: Any) -> str:
     size = abs(value)
-    unit, suffix = next(
+    divisor, suffix = next(
         ((u, s) for u, s in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if size >= max(u, 1e4)), (1, "")
     )
-    text = f"{value:.3g}" if size >= 1e13 else f"{value / unit:,.6g}{suffix}"
+    text = f"{value:.3g}" if size >= 1e13 else f"{value / divisor:,.6g}{suffix}"
     return "0" if size < 1e-15 else text.replace("-", "−")
+
+
+@contextmanager
+def _known_glyphs(figure: Figure) -> Iterator[dict[str, str]]:
+    """Shows a box for a letter that the font lacks, at which matplotlib would warn.
+
+    Gives the texts that were changed, as they were, by their ids.
+    """
+    changed: dict[Text, str] = {}
+    for text in (text for axes in figure.axes for text in axes.texts):
+        font, original = get_font(findfont(text.get_fontproperties())), text.get_text()
+        known = "".join(c if c == "\n" or font.get_char_index(ord(c)) else "□" for c in original)
+        if known != original:
+            text.set(text=known, gid=f"boxed{len(changed)}")
+            changed[text] = original
+    try:
+        yield {str(text.get_gid()): original for text, original in changed.items()}
+    finally:
+        for text, original in changed.items():
+            text.set_text(original)
 
 
 @contextmanager
@@ -148,7 +163,7 @@ def _style(palette: Palette) -> Iterator[None]:
         **{f"{axis}tick.labelcolor": palette.muted for axis in "xy"},
         **{f"{axis}tick.major.size": 0 for axis in "xy"},
     }
-    with quiet_numerics(), matplotlib.style.context(["default", settings]):
+    with _SETTINGS, matplotlib.style.context(["default", settings]):
         yield
 
 

@@ -8,21 +8,23 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regreport.arrays import Array
-from regreport.report.charts.canvas import Chart, Margins, Palette, label_axes
+from regreport.report.charts.canvas import Drawing, Margins, Palette, label_axes
+from regreport.report.document import Chart
 from regreport.report.glossary import headers
+from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
 from regreport.wording import count, number, quoted, score
 
 _MOST_MODELS = 18
-_LEVEL_LABELS = 8  # with more columns than this, numbers stand upright
+_ROOMY_COLUMNS = 8  # with more columns than this, numbers stand upright
 _FLOOR = -0.25  # a lower value is drawn here, with its number
 
 
-def cliff_chart(result: Result, shown: Sequence[Fit]) -> Chart:
+def cliff_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
     best = result.ranking.best
-    scale = (best or shown[0]).coded.transform
-    peers = [fit for fit in result.fits if fit.coded.transform == scale]
+    transform = (best or shown[0]).coded.transform
+    peers = [fit for fit in result.fits if fit.coded.transform == transform]
     fallen = {flag.model for flag in result.flags if flag.code == "overfitting_cliff"}
     caption = (
         "Each column is a model. Where held-out R² drops away from R², it is memorising noise."
@@ -31,8 +33,8 @@ def cliff_chart(result: Result, shown: Sequence[Fit]) -> Chart:
         peers = _best_of_each_size(peers, best)
         caption += f" Shown: the best on held-out rows at each of {count(len(peers), 'size')}."
     among = ""
-    if any(fit.coded.transform != scale for fit in result.fits):
-        among = f"Only models of `{scale.response.label}` are shown, scored on that scale. "
+    if any(fit.coded.transform != transform for fit in result.fits):
+        among = f"Only models of `{transform.response.label}` are shown, scored on that scale. "
         caption += f" {among}".rstrip()
     peers.sort(key=lambda fit: (fit.p, fit.r2))
     cliffs = [fit.name for fit in result.fits if fit.name in fallen]
@@ -41,10 +43,9 @@ def cliff_chart(result: Result, shown: Sequence[Fit]) -> Chart:
         f'{among}Held-out R² is highest, at {score(_held_out(top))}, for "{top.name}", which has '
         f"{count(top.p, 'predictor')}. Over the cliff: {quoted(cliffs, 3) or 'no model'}."
     )
-    draw = partial(_draw, peers, best, cliffs)
-    return Chart(
-        "cliff", "Does a bigger model help?", caption, summary, draw, Margins(40, 4, 54, 38), 290
-    )
+    drawing = Drawing(partial(_draw, peers, best, cliffs), Margins(40, 4, 54, 38), 290)
+    title = "Does a bigger model help?"
+    return Chart("cliff", title, labels.prose(caption), labels.prose(summary), drawing)
 
 
 def _held_out(fit: Fit) -> float:
@@ -74,7 +75,7 @@ def _draw(
     axes.plot(places, drawn[0], "o", mec=colours.ink, mfc=colours.paper, ms=8, label=r2)
     axes.plot(places, drawn[1], "_", color=colours.ink, ms=13, mew=1.3, label=adjusted)
     axes.plot(places, drawn[2], "o-", color=colours.accent, ms=5, lw=1.3, label=held_out)
-    _off_the_scale(axes, np.nanmin(figures, axis=0), colours)
+    _below_the_floor(axes, np.nanmin(figures, axis=0), colours)
     _badges(axes, places[[fit is best for fit in fits]], "Recommended", "*", 12, colours.accent)
     _badges(axes, places[is_cliff], "Cliff", "X", 9, colours.danger)
 
@@ -84,7 +85,7 @@ def _draw(
 
 
 def _frame(axes: Axes, sizes: list[int], low: float, high: float, colours: Palette) -> None:
-    below = 0.08 if low > _FLOOR else 0.16 if len(sizes) <= _LEVEL_LABELS else 0.28
+    below = 0.08 if low > _FLOOR else 0.16 if len(sizes) <= _ROOMY_COLUMNS else 0.28
     span = max(high - low, 0.2)  # so that a trifling gap does not look like a cliff
     low = max(high - span, min(low, 0))
     axes.set(xlim=(-0.6, len(sizes) - 0.4), ylim=(low - below * span, low + 1.07 * span))
@@ -99,7 +100,7 @@ def _frame(axes: Axes, sizes: list[int], low: float, high: float, colours: Palet
         axes.axhline(0, color=colours.muted, linewidth=1)
 
 
-def _off_the_scale(axes: Axes, lowest: Array, colours: Palette) -> None:
+def _below_the_floor(axes: Axes, lowest: Array, colours: Palette) -> None:
     places = np.flatnonzero(lowest < _FLOOR)
     axes.plot(places, [_FLOOR] * len(places), "v", color=colours.danger, ms=11)
     for place in places.tolist():
@@ -109,7 +110,7 @@ def _off_the_scale(axes: Axes, lowest: Array, colours: Palette) -> None:
             (place, _FLOOR),
             (0, -9),
             textcoords="offset points",
-            rotation=0 if len(lowest) <= _LEVEL_LABELS else 90,
+            rotation=0 if len(lowest) <= _ROOMY_COLUMNS else 90,
             ha="center",
             va="top",
             color=colours.danger,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from regreport.report.charts.canvas import Chart, Margins, Palette, fitted, label_axes
-from regreport.report.coefficients import reader_name
+from regreport.report.charts.canvas import Drawing, Margins, Palette, fitted, label_axes
+from regreport.report.document import Chart, plain
 from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
@@ -30,30 +30,30 @@ class _Line(NamedTuple):
 
 
 def error_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
-    unit, best, mean = result.design.outcome, result.ranking.best, result.mean
+    transform, best, mean = result.design.outcome, result.ranking.best, result.mean
     fits = [fit for fit in shown if fit.coded.comparable][: _MOST_LINES - 1]
 
     def line(name: str, fit: Fit) -> _Line:
         held_out = fit.held_out
         share = held_out.loss_error / held_out.loss if held_out.loss else 0
         sizes = held_out.rmse * np.sqrt([max(1 - share, 0), 1, 1 + share])
-        if unit.is_log:
-            sizes = 100 * np.expm1(np.minimum(sizes / abs(unit.slope), 100))
+        if transform.is_log:
+            sizes = 100 * np.expm1(np.minimum(sizes / abs(transform.slope), 100))
         low, value, high = sizes.tolist()
-        return _Line(name, labels.error(held_out.rmse, unit), low, value, high, fit is best)
+        text = plain(labels.miss(held_out.rmse, transform).text)
+        return _Line(name, text, low, value, high, fit is best)
 
     lines = [*(line(fit.name, fit) for fit in fits), line("Guessing the average", mean)]
     baseline = lines[-1].value
     reach = min(max(line.high for line in lines), max(2 * baseline, lines[-1].high))
-    axis = "Typical miss (%)" if unit.is_log else labels.axis("Typical miss", unit.response)
+    axis = (
+        "Typical miss (%)" if transform.is_log else labels.axis("Typical miss", transform.response)
+    )
     caption = "Further left is better. Bars reach one standard error; dashes mark the baseline."
     if len(fits) < len(result.fits):
         caption += f" Shown: the leading {len(fits)} of {len(result.fits):,} models."
-    summary = "; ".join(f"{line.name}: {line.text}" for line in lines) + "."
-    draw = partial(_draw, lines, baseline, (0, 1.04 * reach or 1), axis)
-    return Chart(
-        "error", "How far off is each model?", caption, summary, draw, _MARGINS, _height(lines)
-    )
+    drawing = _drawing(lines, baseline, (0, 1.04 * reach or 1), axis)
+    return Chart("error", "How far off is each model?", caption, _summary(lines), drawing)
 
 
 def coefficient_chart(fit: Fit, labels: Labels) -> Iterator[Chart]:
@@ -64,7 +64,7 @@ def coefficient_chart(fit: Fit, labels: Labels) -> Iterator[Chart]:
     columns = [(subterm, at) for _, subterm in fit.coded.coded_terms for at in range(subterm.width)]
     lines = [
         _Line(
-            reader_name(subterm, at, labels),
+            labels.of_coefficient(subterm, at),
             number(value, 2),
             value - margin,
             value,
@@ -89,21 +89,19 @@ def coefficient_chart(fit: Fit, labels: Labels) -> Iterator[Chart]:
     lines = sorted(lines, key=lambda line: -abs(line.value))[:_MOST_LINES]
     low, high = min(0, *(line.low for line in lines)), max(0, *(line.high for line in lines))
     room = 0.04 * (high - low) or 1
-    summary = "; ".join(f"{line.name}: {line.text}" for line in lines) + "."
-    draw = partial(_draw, lines, 0, (low - room, high + room), "Standardised coefficient")
-    yield Chart(
-        "coefficients",
-        "How large is each coefficient?",
-        caption,
-        summary,
-        draw,
-        _MARGINS,
-        _height(lines),
-    )
+    drawing = _drawing(lines, 0, (low - room, high + room), "Standardised coefficient")
+    yield Chart("coefficients", "How large is each coefficient?", caption, _summary(lines), drawing)
 
 
-def _height(lines: Sequence[_Line]) -> float:
-    return _MARGINS.top + _MARGINS.bottom + _LINE_HEIGHT * len(lines)
+def _summary(lines: Sequence[_Line]) -> str:
+    return "; ".join(f"{line.name}: {line.text}" for line in lines) + "."
+
+
+def _drawing(
+    lines: Sequence[_Line], mark: float, limits: tuple[float, float], axis: str
+) -> Drawing:
+    height = _MARGINS.top + _MARGINS.bottom + _LINE_HEIGHT * len(lines)
+    return Drawing(partial(_draw, lines, mark, limits, axis), _MARGINS, height)
 
 
 def _draw(

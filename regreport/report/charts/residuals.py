@@ -9,7 +9,8 @@ from scipy.special import ndtri
 
 from regreport.arrays import Array
 from regreport.design.build import Design
-from regreport.report.charts.canvas import Chart, Margins, Palette, label_axes
+from regreport.report.charts.canvas import Drawing, Margins, Palette, label_axes
+from regreport.report.document import Chart
 from regreport.report.labels import Labels
 from regreport.result.predictor import fitted_values
 from regreport.scoring.fit import Fit
@@ -29,14 +30,13 @@ def residual_charts(fit: Fit, design: Design, labels: Labels) -> Iterator[Chart]
         model_frame.numbers(response, rows)[0],
         fitted_values(fit, model_frame, rows)[0],
     )
-    along = labels.axis(f"Predicted {labels.name(response)}", response)
+    along = labels.axis(f"Predicted {labels.of(response)}", response)
     yield Chart(
         "predicted",
         "Actual against predicted",
         f"{which} The nearer the line, the better the fit.",
         f'The predictions of "{fit.name}" follow the actual values with an R² of {score(fit.r2)}.',
-        partial(_draw, predicted, actual, 1, along, labels.axis("Actual", response)),
-        _MARGINS,
+        _scatter(predicted, actual, 1, along, labels.axis("Actual", response)),
     )
     if fit.is_perfect:
         return
@@ -47,27 +47,22 @@ def residual_charts(fit: Fit, design: Design, labels: Labels) -> Iterator[Chart]
         "Is there a pattern in the misses?",
         f"{which} An even band is good. A curve or a funnel means that something is being missed.",
         f"Nine misses in ten lie between {low} and {high}.",
-        partial(_draw, predicted, misses, 0, along, labels.axis("Actual less predicted", response)),
-        _MARGINS,
+        _scatter(predicted, misses, 0, along, labels.axis("Actual less predicted", response)),
     )
-    scaled = np.sort(misses * np.sqrt((1 if weights is None else weights) * fit.df_resid / fit.ssr))
+    sizes = np.sort(misses * np.sqrt((1 if weights is None else weights) * fit.df_resid / fit.ssr))
     expected = ndtri((np.arange(len(rows)) + 0.5) / len(rows))
     yield Chart(
         "qq",
         "Are the misses bell-shaped?",
         f"A normal Q-Q plot. {which} Dots that leave the line at its ends are unusual misses.",
-        f"The misses run from {number(scaled[0], 2)} to {number(scaled[-1], 2)} standard "
+        f"The misses run from {number(sizes[0], 2)} to {number(sizes[-1], 2)} standard "
         f"deviations, where a bell curve would reach ±{number(expected[-1], 2)}.",
-        partial(
-            _draw,
-            expected,
-            scaled,
-            1,
-            "Expected under a bell curve",
-            "Miss, in standard deviations",
-        ),
-        _MARGINS,
+        _scatter(expected, sizes, 1, "Expected under a bell curve", "Miss, in standard deviations"),
     )
+
+
+def _scatter(x: Array, y: Array, slope: float, along: str, up: str) -> Drawing:
+    return Drawing(partial(_draw, x, y, slope, along, up), _MARGINS)
 
 
 def _draw(

@@ -1,10 +1,12 @@
 """Flags, boiled down for a reader: one alarm for each cause, one entry for each finding."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from regreport.judging.flags import KINDS, Flag
 from regreport.options import SEVERITIES
+from regreport.report.document import Callout, Span, Text
+from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.wording import count, quoted
 
@@ -26,15 +28,6 @@ _FINE_POINTS = {
 _MOST_EXAMPLES = 3
 
 
-@dataclass(frozen=True)
-class Caution:
-    severity: str
-    title: str
-    examples: list[tuple[str, str]]  # whom it concerns, and the message
-    others: str
-    advice: str
-
-
 def alarms(result: Result) -> dict[str | None, list[Flag]]:
     """The flags of each model, without those that a graver one accounts for."""
     by_model: dict[str | None, list[Flag]] = {}
@@ -44,7 +37,9 @@ def alarms(result: Result) -> dict[str | None, list[Flag]]:
     return {model: _root_causes(flags, model in in_use) for model, flags in by_model.items()}
 
 
-def cautions(raised: Mapping[str | None, list[Flag]], first: Sequence[str]) -> list[Caution]:
+def cautions(
+    raised: Mapping[str | None, list[Flag]], first: Sequence[str], labels: Labels
+) -> list[Callout]:
     """The models named in `first` provide the examples."""
     findings: dict[tuple[str, str, str], list[Flag]] = {}
     for model in dict.fromkeys([None, *first, *raised]):
@@ -53,7 +48,7 @@ def cautions(raised: Mapping[str | None, list[Flag]], first: Sequence[str]) -> l
     ordered = sorted(
         findings, key=lambda key: (SEVERITIES.index(key[0]), list(KINDS).index(key[1]))
     )
-    return [_caution(findings[key]) for key in ordered]
+    return [_caution(findings[key], labels) for key in ordered]
 
 
 def _root_causes(flags: list[Flag], is_in_use: bool) -> list[Flag]:
@@ -71,19 +66,18 @@ def _root_causes(flags: list[Flag], is_in_use: bool) -> list[Flag]:
     return [flag for flag in flags if flag.code not in hidden]
 
 
-def _caution(flags: list[Flag]) -> Caution:
+def _caution(flags: list[Flag], labels: Labels) -> Callout:
+    def led(lead: str, message: str) -> Text:
+        return (Span(f"{lead}:", "strong"), Span(" ")) * bool(lead) + labels.prose(message)
+
     models: dict[str, list[str]] = {}
     for flag in flags:
         named = flag.model is not None and flag.code != "failed"  # a fault names its model
         models.setdefault(flag.message, []).extend([str(flag.model)] * named)
-    examples = [(quoted(names, 3), message) for message, names in models.items()]
-    rest = list(models.values())[_MOST_EXAMPLES:]
-    others = quoted((name for names in rest for name in names), 3) or count(len(rest), "more case")
+    cases = list(models.items())
+    points = [led(quoted(names, 3), message) for message, names in cases[:_MOST_EXAMPLES]]
+    if rest := cases[_MOST_EXAMPLES:]:
+        others = quoted((name for _, names in rest for name in names), 3)
+        points.append(f"The same goes for {others or count(len(rest), 'more case')}.")
     first = flags[0]
-    return Caution(
-        first.severity,
-        KINDS[first.code].title,
-        examples[:_MOST_EXAMPLES],
-        f"The same goes for {others}." if rest else "",
-        first.advice,
-    )
+    return Callout(first.severity, KINDS[first.code].title, points, led("What to do", first.advice))

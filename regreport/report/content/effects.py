@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from regreport.design.coding import Coding
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import Term
 from regreport.frame.summary import DataSummary
+from regreport.report.document import Block, Bullets, Paragraph, Span, Text
 from regreport.report.labels import Labels
 from regreport.scoring.fit import Fit, variances
 from regreport.wording import count, digits_for, listing, number
@@ -18,27 +18,26 @@ from regreport.wording import count, digits_for, listing, number
 _MOST_LEVELS = 6
 _MOST_SENTENCES = 14
 _LOGS = {"np.log": math.log, "np.log2": math.log2, "np.log10": math.log10}
+_ASSOCIATION = (
+    "Each statement compares rows that are alike in the model's other predictors. These are "
+    "associations: they do not show that one thing causes another."
+)
 
 
-class Effect(NamedTuple):
-    sentence: str
-    interval: str = ""
-
-
-def effects(fit: Fit, summary: DataSummary, labels: Labels) -> list[Effect]:
-    teller, coded = _Teller(fit, summary, labels), fit.coded
-    found: list[Effect] = []
+def effects(fit: Fit, summary: DataSummary, labels: Labels) -> list[Block]:
+    sentences, coded = _Sentences(fit, summary, labels), fit.coded
+    found: list[Text] = []
     for term in coded.terms:
         if term in coded.lone_terms and len(term) == 1:
-            found += teller.of_term(term)
+            found += sentences.of_term(term)
     found += map(
-        teller.of_linked,
+        sentences.of_linked,
         _linked_terms([t for t in coded.terms if t not in coded.lone_terms or len(t) > 1]),
     )
     if len(found) > _MOST_SENTENCES:
         rest = len(found) - _MOST_SENTENCES + 1
-        found[-rest:] = [Effect(f"The coefficients hold {count(rest, 'more effect')}.")]
-    return found
+        found[-rest:] = [f"The coefficients hold {count(rest, 'more effect')}."]
+    return [Paragraph(_ASSOCIATION, is_quiet=True), Bullets(found)] if found else []
 
 
 def _linked_terms(terms: list[Term]) -> list[list[Term]]:
@@ -55,39 +54,40 @@ def _inputs(terms: list[Term]) -> list[str]:
     return list(dict.fromkeys(name for term in terms for factor in term for name in factor.columns))
 
 
-class _Teller:
+class _Sentences:
     def __init__(self, fit: Fit, summary: DataSummary, labels: Labels) -> None:
         self.fit, self.summary, self.labels = fit, summary, labels
 
-    def of_linked(self, terms: list[Term]) -> Effect:
-        names = [self.labels.name(Expression.of_column(name)) for name in _inputs(terms)]
+    def of_linked(self, terms: list[Term]) -> Text:
+        names = [self.labels.of(Expression.of_column(name)) for name in _inputs(terms)]
         if len(names) == 1:
-            return Effect(
-                f"The link with {names[0]} is not a straight line, so no one number sums it up."
-            )
-        return Effect(
+            return f"The link with {names[0]} is not a straight line, so no one number sums it up."
+        return (
             f"The links with {listing(names)} depend on one another, "
             "so no one number sums up any of them."
         )
 
-    def of_term(self, term: Term) -> Iterator[Effect]:
+    def of_term(self, term: Term) -> Iterator[Text]:
         columns = self.fit.coded.terms[term]
         coding = next(
             subterm.codings[0] for own, subterm in self.fit.coded.coded_terms if own == term
         )
-        if coding.places:
+        if coding.factor in self.labels.identifiers.factors:
+            name = self.labels.of(coding.factor.plain)
+            yield f"The levels of {name} are withheld, because it looks like an identifier."
+        elif coding.places:
             yield from self._of_category(coding, columns)
         elif len(columns) == 1:
             yield self._of_number(term[0], columns[0])
         else:
             yield self.of_linked([term])
 
-    def _of_number(self, factor: Expression, column: int) -> Effect:
+    def _of_number(self, factor: Expression, column: int) -> Text:
         function, _, argument = factor.code.partition("(")
         base = Expression.of_column(factor.columns[0])
         log = _LOGS.get(function) or _LOGS.get(f"np.{function}")
         if log and argument == "_column0)":
-            subject, step = f"10% more {self.labels.name(base)}", log(1.1)
+            subject, step = f"10% more {self.labels.of(base)}", log(1.1)
         else:
             factor = factor.plain
             step = self._step(column)
@@ -95,7 +95,7 @@ class _Teller:
                 amount = count(int(step := max(step, 1)), "day")
             else:
                 amount = self.labels.amount(f"{step:,g}" if step < 1 else f"{step:,.0f}", factor)
-            subject = f"An increase of {amount} in {self.labels.name(factor)}"
+            subject = f"An increase of {amount} in {self.labels.of(factor)}"
         return self._sentence(subject, *self._changes([column], np.array([[step]]))[0])
 
     def _step(self, column: int) -> float:
@@ -107,15 +107,15 @@ class _Teller:
             return 1
         return float(10 ** math.floor(math.log10(spread)))
 
-    def _of_category(self, coding: Coding, columns: list[int]) -> Iterator[Effect]:
+    def _of_category(self, coding: Coding, columns: list[int]) -> Iterator[Text]:
         factor, contrast = coding.factor, np.asarray(coding.contrast)
-        levels = [self.labels.level(level) for level in coding.places or ()]
+        levels = [self.labels.of_level(level) for level in coding.places or ()]
         reference = int(contrast.any(axis=0).argmin())  # the level with no column, else the first
         others = [at for at in range(len(levels)) if at != reference]
         changes = self._changes(columns, (contrast[:, others] - contrast[:, [reference]]).T)
-        name, told = self.labels.name(factor.plain), list(zip(others, changes, strict=True))
+        name, told = self.labels.of(factor.plain), list(zip(others, changes, strict=True))
         if len(told) > _MOST_LEVELS:
-            yield Effect(f"Of the {len(levels):,} levels of {name}, these differ most.")
+            yield f"Of the {len(levels):,} levels of {name}, these differ most."
             told = sorted(told, key=lambda pair: -np.nan_to_num(abs(pair[1][0])))[:3]
         for at, change in told:
             yield self._sentence(
@@ -134,19 +134,21 @@ class _Teller:
             zip(changes.tolist(), (errors * inference.critical_value()).tolist(), strict=True)
         )
 
-    def _sentence(self, subject: str, change: float, margin: float) -> Effect:
-        scale, labels = self.fit.coded.transform, self.labels
+    def _sentence(self, subject: str, change: float, margin: float) -> Text:
+        transform, labels = self.fit.coded.transform, self.labels
         if math.isnan(change):
-            return Effect(f"{subject} cannot be told apart from the other predictors.")
-        in_base_units = scale.is_log or (scale.curve == "linear" and self.fit.coded.converted)
-        outcome = scale.base if in_base_units else scale.response
+            return f"{subject} cannot be told apart from the other predictors."
+        in_base_units = transform.is_log or (
+            transform.curve == "linear" and self.fit.coded.converted
+        )
+        outcome = transform.base if in_base_units else transform.response
         if in_base_units:
-            change, margin = change / scale.slope, margin / abs(scale.slope)
+            change, margin = change / transform.slope, margin / abs(transform.slope)
 
         digits = digits_for(change, margin)
 
         def amount(value: float) -> str:
-            if scale.is_log:
+            if transform.is_log:
                 return f"{number(100 * math.expm1(min(value, 700)), digits)}%"
             return labels.amount(number(value, digits), outcome)
 
@@ -154,12 +156,8 @@ class _Teller:
         interval = (
             "no interval" if math.isnan(margin) else f"95% interval {amount(low)} to {amount(high)}"
         )
-        if low <= 0 <= high:
-            return Effect(
-                f"{subject} goes with no clear difference in {labels.name(outcome)}.", interval
-            )
-        direction = "higher" if change > 0 else "lower"
         size = amount(change).replace("−", "", 1) if change < 0 else amount(change)
-        return Effect(
-            f"{subject} goes with {labels.name(outcome)} that is {size} {direction}.", interval
-        )
+        finding = f"{labels.of(outcome)} that is {size} {'higher' if change > 0 else 'lower'}"
+        if low <= 0 <= high:
+            finding = f"no clear difference in {labels.of(outcome)}"
+        return Span(f"{subject} goes with {finding}. "), Span(interval, "aside")

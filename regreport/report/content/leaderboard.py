@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from regreport.judging.flags import KINDS, Flag
+from regreport.report.document import Cell, Row, Table, numeric
 from regreport.report.glossary import headers
-from regreport.report.grid import Cell, Grid, Row
 from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
@@ -37,33 +37,28 @@ def shortlist(result: Result) -> list[Fit]:
 
 def leaderboard(
     result: Result, shown: Sequence[Fit], alarms: Mapping[str | None, list[Flag]], labels: Labels
-) -> Grid:
-    unit, standings, select = (
-        result.design.outcome,
-        result.ranking.standings,
-        result.design.options.select,
-    )
+) -> Table:
+    outcome, standings = result.design.outcome, result.ranking.standings
+    select = result.design.options.select
     criteria = [] if select in ("cv", "adj_r2") else [select]
 
     def figures(fit: Fit) -> list[Cell]:
         coded = fit.coded
-        own_scale = "other scale" if coded.transform != unit else ""
-        miss = labels.error(fit.held_out.rmse, unit if coded.comparable else coded.transform)
+        own_scale = "other scale" if coded.transform != outcome else ""
+        miss = labels.miss(fit.held_out.rmse, outcome if coded.comparable else coded.transform)
         return [
-            Cell(miss, "" if coded.comparable else own_scale),
-            Cell(score(fit.held_out.r2)),
-            Cell(score(fit.r2), own_scale),
-            Cell(score(fit.adj_r2), own_scale),
-            *(Cell(number(getattr(fit, criterion), 5)) for criterion in criteria),
-            Cell(f"{fit.p:,}"),
+            miss._replace(detail="" if coded.comparable else own_scale),
+            numeric(fit.held_out.r2, score),
+            *(Cell(score(r2), r2, own_scale) for r2 in (fit.r2, fit.adj_r2)),
+            *(numeric(getattr(fit, criterion), number, 5) for criterion in criteria),
+            numeric(fit.p),
         ]
 
     def entry(name: str, standing: str, cells: list[Cell]) -> Row:
         formula = clipped(result.entries.formulas[name], 150)
         raised = [KINDS[flag.code].tag for flag in alarms.get(name, ()) if flag.severity != "note"]
-        return Row(
-            [Cell(name, formula), Cell(standing.capitalize(), ", ".join(raised)), *cells], standing
-        )
+        words = Cell(name, detail=formula), Cell(standing.capitalize(), detail=", ".join(raised))
+        return Row([*words, *cells], standing)
 
     rows = [entry(fit.name, standings[fit.name], figures(fit)) for fit in shown]
     blank = [Cell(UNDEFINED)] * (5 + len(criteria))
@@ -76,7 +71,7 @@ def leaderboard(
         "Typical miss and held-out R² are measured on rows that the model had not seen. "
         "An R² of 1 is perfect. The last row is the score to beat."
     )
-    return Grid("Leaderboard", ["Model", *columns], rows, 2, note + _left_out(result, shown))
+    return Table("Leaderboard", ["Model", *columns], rows, 2, note + _left_out(result, shown))
 
 
 def _left_out(result: Result, shown: Sequence[Fit]) -> str:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from regreport.judging.flags import KINDS
 from regreport.options import CRITERIA
+from regreport.report.document import Cell, Highlights, plain
 from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
-from regreport.wording import count, quoted, score
+from regreport.wording import count, percent, quoted, score
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,11 @@ class Verdict:
 
 
 def verdict(result: Result, labels: Labels) -> Verdict:
-    ranking, unit, mean = result.ranking, result.design.outcome, result.mean
-    best, outcome = ranking.best, labels.outcome(unit)
+    ranking, transform, mean = result.ranking, result.design.outcome, result.mean
+    best, outcome = ranking.best, labels.of_outcome(transform)
 
     def misses(fit: Fit) -> str:
-        return labels.error(fit.held_out.rmse, unit)
+        return plain(labels.miss(fit.held_out.rmse, transform).text)
 
     shown = best or min(
         (f for f in result.fits if f.coded.comparable), key=lambda f: f.held_out.loss
@@ -51,6 +52,17 @@ def verdict(result: Result, labels: Labels) -> Verdict:
     if rivals:
         return Verdict(f'Too close to call: use "{best.name}" or {quoted(rivals[:1])}.', reasons)
     return Verdict(f'Use "{best.name}".', reasons)
+
+
+def highlights(result: Result, labels: Labels) -> Iterator[Highlights]:
+    if not (best := result.ranking.best):
+        return
+    misses = (labels.miss(fit.held_out.rmse, result.design.outcome) for fit in (best, result.mean))
+    meanings = "typical miss on unseen rows", "typical miss when guessing the average"
+    cells = [miss._replace(detail=meaning) for miss, meaning in zip(misses, meanings, strict=True)]
+    if (share := best.held_out.r2) > 0:
+        cells.append(Cell(percent(share), share, "of the variation is predicted"))
+    yield Highlights(cells)
 
 
 def _why_none(result: Result, closest: Fit) -> Iterator[str]:

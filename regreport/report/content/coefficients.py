@@ -6,20 +6,31 @@ from itertools import groupby
 
 from regreport.design.coding import Subterm
 from regreport.formula.parsing import Term, term_label
-from regreport.report.grid import Cell, Grid, Row
+from regreport.report.document import Block, Cell, Fold, Folds, Row, Table, as_code
 from regreport.report.labels import Labels
 from regreport.scoring.fit import Fit
-from regreport.wording import UNDEFINED, count, digits_for, number
+from regreport.wording import UNDEFINED, count, digits_for, number, quoted
 
-SIDE_BY_SIDE = 4
+_SIDE_BY_SIDE = 4
 _LONG_RUN = 8
 _SHOWN_OF_RUN = 3
 _MOST_ROWS = 40  # for each model
 _MOST_FOLDED_ROWS = 300
 
 
-def coefficients(fits: Sequence[Fit], labels: Labels) -> tuple[Grid, Grid | None]:
-    """The table, and one of the rows that were folded out of it."""
+def coefficients(shown: Sequence[Fit], labels: Labels) -> list[Block]:
+    """The leaders' table. The rows folded out of it, and the other models, come beneath."""
+    leaders, *more = _tables(shown[:_SIDE_BY_SIDE], labels)
+    for start in range(_SIDE_BY_SIDE, len(shown), _SIDE_BY_SIDE):
+        fits = shown[start : start + _SIDE_BY_SIDE]
+        title = f"Coefficients of {quoted(fit.name for fit in fits)}"
+        more.append(_tables(fits, labels)[0]._replace(title=title, note=""))
+    folds = [Fold(table.title, [table]) for table in more]
+    return [leaders, Folds("More coefficients", folds)] if folds else [leaders]
+
+
+def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
+    """The table, and one of any rows that were folded out of it."""
     owners: dict[str, tuple[Term, Subterm, int]] = {}
     for fit in fits:
         for term, subterm in fit.coded.coded_terms:
@@ -32,29 +43,30 @@ def coefficients(fits: Sequence[Fit], labels: Labels) -> tuple[Grid, Grid | None
 
     def line(name: str) -> Row:
         _, subterm, at = owners[name]
-        heading = (
-            Cell(reader_name(subterm, at, labels)) if labels.names else Cell(name, is_code=True)
-        )
-        return Row([heading, *(column.cell(name) for column in columns)])
+        heading = labels.of_coefficient(subterm, at) if labels.given else as_code(name)
+        return Row([Cell(heading), *(column.cell(name) for column in columns)])
 
-    def summary(label: str, names: list[str]) -> Row:
-        return Row([Cell(label), *(column.tally(names) for column in columns)], "folded")
+    def tally(heading: str, names: list[str]) -> Row:
+        return Row([Cell(heading), *(column.tally(names) for column in columns)], "folded")
 
     rows: list[Row] = []
     folded: list[str] = []
     cut: list[str] = []
     for term, group in groupby(names, key=lambda name: owners[name][0]):
         run = list(group)
+        if withheld := [name for name in run if name in labels.identifiers.stand_ins]:
+            rows.append(tally(f"{term_label(term)}: an identifier's levels are withheld", withheld))
+            run = [name for name in run if name not in labels.identifiers.stand_ins]
         if not any(column.has_room_for(run) for column in columns):
             cut += run
             continue
         shown = _SHOWN_OF_RUN if len(run) > _LONG_RUN else len(run)
         rows += map(line, run[:shown])
         if rest := run[shown:]:
-            rows.append(summary(f"… and {len(rest):,} more for {term_label(term)}", rest))
+            rows.append(tally(f"… and {len(rest):,} more for {term_label(term)}", rest))
             folded += rest
     if cut:
-        rows.append(summary(f"… and {count(len(cut), 'more coefficient')}", cut))
+        rows.append(tally(f"… and {count(len(cut), 'more coefficient')}", cut))
     folded = cut + folded
 
     headers = ["Term", *(fit.name for fit in fits)]
@@ -62,25 +74,15 @@ def coefficients(fits: Sequence[Fit], labels: Labels) -> tuple[Grid, Grid | None
         "Each estimate is shown with its 95% interval. A blank means that the model lacks the term."
     )
     if len({fit.coded.transform for fit in fits}) > 1:
-        rows.insert(
-            0,
-            Row(
-                [
-                    Cell("Outcome"),
-                    *(Cell(f.coded.candidate.response.label, is_code=True) for f in fits),
-                ]
-            ),
-        )
-    if not folded:
-        return Grid("Coefficients", headers, rows, note=note), None
-    beyond = len(folded) - _MOST_FOLDED_ROWS
-    more = Grid(
-        count(len(folded), "more coefficient"),
-        headers,
-        [line(name) for name in folded[:_MOST_FOLDED_ROWS]],
-        note=f"The last {beyond:,} are in the JSON result only." if beyond > 0 else "",
-    )
-    return Grid("Coefficients", headers, rows, note=note), more
+        outcomes = (Cell(as_code(fit.coded.candidate.response.label)) for fit in fits)
+        rows.insert(0, Row([Cell("Outcome"), *outcomes]))
+    tables = [Table("Coefficients", headers, rows, note=note)]
+    if folded:
+        beyond = len(folded) - _MOST_FOLDED_ROWS
+        note = f"The last {beyond:,} are in the JSON result only." if beyond > 0 else ""
+        rows = [line(name) for name in folded[:_MOST_FOLDED_ROWS]]
+        tables.append(Table(count(len(folded), "more coefficient"), headers, rows, note=note))
+    return tables
 
 
 class _Column:
@@ -100,24 +102,12 @@ class _Column:
         self._shown += 1
         estimate, margin = self._figures[name]
         if math.isnan(estimate):
-            return Cell(UNDEFINED, "repeats other terms")
+            return Cell(UNDEFINED, detail="repeats other terms")
         digits = digits_for(estimate, margin)
         interval = f"{number(estimate - margin, digits)} to {number(estimate + margin, digits)}"
-        return Cell(number(estimate, digits), "no interval" if math.isnan(margin) else interval)
+        detail = "no interval" if math.isnan(margin) else interval
+        return Cell(number(estimate, digits), estimate, detail)
 
     def tally(self, names: list[str]) -> Cell:
         present = sum(name in self._figures for name in names)
         return Cell(f"{present:,} more" if present else "")
-
-
-def reader_name(subterm: Subterm, at: int, labels: Labels) -> str:
-    """Such as 'species: Gentoo × age', where statsmodels has `species[T.Gentoo]:age`."""
-    parts = (
-        ": ".join([labels.name(factor.plain), *[labels.level(_level(suffix))] * bool(suffix)])
-        for factor, suffix in subterm.parts[at]
-    )
-    return " × ".join(parts) or subterm.names[at]
-
-
-def _level(suffix: str) -> str:
-    return suffix[1:-1].removeprefix("T.") if suffix.startswith("[") else suffix.lstrip(".")

@@ -1,0 +1,1 @@
+"""What a report says, and in which order. Start at `outline.py`."""

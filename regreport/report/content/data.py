@@ -1,0 +1,46 @@
+"""The whole result as plain data, for programs to read."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regreport.report.content.method import basis, method
+from regreport.report.content.verdict import verdict
+from regreport.report.labels import Labels
+from regreport.result import tables
+from regreport.result.record import Result
+
+SCHEMA_VERSION = 1
+
+
+def data(result: Result, labels: Labels, title: str, notes: list[str]) -> dict[str, Any]:
+    def coefficients(*, standardized: bool) -> Any:
+        table = tables.coefficients(result, standardized=standardized)
+        terms = [labels.identifiers.stand_ins.get(term, term) for term in table["term"]]
+        return _records(table.assign(term=terms))
+
+    best = result.ranking.best
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "title": title,
+        "notes": notes,
+        "verdict": str(verdict(result, labels)),
+        "best": best.name if best else None,
+        "rows": {"given": result.design.summary.rows, "used": result.design.summary.n},
+        "table": _records(tables.leaderboard(result).reset_index()),
+        "flags": _records(tables.flags(result)),
+        "coefficients": coefficients(standardized=False),
+        "standardized_coefficients": coefficients(standardized=True),
+        "checks": _records(tables.checks(result).reset_index()),
+        "nested_tests": _records(tables.nested_tests(result)),
+        "diagnostics": _records(tables.diagnostics(result)),
+        "dropped": _records(tables.dropped(result)),
+        "method": {"Summary": basis(result), **method(result)},
+    }
+
+
+def _records(table: pd.DataFrame) -> Any:
+    """JSON has no NaN or infinity, so both become null."""
+    defined = table.notna() & ~table.isin([np.inf, -np.inf])
+    return table.astype(object).where(defined, None).to_dict("records")

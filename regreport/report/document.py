@@ -1,0 +1,140 @@
+"""What a report is made of. The content builds these, and a writer knows nothing else."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+
+from regreport.options import SECTIONS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PARTS = ("header", *SECTIONS, "footer")
+
+
+class Span(NamedTuple):
+    text: str
+    style: Literal["", "code", "strong", "aside"] = ""
+
+
+Text = str | tuple[Span, ...]  # never markup: a writer escapes all of it
+
+
+class Cell(NamedTuple):
+    text: Text
+    value: float | None = None  # the number that the text shows, unrounded
+    detail: str = ""  # in smaller type, beneath
+
+
+class Row(NamedTuple):
+    cells: Sequence[Cell]
+    tone: str = ""  # a hint for styling, never the only signal
+
+
+class Table(NamedTuple):
+    title: str
+    headers: Sequence[str]
+    rows: Sequence[Row]
+    text_columns: int = 1  # the rest hold numbers
+    note: str = ""
+
+
+class Paragraph(NamedTuple):
+    text: Text
+    is_quiet: bool = False
+
+
+class Bullets(NamedTuple):
+    items: Sequence[Text]
+
+
+class Definitions(NamedTuple):
+    entries: Sequence[tuple[str, Text]]
+
+
+class Highlights(NamedTuple):
+    """A few numbers in large type, each with its meaning as its detail."""
+
+    cells: Sequence[Cell]
+
+
+class Callout(NamedTuple):
+    tone: str  # one word, shown before the title
+    title: str
+    points: Sequence[Text]
+    closing: Text
+
+
+class Drawing(Protocol):
+    def figure(self, accent: str) -> "Figure": ...
+
+    def svg(self, name: str, description: str, accent: str | None) -> str:
+        """Without an accent, it is for use inside a page, and takes the page's colours."""
+
+
+class Chart(NamedTuple):
+    kind: str
+    title: str
+    caption: Text  # how to read it
+    summary: Text  # what it shows, for those who cannot see it
+    drawing: Drawing
+
+    def svg(self, accent: str | None = None) -> str:
+        return self.drawing.svg(self.kind, f"{self.title}. {plain(self.summary)}", accent)
+
+
+class Gallery(NamedTuple):
+    charts: Sequence[Chart]
+
+
+class Fold(NamedTuple):
+    """Closed until the reader opens it, in a format that can do that."""
+
+    title: str
+    blocks: "Sequence[Block]"
+
+
+class Folds(NamedTuple):
+    title: str  # for a format that opens them all at once
+    folds: Sequence[Fold]
+
+
+Block = Paragraph | Bullets | Definitions | Highlights | Callout | Table | Gallery | Fold | Folds
+
+
+class Section(NamedTuple):
+    name: str  # one of PARTS
+    heading: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Document:
+    """A section is built when a writer asks for it, and is None if the report leaves it out."""
+
+    title: str
+    has_own_title: bool
+    accent: str
+    templates: Path | None
+    page: Callable[[str], Section | None]  # the whole report
+    summary: Callable[[str], Section | None]  # what suits a terminal or a notebook
+    data: Callable[[], dict[str, Any]]  # every table in full, as lists, dicts, numbers and text
+
+
+def spans(text: Text) -> tuple[Span, ...]:
+    return (Span(text),) if isinstance(text, str) else text
+
+
+def plain(text: Text) -> str:
+    """For where there are no styles."""
+    marks = {"code": "`{}`", "aside": "({})"}
+    return "".join(marks.get(span.style, "{}").format(span.text) for span in spans(text))
+
+
+def as_code(text: str) -> Text:
+    return (Span(text, "code"),)
+
+
+def numeric(value: float, write: Callable[..., str] = "{:,}".format, *digits: int) -> Cell:
+    return Cell(write(value, *digits), value)

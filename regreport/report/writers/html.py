@@ -1,0 +1,117 @@
+"""One self-contained page."""
+
+from collections.abc import Iterable
+from html import escape
+
+from regreport.report.document import (
+    Block,
+    Bullets,
+    Callout,
+    Cell,
+    Definitions,
+    Document,
+    Fold,
+    Folds,
+    Gallery,
+    Highlights,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    spans,
+)
+from regreport.report.writers.templating import render
+from regreport.wording import clipped, printable
+
+_TAGS = {"code": "code", "strong": "b", "aside": "small"}
+
+
+def write(document: Document) -> str:
+    return render("report.html", document, document.page, _section, inline)
+
+
+def _section(section: Section) -> str:
+    name = section.name
+    heading = element("h1" if name == "header" else "h2", inline(section.heading))
+    content = f"{heading if section.heading else ''}\n{blocks(section.blocks)}"
+    if name in ("header", "footer"):
+        return element(name, content)
+    return element("section", content, {"class": f"rr-{name}"})
+
+
+def element(
+    tag: str, content: str | Iterable[str], attributes: dict[str, str] | None = None
+) -> str:
+    """The content is already HTML. An attribute with no value is left out."""
+    given = "".join(
+        f' {key}="{inline(value)}"' for key, value in (attributes or {}).items() if value
+    )
+    inner = content if isinstance(content, str) else "\n".join(["", *content, ""])
+    return f"<{tag}{given}>{inner}</{tag}>"
+
+
+def inline(text: Text) -> str:
+    escaped = ((escape(printable(span.text)), span.style) for span in spans(text))
+    return "".join(element(_TAGS[style], part) if style else part for part, style in escaped)
+
+
+def blocks(several: Iterable[Block]) -> str:
+    return "\n".join(map(_block, several))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(text, is_quiet):
+            return element("p", inline(text), {"class": "rr-quiet" * is_quiet})
+        case Bullets(items):
+            return element("ul", (element("li", inline(i)) for i in items), {"class": "rr-list"})
+        case Definitions(entries):
+            pairs = (element("dt", inline(t)) + element("dd", inline(m)) for t, m in entries)
+            return element("dl", pairs)
+        case Highlights(cells):
+            lines = (f"<li><b>{inline(cell.text)}</b> {inline(cell.detail)}</li>" for cell in cells)
+            return element("ul", lines, {"class": "rr-figures"})
+        case Callout(tone, title, points, closing):
+            heading = f"<h3><span>{inline(tone.capitalize())}</span> {inline(title)}</h3>"
+            body = blocks([*map(Paragraph, points), Paragraph(closing, is_quiet=True)])
+            return element("div", [heading, body], {"class": "rr-caution", "data-tone": tone})
+        case Table():
+            return _table(block)
+        case Gallery(charts):
+            figures = (
+                f"<figure>\n<figcaption><h3>{inline(chart.title)}</h3>"
+                f"{_block(Paragraph(chart.caption, True))}</figcaption>\n{chart.svg()}\n</figure>"
+                for chart in charts
+            )
+            return element("div", figures, {"class": "rr-gallery"})
+        case Fold(title, inside):
+            return element("details", [element("summary", inline(title)), blocks(inside)])
+        case Folds(_, folds):
+            return blocks(folds)
+
+
+def _table(table: Table) -> str:
+    classes = ["rr-n" * (at >= table.text_columns) for at in range(len(table.headers))]
+    # On a phone, each cell is shown under its own copy of the header.
+    labelled = [
+        {"class": name, "data-label": clipped(header, 60)}
+        for name, header in zip(classes, table.headers, strict=True)
+    ]
+
+    def cell(at: int, own: Cell) -> str:
+        content = inline(own.text) + (element("small", inline(own.detail)) if own.detail else "")
+        if at == 0:
+            return element("th", content, {"scope": "row"})
+        return element("td", content, labelled[at] if content else None)
+
+    headers = (
+        element("th", inline(header), {"scope": "col", "class": name})
+        for name, header in zip(classes, table.headers, strict=True)
+    )
+    rows = (
+        element("tr", (cell(*each) for each in enumerate(row.cells)), {"data-tone": row.tone})
+        for row in table.rows
+    )
+    parts = [element("thead", element("tr", headers)), element("tbody", rows)]
+    note = f"\n{_block(Paragraph(table.note, is_quiet=True))}" if table.note else ""
+    return element("table", parts, {"aria-label": table.title}) + note
