@@ -10,12 +10,14 @@ from regreport.execution.source import Source, open_source
 from regreport.formula.candidates import CandidateSet, Formulas, read_candidates
 from regreport.formula.names import Scope
 from regreport.formula.parsing import Parser
+from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.judging.judgement import judge
 from regreport.judging.thresholds import Thresholds
 from regreport.options import Intercept, Options, Splitter
 from regreport.progress import showing_progress
 from regreport.quiet import quiet_numerics
 from regreport.result.comparison import Comparison
+from regreport.result.record import Result
 from regreport.scoring.engine import Fits, fit_all
 
 
@@ -70,8 +72,22 @@ def compare(
     _check_option_columns(options, scope)
     with quiet_numerics(), showing_progress(progress):
         entries = read_candidates(formulas, Parser(scope, options.columns.values()), intercept)
-        fits = _fit_the_sound(source, entries, options)
-        return Comparison(judge(entries, fits, thresholds))
+        fits, model_frame = _fit_the_sound(source, entries, options)
+        shown, nested, flags, ranking = judge(entries, fits, thresholds)
+        return Comparison(
+            Result(
+                entries=entries,
+                design=fits.design,
+                method=fits.method,
+                limits=thresholds,
+                fits=shown,
+                mean=fits.mean,
+                nested=nested,
+                flags=flags,
+                ranking=ranking,
+                model_frame=model_frame,
+            )
+        )
 
 
 def _check_option_columns(options: Options, scope: Scope) -> None:
@@ -82,14 +98,20 @@ def _check_option_columns(options: Options, scope: Scope) -> None:
             raise RegreportError(f"`{option}` {fault}") from None
 
 
-def _fit_the_sound(source: Source, entries: CandidateSet, options: Options) -> Fits:
+def _fit_the_sound(
+    source: Source, entries: CandidateSet, options: Options
+) -> tuple[Fits, ModelFrame | None]:
     """Start again after each rejection, so that a bad candidate costs the others no rows."""
-    while entries.candidates:
+    while candidates := list(entries.candidates.values()):
+        factors = tuple(dict.fromkeys(factor for c in candidates for factor in c.factors))
+        responses = dict.fromkeys(candidate.response for candidate in candidates)
+        groupings = dict.fromkeys(filter(None, [options.held_out_together, options.cluster]))
+        rows = source.load(Recipe(factors, options.weights, tuple(groupings)))
         try:
-            design = build_design(source, list(entries.candidates.values()), options)
+            design = build_design(candidates, rows.summarise(responses), options)
             if entries.faults and options.errors == "raise":
                 break
-            return fit_all(design)
+            return fit_all(design, rows), rows.model_frame and rows.model_frame.only(factors)
         except RejectedError as rejected:
             entries.reject(rejected.faults)
     raise entries.error()

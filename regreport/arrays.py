@@ -28,3 +28,8 @@ def row_dots(left: Array, right: Array) -> Array:
     """The dot product of each row of `left` with the same row of `right`."""
     products: Array = left[:, None, :] @ right[:, :, None]
     return products[:, 0, 0]
+
+
+def run_starts(codes: Array) -> Array:
+    """Where each run of equal codes begins."""
+    return np.flatnonzero(np.diff(codes, prepend=-1))

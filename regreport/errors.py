@@ -33,3 +33,10 @@ def require_choice(option: str, value: object, choices: Collection[object]) -> N
     if not any(isinstance(value, type(choice)) and value == choice for choice in choices):
         listed = ", ".join(map(repr, choices))
         raise RegreportError(f"`{option}` cannot be {value!r}. Choose from {listed}.")
+
+
+def needs_all_rows(what: str) -> RegreportError:
+    return RegreportError(
+        f"{what} needs all rows in one place, and this is a Dask frame. Do without it, "
+        "or compare a sample in memory: `frame.sample(frac=0.01).compute()`."
+    )

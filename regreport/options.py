@@ -76,10 +76,6 @@ class Options:
         return self.cluster if self.groups is None else self.groups
 
     @property
-    def robust(self) -> bool:
-        return self.cluster is not None or self.cov_type != "nonrobust"
-
-    @property
     def columns(self) -> dict[str, str]:
         """The columns that options name, by option."""
         named = {"weights": self.weights, "groups": self.groups, "cluster": self.cluster}

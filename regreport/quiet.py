@@ -1,9 +1,7 @@
-"""Settings of the whole process, which we borrow while we work."""
+"""How numerical libraries behave while we work."""
 
-import gc
-import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from threading import Lock
 
 import numpy as np
@@ -11,35 +9,16 @@ import scipy.linalg  # noqa: F401 (loads a second BLAS, which the controller mus
 from threadpoolctl import ThreadpoolController
 
 _BLAS = ThreadpoolController()
-_lock, _silence, _calls = Lock(), ExitStack(), 0
+_limiting = Lock()
 
 
 @contextmanager
 def quiet_numerics() -> Iterator[None]:
-    """Undefined figures become NaN without a warning. Calls from several threads may overlap."""
-    global _calls
-    with _lock:
-        _calls += 1
-        if is_first := _calls == 1:
-            _silence.enter_context(warnings.catch_warnings(action="ignore"))
-    try:
-        with _tuned() if is_first else nullcontext(), np.errstate(all="ignore"):
-            yield
-    finally:
-        with _lock:
-            _calls -= 1
-            if not _calls:
-                _silence.close()
-
-
-@contextmanager
-def _tuned() -> Iterator[None]:
-    """BLAS leaves threading to us. Only the thread that limited it can undo that."""
-    # Full collections would go over every candidate's results again and again. Young ones go on.
-    young, middle, old = gc.get_threshold()
-    gc.set_threshold(young, middle, 100 * old)
-    try:
-        with _BLAS.limit(limits=1, user_api="blas"):
-            yield
-    finally:
-        gc.set_threshold(young, middle, old)
+    """Undefined figures become NaN without a warning, and BLAS leaves threading to us."""
+    with ExitStack() as stack:
+        # Of calls that overlap, only the first knows the setting to put back.
+        if _limiting.acquire(blocking=False):
+            stack.callback(_limiting.release)
+            stack.enter_context(_BLAS.limit(limits=1, user_api="blas"))
+        stack.enter_context(np.errstate(all="ignore"))
+        yield

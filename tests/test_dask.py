@@ -87,6 +87,14 @@ def test_what_depends_on_other_rows_is_refused_by_name(parts, term):
     assert term in str(raised.value)
 
 
+def test_folds_hold_when_rows_arrive_in_another_order_on_each_pass():
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 41))).add_prefix("v")
+    steady = dd.from_pandas(noise, npartitions=3)
+    restless = steady.map_partitions(lambda part: part.sample(frac=1), meta=noise[:0])
+    spread, local = (rr.compare(d, "v0 ~ .", cv=4).table.cv_r2.item() for d in (restless, noise))
+    assert spread == pytest.approx(local)
+
+
 def test_what_needs_all_rows_is_refused(parts):
     cmp = rr.compare(parts, "y ~ a")
     for wish in (

@@ -107,9 +107,22 @@ def test_the_number_of_threads_changes_no_digit(monkeypatch):
     assert len(results) == 1
 
 
+def test_other_threads_keep_their_warnings_and_their_garbage_collector(data):
+    def settings():
+        return list(warnings.filters), gc.get_threshold(), gc.isenabled()
+
+    def spy(x):
+        meanwhile.append(settings())
+        return x
+
+    meanwhile = []
+    rr.compare(data, "y ~ spy(a)")
+    assert meanwhile[0] == settings()
+
+
 def test_overlapping_calls_leave_the_process_as_it_was(data):
     def settings():
-        return list(warnings.filters), gc.get_threshold(), threadpool_info()
+        return threadpool_info()
 
     def compare(meanwhile):
         def held(x):

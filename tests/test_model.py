@@ -1,3 +1,6 @@
+import pickle
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -117,3 +120,73 @@ def test_results_predict_a_single_row(data):
     results = rr.compare(data, "y ~ a + kind")["M1"].results
     for row in data.iloc[0], {"a": data.a[0], "kind": data.kind[0]}:
         assert list(results.predict(row)) == approx([results.fittedvalues[0]])
+
+
+@pytest.mark.parametrize("others", [[], ["y ~ a"], ["np.sqrt(y) ~ b"]])
+def test_predictions_are_in_the_columns_units_whatever_the_other_candidates(data, new, others):
+    model = rr.compare(data, ["np.log(y) ~ a + kind", *others])["M1"]
+    theirs = stock("np.log(y) ~ a + kind", data)
+    predicted, logged = model.predict(new), model.predict(new, scale="fitted")
+    assert list(predicted) == approx(
+        list(np.exp(theirs.predict(new)) * np.exp(theirs.resid).mean())
+    )
+    assert list(logged) == approx(list(theirs.predict(new)))
+    assert (predicted.name, logged.name) == ("y", "np.log(y)")
+    ends = model.predict(new, "prediction", scale="fitted")[["lower", "upper"]]
+    assert ends.to_numpy() == approx(theirs.get_prediction(new).conf_int(obs=True))
+
+
+def test_a_model_keeps_its_own_columns_and_a_comparison_those_that_it_used(data):
+    data = data.assign(unused="never " + data.kind, rival="rival " + data.kind)
+    cmp = rr.compare(data, ["y ~ a", "y ~ rival"])
+    assert b"never" not in pickle.dumps(cmp)
+    assert b"rival" in pickle.dumps(cmp)
+    assert b"rival" not in pickle.dumps(cmp["M1"])
+    assert pickle.loads(pickle.dumps(cmp["M1"])).results.ssr == approx(stock("y ~ a", data).ssr)
+
+
+def test_predicting_never_goes_back_to_the_fitted_rows(data, new):
+    lengths = []
+
+    def doubled(values):
+        lengths.append(len(values))
+        return 2 * values
+
+    model = rr.compare(data, "y ~ doubled(a) + bs(w, df=4)")["M1"]
+    lengths.clear()
+    model.predict(new)
+    assert lengths == [len(new)]
+    sizes = [
+        len(
+            pickle.dumps(
+                rr.compare(generated(rows), "y ~ bs(a, df=4) + poly(b, 2)")["M1"]._predictor
+            )
+        )
+        for rows in (300, 30_000)
+    ]
+    assert sizes[0] == approx(sizes[1], abs=20)
+
+
+def test_many_rows_are_predicted_in_blocks_on_the_models_own_columns():
+    data = generated(60_000).assign(shop=lambda d: d.index % 200)
+    cmp, theirs = (
+        rr.compare(data[:2000], ["y ~ a", "y ~ a + C(shop)"]),
+        stock("y ~ a + C(shop)", data[:2000]),
+    )
+    for name, most in ("M1", 12e6), ("M2", 50e6):  # the whole matrix would take 96 MB
+        tracemalloc.start()
+        predicted = cmp[name].predict(data, "confidence").predicted
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < most
+    assert list(predicted[::997]) == approx(list(theirs.predict(data[::997])))
+
+
+@pytest.mark.parametrize("cov_type", ["nonrobust", "HC1"])
+@pytest.mark.parametrize("options", [{}, {"skip_single": True, "combine_terms": ["kind"]}])
+def test_results_test_each_term_as_a_whole(data, cov_type, options):
+    ours = rr.compare(data, "y ~ a * kind + flag", cov_type=cov_type)["M1"].results
+    theirs = stock("y ~ a * kind + flag", data, cov_type=cov_type)
+    tables = [each.wald_test_terms(scalar=True, **options).table for each in (ours, theirs)]
+    pd.testing.assert_frame_equal(*tables, check_dtype=False)
+    assert ours.fvalue == approx(theirs.fvalue)

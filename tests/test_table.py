@@ -19,9 +19,9 @@ from regreport.frame.table import Table
 
 
 def test_a_narrowed_model_frame_lets_go_of_the_rest():
-    block = np.random.default_rng(0).uniform(1, 2, (50, 4))
+    block = np.random.default_rng(0).uniform(1, 2, (50, 7))
     block[3, 2] = np.nan
-    frame = pd.DataFrame(block, columns=list("abcw"), copy=False).assign(who="PRIVATE")
+    frame = pd.DataFrame(block, columns=list("abcwxyz"), copy=False).assign(who="PRIVATE")
     a, log_b, c = map(Scope(list(frame), {}, 50).expression, ["a", "log(b)", "c"])
     narrow = ModelFrame(Table(frame), Recipe((a, log_b, c), "w")).only([a, log_b])
     expected, alive = np.delete(block, 3, 0), [weakref.ref(block), weakref.ref(frame)]

@@ -6,7 +6,6 @@ from sklearn import model_selection as sk
 from support import codes, figures, generated, refit_errors, rms, stock
 
 import regreport as rr
-from regreport.scoring import engine
 
 pytestmark = pytest.mark.usefixtures("short_blocks")
 
@@ -63,6 +62,28 @@ def test_many_groups_go_into_ten_folds_and_never_leak():
     grouped = rr.compare(data, "y ~ C(person)", groups="person")
     assert "10 folds of whole groups" in grouped.to_json()
     assert grouped.table.cv_r2.item() < 0 < 0.9 < figures(data, "y ~ C(person)", cv=10).cv_r2
+
+
+@pytest.mark.parametrize("rows", [90, 20_000])
+@pytest.mark.parametrize("formula", ["y ~ a + kind", "flag ~ kind", "size ~ a"])
+def test_folds_do_not_depend_on_the_order_of_the_rows(formula, rows):
+    data = generated(rows)
+    orders = data, data.sample(frac=1, random_state=0), data.sort_values("a")
+    scores = [figures(each, formula, cv=5).cv_rmse for each in orders]
+    assert scores == approx([scores[0]] * 3, rel=1e-10)
+    # Identical rows are spread over the folds, so no fold takes away all of a kind.
+    assert scores[0] == approx(figures(data, formula).cv_rmse, rel=3 / rows)
+
+
+@pytest.mark.parametrize("order", ["y", "c"])
+def test_the_standard_error_of_a_gap_holds_where_rows_share_buckets(order):
+    data = generated(9000).sort_values(order).eval("y = y + 0.06 * c")
+    formulas = ["y ~ a + b + kind", "y ~ a + b + kind + c"]
+    small, large = (stock(f, data).get_influence().resid_press ** 2 for f in formulas)
+    distance = (small - large).mean() / pd.Series(small - large).sem()
+    for share, standing in (0.9, "behind"), (1.1, "recommended"):
+        limits = rr.Thresholds(tie_standard_errors=distance * share)
+        assert rr.compare(data, formulas, thresholds=limits).table.standing["M1"] == standing
 
 
 def test_k_fold_is_seeded_and_close_to_leave_one_out():
@@ -126,10 +147,9 @@ def test_a_wild_but_estimable_row_is_held_out_exactly():
     assert figures(data, "y ~ b").cv_rmse == approx(rms(errors), rel=1e-5)
 
 
-@pytest.mark.parametrize(("anchors", "others"), [(24, 0), (0, 0), (24, 110)])
+@pytest.mark.parametrize("others", [0, 110])
 @pytest.mark.parametrize("groups", [None, "site"])
-def test_a_tie_is_a_gap_within_its_standard_error(groups, anchors, others, monkeypatch):
-    monkeypatch.setattr(engine, "_ANCHORS", anchors)
+def test_a_tie_is_a_gap_within_its_standard_error(groups, others):
     data = generated(9000 if groups else 30)
     units = data.site if groups else data.index.to_series()
     splits = list(sk.LeaveOneGroupOut().split(data, groups=units))

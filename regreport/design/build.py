@@ -1,26 +1,18 @@
-"""The design: every candidate's place in the shared matrices, and the way over their rows."""
+"""The design: every candidate's place in the shared matrices."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import accumulate
-from typing import TypeVar
+from functools import cached_property
 
 from regreport.design.coding import CodedTerm, Coder, Coding, Subterm
 from regreport.design.responses import ResponseTransform, find_transforms
 from regreport.design.shared_matrix import SharedMatrix, share_matrices
 from regreport.design.vetting import vet
 from regreport.errors import FormulaError, RegreportError, RejectedError
-from regreport.execution.blocks import Block, BlockPlan, Together
-from regreport.execution.source import Rows, Source
 from regreport.formula.parsing import Candidate, Term
-from regreport.frame.model_frame import Recipe
-from regreport.frame.summary import DataSummary, summarise
+from regreport.frame.summary import DataSummary
 from regreport.options import Options
-from regreport.validation.folds import plan_folds
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +26,7 @@ class CodedCandidate:
     response: int  # its column in the matrix
     transform: ResponseTransform
     comparable: bool
-    converted: bool  # whether its errors are converted to the units of the scale's base
+    converted: bool  # whether its errors are converted to the units of the transform's base
 
     @cached_property
     def columns(self) -> list[int]:
@@ -69,62 +61,42 @@ class Design:
     outcome: ResponseTransform  # the scale on which errors are compared
     summary: DataSummary
     options: Options
-    rows: Rows
-    plan: BlockPlan
-
-    def sweep(self, task: Callable[[Block], T], size: int, together: Together) -> T:
-        return self.rows.sweep(task, self.plan, size, together)
 
 
-def build_design(source: Source, candidates: Sequence[Candidate], options: Options) -> Design:
-    expressions = dict.fromkeys(factor for c in candidates for factor in c.factors)
-    responses = dict.fromkeys(candidate.response for candidate in candidates)
-    groupings = dict.fromkeys(filter(None, [options.held_out_together, options.cluster]))
-    rows = source.load(Recipe(tuple(expressions), options.weights, tuple(groupings)))
-    summary = rows.total(partial(summarise, responses))
+def build_design(candidates: Sequence[Candidate], summary: DataSummary, options: Options) -> Design:
     if not summary.rows:
         raise RegreportError("The data has no rows. Check the filter or the file that made it.")
     vet(candidates, summary)
 
-    scales = find_transforms(responses, summary)
-    unit = _unit(list(scales.values()), options)
-    scales.setdefault(unit.response, unit)
-    distinct = list(dict.fromkeys(scales.values()))
-    everyone = [*candidates, *(Candidate("", "", s.response, (), True) for s in distinct)]
+    responses = dict.fromkeys(candidate.response for candidate in candidates)
+    transforms = find_transforms(responses, summary)
+    outcome = _outcome(list(transforms.values()), options)
+    transforms.setdefault(outcome.response, outcome)
+    distinct = list(dict.fromkeys(transforms.values()))
+    everyone = [*candidates, *(Candidate("", "", each.response, (), True) for each in distinct)]
     coded_terms = _code(everyone, Coder(summary.factors))
-    outcomes = {response: Subterm((Coding(response),)) for response in scales}
+    left_sides = {response: Subterm((Coding(response),)) for response in transforms}
     needs = [
-        [*(subterm for _, subterm in terms), outcomes[candidate.response]]
+        [*(subterm for _, subterm in terms), left_sides[candidate.response]]
         for candidate, terms in zip(everyone, coded_terms, strict=True)
     ]
     built: list[CodedCandidate] = []
     matrices = share_matrices(needs, summary.n)
     for candidate, terms, shared in zip(everyone, coded_terms, matrices, strict=True):
-        scale, column = scales[candidate.response], shared.places[outcomes[candidate.response]][0]
-        comparable = scale.base == unit.base
-        converted = comparable and scale != unit
+        transform = transforms[candidate.response]
+        column = shared.places[left_sides[candidate.response]][0]
+        comparable = transform.base == outcome.base
+        place = len(built), candidate, terms, shared, column
         built.append(
-            CodedCandidate(
-                len(built), candidate, terms, shared, column, scale, comparable, converted
-            )
+            CodedCandidate(*place, transform, comparable, comparable and transform != outcome)
         )
-
-    folds = plan_folds(options, summary, candidates[0].response, rows.model_frame)
-    offsets = tuple(accumulate(summary.kept_by_part, initial=0))
-    plan = BlockPlan(
-        tuple(accumulate(summary.rows_by_part, initial=0)),
-        offsets,
-        summary.groupings,
-        options.held_out_together,
-        folds,
-    )
     means = dict(zip(distinct, built[len(candidates) :], strict=True))
-    return Design(built[: len(candidates)], means, unit, summary, options, rows, plan)
+    return Design(built[: len(candidates)], means, outcome, summary, options)
 
 
-def _unit(scales: list[ResponseTransform], options: Options) -> ResponseTransform:
+def _outcome(transforms: list[ResponseTransform], options: Options) -> ResponseTransform:
     """The first candidate's scale, or its column's own if related candidates differ."""
-    related = list(dict.fromkeys(scale for scale in scales if scale.base == scales[0].base))
+    related = list(dict.fromkeys(each for each in transforms if each.base == transforms[0].base))
     if len(related) == 1:
         return related[0]
     if options.select == "adj_r2":
@@ -134,7 +106,7 @@ def _unit(scales: list[ResponseTransform], options: Options) -> ResponseTransfor
             'Use `select="cv"`, which compares errors in the original units.'
         )
     plain = ResponseTransform(related[0].base, related[0].base)
-    return next((scale for scale in related if scale.matches(plain)), plain)
+    return next((each for each in related if each.matches(plain)), plain)
 
 
 def _code(candidates: Sequence[Candidate], coder: Coder) -> list[list[CodedTerm]]:

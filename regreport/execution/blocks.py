@@ -1,13 +1,8 @@
-"""Cutting a sample into blocks of rows, and spreading the work on them over threads."""
+"""Putting the usable rows in order, and cutting them into blocks."""
 
 import math
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import islice
-from typing import Literal, TypeVar
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -16,35 +11,62 @@ from regreport.arrays import Array
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.frame.model_frame import ModelFrame
 from regreport.frame.summary import Levels
-from regreport.validation.folds import Folds
 
-T = TypeVar("T")
-R = TypeVar("R")
-
-# Which rows a pass needs side by side: as in the frame, those of a cell, or those of a group too.
-Together = Literal["neighbours", "cells", "groups"]
-_NEARBY = 1 << 16  # rows are sorted into cells within stretches that stay in the processor's cache
 _FEWEST_ROWS, _VALUES_PER_CALL = 4096, 160_000
+_NEARBY = 1 << 16  # rows: a stretch that stays in the processor's cache
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-THREADS = min(_CORES or 1, 8)
+Key = Callable[["Part"], Array]  # a whole number from 0 up for each usable row, such as its fold
+Order = tuple[Key, ...]  # the first key is the most significant; with none, rows stay as they are
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A frame in memory, or one partition of a Dask frame."""
+
+    model_frame: ModelFrame
+    rows_before: int = 0
+    usable_before: int = 0
+    _keys: dict[Key, Array] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.model_frame.kept)
+
+    def __getitem__(self, key: Key) -> Array:
+        if key not in self._keys:
+            self._keys[key] = key(self)
+        return self._keys[key]
+
+    def blocks(self, most_rows: int, order: Order) -> Iterator["Block"]:
+        if not len(self):
+            return
+        ranked = _sorted_by([self[key] for key in order]) if order else None
+        size = math.ceil(len(self) / math.ceil(len(self) / most_rows))
+        for start in range(0, len(self), size):
+            run = slice(start, start + size)
+            chosen = run if ranked is None else as_slice(ranked[run])
+            positions = self.model_frame.kept[chosen]
+            rows = as_slice(positions)
+            weights = self.model_frame.weights(rows)
+            yield Block(self, self.usable_before + start, chosen, positions, rows, weights)
 
 
 @dataclass(frozen=True)
 class Block:
-    model_frame: ModelFrame
-    start: int  # rows of the data before this part of it
-    positions: Array  # in the part
+    part: Part
+    rows_before: int  # in this pass
+    chosen: Array | slice  # among the part's usable rows
+    positions: Array  # among all of its rows
     rows: Array | slice  # the same, as a slice if they are consecutive
     weights: Array | None
-    cells: Array | None
-    groups: dict[str, Array]  # each row's group, by grouping column
 
     def __len__(self) -> int:
         return len(self.positions)
 
+    def __getitem__(self, key: Key) -> Array:
+        return self.part[key][self.chosen]
+
     def raw(self, shared: SharedMatrix) -> Array:
-        return shared.matrix(self.model_frame, self.rows, len(self))
+        return shared.matrix(self.part.model_frame, self.rows, len(self))
 
     def whiten(self, matrix: Array, shift: Array) -> Array:
         """Centre and weight a raw matrix, in place."""
@@ -54,51 +76,24 @@ class Block:
         return matrix
 
     def labels(self, places: Array) -> Array:
-        index, positions = self.model_frame.table.index, self.positions[places]
+        index, positions = self.part.model_frame.table.index, self.positions[places]
         if isinstance(index, pd.RangeIndex):  # the usual case, at a tenth of the cost
             return index.start + index.step * positions
         return index.take(positions.ravel()).to_numpy(dtype=object).reshape(places.shape)
 
 
 @dataclass(frozen=True)
-class BlockPlan:
-    """What a part of the data must know of the whole to cut itself into blocks."""
+class Groups:
+    """The key that numbers each row's group in a column."""
 
-    starts: tuple[int, ...]  # rows before each part
-    offsets: tuple[int, ...]  # usable rows before each part
-    groupings: dict[str, Levels]
-    held_out_together: str | None
-    folds: Folds | None
+    column: str
+    levels: Levels = field(compare=False)
 
-    def cut(self, model_frame: ModelFrame, size: int, together: Together) -> Iterator[Block]:
-        kept = model_frame.kept
-        groups = {
-            g: model_frame.codes(g, levels.places, kept) for g, levels in self.groupings.items()
-        }
-        cells = order = None
-        if self.folds:
-            places = np.arange(len(kept))
-            held_out = groups.get(self.held_out_together or "")
-            cells = self.folds.cells(self.offsets[model_frame.part] + places, held_out)
-            if together == "groups" and groups:
-                order = _sorted_by(cells, *groups.values())
-            elif together != "neighbours":
-                order = _sorted_by(places // _NEARBY, cells)
-        size = math.ceil(len(kept) / math.ceil(len(kept) / size)) if len(kept) else size  # even
-        for start in range(0, len(kept), size):
-            chosen = slice(start, start + size) if order is None else order[start : start + size]
-            positions = kept[chosen]
-            consecutive = order is None and positions[-1] - positions[0] == len(positions) - 1
-            rows = slice(positions[0], positions[-1] + 1) if consecutive else positions
-            yield Block(
-                model_frame,
-                self.starts[model_frame.part],
-                positions,
-                rows,
-                model_frame.weights(rows),
-                None if cells is None else cells[chosen],
-                {name: codes[chosen] for name, codes in groups.items()},
-            )
+    def __call__(self, part: Part) -> Array:
+        return part.model_frame.codes(self.column, self.levels.places, part.model_frame.kept)
+
+    def __len__(self) -> int:
+        return len(self.levels.counts)
 
 
 def block_rows(lines: int) -> int:
@@ -106,29 +101,21 @@ def block_rows(lines: int) -> int:
     return max(_FEWEST_ROWS, _VALUES_PER_CALL // lines)
 
 
-def _sorted_by(*keys: Array) -> Array:
+def side_by_side(key: Key) -> Order:
+    """Long runs of each of a key's values, more cheaply than by sorting all rows."""
+    return _stretch, key
+
+
+def _stretch(part: Part) -> Array:
+    return np.arange(len(part)) // _NEARBY
+
+
+def as_slice(rows: Array) -> Array | slice:
+    """Consecutive rows can be read without a copy."""
+    is_run = rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all()
+    return slice(rows[0], rows[-1] + 1) if is_run else rows
+
+
+def _sorted_by(keys: list[Array]) -> Array:
     """Narrow keys sort by radix, which is several times faster."""
-    return np.lexsort([key.astype(np.min_scalar_type(key.max(initial=0))) for key in keys[::-1]])
-
-
-def in_threads(task: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """Results in order. Only a few run ahead, which bounds memory and lets Ctrl-C act at once."""
-
-    def quietly(item: T) -> R:
-        with np.errstate(all="ignore"):  # undefined figures are NaN, and are dealt with as such
-            return task(item)
-
-    if threads == 1:
-        yield from map(quietly, items)
-        return
-    remaining = iter(items)
-    pool = ThreadPoolExecutor(threads)
-    try:
-        running: deque[Future[R]] = deque(
-            pool.submit(quietly, item) for item in islice(remaining, 2 * threads)
-        )
-        while running:
-            yield running.popleft().result()
-            running.extend(pool.submit(quietly, item) for item in islice(remaining, 1))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    return np.lexsort([key.astype(np.min_scalar_type(key.max())) for key in keys[::-1]])

@@ -13,13 +13,14 @@ from dask import delayed
 from dask.base import get_scheduler
 from tqdm.dask import TqdmCallback
 
-from regreport.errors import RegreportError
-from regreport.execution.blocks import Block, BlockPlan, Together
+from regreport.arrays import Array
+from regreport.execution.blocks import Block, Order, Part
 from regreport.formula.expression import Constants, Expression, called
 from regreport.formula.transforms import USES_OTHER_ROWS, StatefulTransform, TransformState
 from regreport.frame.evaluation import Learned
 from regreport.frame.locality import depends_on_other_rows
 from regreport.frame.model_frame import ModelFrame, Recipe
+from regreport.frame.summary import DataSummary, summarise
 from regreport.frame.table import Table
 from regreport.progress import seconds_until_shown, tracked
 from regreport.sums import total
@@ -52,26 +53,21 @@ class DaskSource:
 
 
 class _Partitions:
-    in_memory = False
+    model_frame: ModelFrame | None = None
 
     def __init__(
         self, parts: Sequence[Any], recipe: Recipe, suspects: Collection[Expression] = ()
     ) -> None:
         self._parts, self._recipe, self._suspects = parts, recipe, suspects
 
-    def total(self, task: Callable[[ModelFrame], T]) -> T:
-        return self.run(partial(_vetted, task, self._suspects), "Counting")
+    def summarise(self, responses: Collection[Expression]) -> DataSummary:
+        task = partial(_vetted, partial(summarise, responses), self._suspects)
+        summary = self.run(task, "Counting")
+        self._before = np.cumsum([(0, *summary.rows_by_part), (0, *summary.kept_by_part)], axis=1).T
+        return summary
 
-    def sweep(
-        self, task: Callable[[Block], T], plan: BlockPlan, size: int, together: Together
-    ) -> T:
-        return self.run(partial(_sweep, task, plan, size, together), "Passing over the rows")
-
-    def model_frame(self, needed_by: str) -> ModelFrame:
-        raise RegreportError(
-            f"{needed_by} needs all rows in one place, and this is a Dask frame. Do without it, "
-            "or compare a sample in memory: `frame.sample(frac=0.01).compute()`."
-        )
+    def sweep(self, task: Callable[[Block], T], size: int, order: Order) -> T:
+        return self.run(partial(_sweep, task, size, order, self._before), "Passing over the rows")
 
     def run(self, task: Callable[[ModelFrame], T], stage: str) -> T:
         """The sums are added on the workers, and only their total comes back."""
@@ -115,13 +111,10 @@ def _on_partition(
 
 
 def _sweep(
-    task: Callable[[Block], T],
-    plan: BlockPlan,
-    size: int,
-    together: Together,
-    model_frame: ModelFrame,
+    task: Callable[[Block], T], size: int, order: Order, before: Array, model_frame: ModelFrame
 ) -> T:
-    return total(map(task, plan.cut(model_frame, size, together)))
+    part = Part(model_frame, *before[model_frame.part].tolist())
+    return total(map(task, part.blocks(size, order)))
 
 
 def _listener(expression: Expression) -> Expression:

@@ -1,11 +1,14 @@
 """Where the rows are."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Protocol, TypeVar
 
-from regreport.execution.blocks import THREADS, Block, BlockPlan, Together, in_threads
+from regreport.execution.blocks import Block, Order, Part
+from regreport.execution.threads import THREADS, in_threads
+from regreport.formula.expression import Expression
 from regreport.frame.model_frame import ModelFrame, Recipe
+from regreport.frame.summary import DataSummary, summarise
 from regreport.frame.table import Table
 from regreport.progress import tracked
 from regreport.sums import total
@@ -24,18 +27,13 @@ class Source(Protocol):
 class Rows(Protocol):
     """A source with a recipe applied to it."""
 
-    in_memory: bool
+    model_frame: ModelFrame | None  # all rows at once, where they are in memory
 
-    def total(self, task: Callable[[ModelFrame], T]) -> T:
-        """The task's results on every part of the data, added up."""
+    def summarise(self, responses: Collection[Expression]) -> DataSummary:
+        """The first pass, which the others need."""
 
-    def sweep(
-        self, task: Callable[[Block], T], plan: BlockPlan, size: int, together: Together
-    ) -> T:
+    def sweep(self, task: Callable[[Block], T], size: int, order: Order) -> T:
         """The task's results on every block of usable rows, added up."""
-
-    def model_frame(self, needed_by: str) -> ModelFrame:
-        """All rows at once."""
 
 
 class FrameSource:
@@ -49,23 +47,17 @@ class FrameSource:
 
 
 class _FrameRows:
-    in_memory = True
-
     def __init__(self, model_frame: ModelFrame) -> None:
-        self._model_frame = model_frame
+        self.model_frame: ModelFrame | None = model_frame
+        self._part = Part(model_frame)
 
-    def total(self, task: Callable[[ModelFrame], T]) -> T:
-        return task(self._model_frame)
+    def summarise(self, responses: Collection[Expression]) -> DataSummary:
+        return summarise(responses, self._part.model_frame)
 
-    def sweep(
-        self, task: Callable[[Block], T], plan: BlockPlan, size: int, together: Together
-    ) -> T:
-        blocks = math.ceil(len(self._model_frame.kept) / size)
-        sums = in_threads(task, plan.cut(self._model_frame, size, together), min(THREADS, blocks))
+    def sweep(self, task: Callable[[Block], T], size: int, order: Order) -> T:
+        blocks = math.ceil(len(self._part) / size)
+        sums = in_threads(task, self._part.blocks(size, order), min(THREADS, blocks))
         return total(tracked(sums, "Passing over the rows", blocks))
-
-    def model_frame(self, needed_by: str) -> ModelFrame:
-        return self._model_frame
 
 
 def open_source(data: Any) -> Source:

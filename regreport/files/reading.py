@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from regreport.errors import RegreportError
-from regreport.execution.blocks import THREADS, in_threads
+from regreport.execution.threads import THREADS, in_threads
 from regreport.files.cells import Evidence, TextColumn
 from regreport.files.header import name_key, tidy_name
 from regreport.files.quantities import Doubt

@@ -1,27 +1,18 @@
 """Several candidates of one shared matrix, evaluated together on a block of rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from regreport.arrays import Array
 from regreport.design.shared_matrix import SharedMatrix
-from regreport.execution.blocks import Block, block_rows
+from regreport.execution.blocks import Block
 from regreport.fitting.solution import Solution
 
 _BATCH = 32
 _ROUNDING_PER_ROW = 2e-16  # long sums of equal values, as in a dummy, round the same way each time
-_RESIDUALS_PER_BLOCK = 16_000_000  # so that progress shows, and Ctrl-C acts, within a moment
 _CHUNK = 16  # basis vectors at a time, so that their values stay in the processor's cache
-
-
-class Place(NamedTuple):
-    """Where a candidate is among the batches."""
-
-    batch: int
-    at: int
 
 
 class _Chunk(NamedTuple):
@@ -36,15 +27,15 @@ class _Chunk(NamedTuple):
 
 
 class Batch:
-    def __init__(self, solutions: Sequence[Solution], n: int) -> None:
-        self.solutions = solutions
+    def __init__(self, number: int, solutions: Sequence[Solution]) -> None:
+        self.number, self.solutions = number, solutions
         self.shared, self.shift = solutions[0].coded.shared, solutions[0].reduced.shift
         self.residual = np.array([solution.residual for solution in solutions])
         fitted = np.array([solution.fitted for solution in solutions])
         sizes = np.array([[np.linalg.norm(solution.coordinates)] for solution in solutions])
         self.unit_fitted = fitted * np.sqrt(solutions[0].reduced.weight) / np.where(sizes, sizes, 1)
         rounding = np.array([[solution.leverage_rounding] for solution in solutions])
-        self.full_leverage = 1 - rounding - _ROUNDING_PER_ROW * n
+        self.full_leverage = 1 - rounding - _ROUNDING_PER_ROW * solutions[0].df.n
         self._chunks = list(_chunks(solutions))
 
     def __len__(self) -> int:
@@ -60,38 +51,49 @@ class Batch:
         return leverage
 
 
-@dataclass(frozen=True)
 class Evaluation:
     """A batch on a block. Arrays are candidates by rows, and residuals are weighted."""
 
-    batch: Batch
-    block: Block
-    matrix: Array
-    residuals: Array
+    def __init__(self, batch: Batch, block: Block, matrix: Array) -> None:
+        self.batch, self.block, self.matrix = batch, block, matrix
+        self.residuals = batch.residual @ matrix
+        self._found: tuple[Array, Array, Array | None] | None = None
+
+    @property
+    def leverage(self) -> Array:
+        return self._leave_out()[0]
+
+    @property
+    def left_out(self) -> Array:
+        """The PRESS residuals e/(1 − h). They are 0 on the lone rows."""
+        return self._leave_out()[1]
+
+    @property
+    def lone(self) -> Array | None:
+        """The rows of leverage 1, if there are any."""
+        return self._leave_out()[2]
+
+    def _leave_out(self) -> tuple[Array, Array, Array | None]:
+        if self._found is None:  # before Python 3.12, `cached_property` would lock all threads
+            leverage, full = self.batch.leverage(self.matrix), self.batch.full_leverage
+            slack, lone = 1 - leverage, None
+            if leverage.max() > full.min():
+                lone = leverage > full
+                slack[lone] = np.inf
+            self._found = leverage, np.divide(self.residuals, slack, out=slack), lone
+        return self._found
 
 
-def make_batches(solutions: Sequence[Solution], n: int) -> list[Batch]:
-    by_column: dict[SharedMatrix, list[Solution]] = {}
+def make_batches(solutions: Sequence[Solution]) -> list[Batch]:
+    by_matrix: dict[SharedMatrix, list[Solution]] = {}
     for solution in sorted(solutions, key=lambda solution: solution.used):
-        by_column.setdefault(solution.coded.shared, []).append(solution)
-    return [
-        Batch(members[start : start + _BATCH], n)
-        for members in by_column.values()
-        for start in range(0, len(members), _BATCH)
-    ]
-
-
-def rows_at_once(batches: Sequence[Batch]) -> int:
-    lines = max(max(len(batch), batch.shared.width) for batch in batches)
-    return min(block_rows(lines), _RESIDUALS_PER_BLOCK // sum(map(len, batches)))
-
-
-def evaluations(batches: Sequence[Batch], block: Block) -> Iterator[Evaluation]:
-    shared = None
-    for batch in batches:
-        if batch.shared is not shared:
-            shared, matrix = batch.shared, block.whiten(block.raw(batch.shared), batch.shift)
-        yield Evaluation(batch, block, matrix, batch.residual @ matrix)
+        by_matrix.setdefault(solution.coded.shared, []).append(solution)
+    members = (
+        sharing[start : start + _BATCH]
+        for sharing in by_matrix.values()
+        for start in range(0, len(sharing), _BATCH)
+    )
+    return [Batch(number, batch) for number, batch in enumerate(members)]
 
 
 def _chunks(solutions: Sequence[Solution]) -> Iterator[_Chunk]:

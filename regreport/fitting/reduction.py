@@ -1,7 +1,7 @@
 """The first pass over the rows: each matrix becomes a small triangle with the same geometry."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Self
@@ -9,41 +9,20 @@ from typing import Self
 import numpy as np
 
 from regreport.arrays import Array, triangle
-from regreport.design.build import Design
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.errors import RegreportError
-from regreport.execution.blocks import Block, block_rows
+from regreport.execution.blocks import Block, Key, block_rows, side_by_side
+from regreport.execution.source import Rows
 
 
 @dataclass(frozen=True)
 class Reduced:
-    """A few rows that stand for many: any least-squares problem has the same answer on both."""
+    """R of the matrix's QR: any least-squares problem has the same answer on it as on the rows."""
 
-    shift: Array  # taken from each column first, so that a large mean costs no digits
-    rows: Array
-    cells: Array  # the cell of the validation plan that each row stands for
-
-    def __add__(self, other: Self) -> Self:
-        rows = np.vstack([self.rows, other.shifted_to(self.shift).rows])
-        cells = np.concatenate([self.cells, other.cells])
-        order = np.argsort(cells, kind="stable")
-        return type(self)(self.shift, *_shrink(rows[order], cells[order]))
-
-    def shifted_to(self, shift: Array) -> Self:
-        moved = self.rows + np.outer(self.rows[:, 0], self.shift - shift)
-        return type(self)(shift, moved, self.cells)
-
-    def centred(self) -> Self:
-        constant = self.rows[:, 0]
-        means = self.shift + constant @ self.rows / (constant @ constant)
-        return self.shifted_to(np.r_[0, means[1:]])
-
-    def of_cells(self, chosen: Array) -> Array:
-        return triangle(self.rows[chosen[self.cells]])
-
-    @cached_property
-    def R(self) -> Array:
-        return triangle(self.rows)
+    R: Array  # of the weighted columns, less their means
+    shift: Array  # those means, which would cost digits if they were large
+    n: int
+    log_weights: float
 
     @cached_property
     def uncentred(self) -> Array:
@@ -63,28 +42,65 @@ class Reduced:
         return 1e-12 * self.norms + 2e-15 * np.abs(self.shift) * np.sqrt(self.weight)
 
 
-def reduce_matrices(design: Design) -> dict[SharedMatrix, Reduced]:
-    matrices = list(
-        dict.fromkeys(coded.shared for coded in [*design.candidates, *design.means.values()])
-    )
+@dataclass(frozen=True)
+class CellRows:
+    """The same for each cell of a validation, stacked. A short cell keeps its rows."""
+
+    rows: Array
+    cells: Array  # of each of those rows
+    shift: Array
+    n: int
+    log_weights: float
+
+    def __add__(self, other: Self) -> Self:
+        rows = np.vstack([self.rows, other._shifted_to(self.shift).rows])
+        cells = np.concatenate([self.cells, other.cells])
+        order = np.argsort(cells, kind="stable")
+        totals = self.n + other.n, self.log_weights + other.log_weights
+        return type(self)(*_shrink(rows[order], cells[order]), self.shift, *totals)
+
+    def centred(self) -> Self:
+        constant = self.rows[:, 0]
+        means = self.shift + constant @ self.rows / (constant @ constant)
+        return self._shifted_to(np.r_[0, means[1:]])
+
+    def R(self, cells: Array | None = None) -> Array:
+        """Of the cells that a mask chooses, or of all."""
+        return triangle(self.rows if cells is None else self.rows[cells[self.cells]])
+
+    def whole(self) -> Reduced:
+        whole = Reduced(self.R(), self.shift, self.n, self.log_weights)
+        if not np.isfinite(whole.norms**2).all():
+            raise RegreportError("Some values are too large to square. Rescale those columns.")
+        return whole
+
+    def _shifted_to(self, shift: Array) -> Self:
+        moved = self.rows + np.outer(self.rows[:, 0], self.shift - shift)
+        return replace(self, rows=moved, shift=shift)
+
+
+def reduce_matrices(
+    rows: Rows, needed: Iterable[SharedMatrix], cells: Key | None
+) -> dict[SharedMatrix, CellRows]:
+    matrices = list(dict.fromkeys(needed))
     widest = max(shared.width for shared in matrices)
-    size = max(block_rows(widest), 4 * widest)
-    reduced = [
-        part.centred() for part in design.sweep(partial(_reduce_block, matrices), size, "cells")
-    ]
-    if not all(np.isfinite(part.norms**2).all() for part in reduced):
-        raise RegreportError("Some values are too large to square. Rescale those columns.")
-    return dict(zip(matrices, reduced, strict=True))
+    size, order = max(block_rows(widest), 4 * widest), side_by_side(cells) if cells else ()
+    found = rows.sweep(partial(_reduce_block, matrices, cells), size, order)
+    return {shared: part.centred() for shared, part in zip(matrices, found, strict=True)}
 
 
-def _reduce_block(matrices: Sequence[SharedMatrix], block: Block) -> list[Reduced]:
+def _reduce_block(
+    matrices: Sequence[SharedMatrix], key: Key | None, block: Block
+) -> list[CellRows]:
     weights = np.ones(len(block)) if block.weights is None else block.weights
-    shares, reduced = weights / weights.sum(), []
+    log_weights = 0.0 if block.weights is None else np.log(weights).sum()
+    shares, cells, reduced = weights / weights.sum(), block[key] if key else None, []
     for shared in matrices:
         matrix = block.raw(shared)
         shift = matrix @ shares
         shift[0] = 0
-        reduced.append(Reduced(shift, *_shrink(block.whiten(matrix, shift).T, block.cells)))
+        shrunk = _shrink(block.whiten(matrix, shift).T, cells)
+        reduced.append(CellRows(*shrunk, shift, len(block), log_weights))
     return reduced
 
 

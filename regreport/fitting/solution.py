@@ -8,6 +8,7 @@ from scipy.linalg.lapack import dtrtri
 
 from regreport.arrays import Array, triangle
 from regreport.design.build import CodedCandidate
+from regreport.fitting.degrees_of_freedom import DegreesOfFreedom
 from regreport.fitting.reduction import Reduced
 
 
@@ -31,6 +32,10 @@ class Solution:
     @property
     def rank(self) -> int:
         return len(self.used)
+
+    @cached_property
+    def df(self) -> DegreesOfFreedom:
+        return DegreesOfFreedom.of(self.reduced.n, self.rank, self.has_constant)
 
     @property
     def columns(self) -> Array:
@@ -65,16 +70,6 @@ class Solution:
         span = self.orthonormal
         coordinates = span.T @ columns
         return coordinates + span.T @ (columns - span @ coordinates)
-
-    def estimable(self, rows: Array) -> Array:
-        """Whether each row over the matrix keeps the ties that made some columns aliased."""
-        if not self.aliased.any():
-            return np.ones(len(rows), dtype=bool)
-        reduced, columns = self.reduced, self.coded.columns
-        implied = rows @ self.basis @ self.project(reduced.R[:, columns])
-        spread = (reduced.norms + 1e6 * reduced.noise)[columns] / np.sqrt(reduced.weight)
-        kept = np.abs(rows[:, columns] - implied) <= 1e-6 * (np.abs(rows[:, columns]) + spread)
-        return kept.all(axis=1)
 
     @cached_property
     def fitted(self) -> Array:

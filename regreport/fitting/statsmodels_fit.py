@@ -1,19 +1,21 @@
 """The fit by statsmodels OLS, which supplies the coefficients and the classical inference."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from statsmodels.regression.linear_model import OLS
 
 from regreport.arrays import Array
 from regreport.design.build import Design
 from regreport.design.shared_matrix import SharedMatrix
-from regreport.execution.blocks import THREADS, Block, in_threads
+from regreport.execution.blocks import Block
+from regreport.execution.source import Rows
+from regreport.execution.threads import THREADS, in_threads
 from regreport.fitting.reduction import Reduced
 from regreport.fitting.solution import Solution
+from regreport.fitting.statsmodels_adapter import fit_as_if
 from regreport.progress import tracked
 
 # About 20 candidates on 10,000 rows, or fewer rows if the candidates are many or wide.
@@ -39,20 +41,21 @@ class StatsmodelsFit:
 def gets_rows(design: Design) -> bool:
     """Whether statsmodels is given the rows themselves, or the triangle."""
     n, widths = design.summary.n, [len(coded.columns) for coded in design.candidates]
-    is_ordinary = n * len(widths) <= _ORDINARY_ROWS
-    return design.rows.in_memory and is_ordinary and n * np.dot(widths, widths) <= _ORDINARY_WORK
+    return n * len(widths) <= _ORDINARY_ROWS and n * np.dot(widths, widths) <= _ORDINARY_WORK
 
 
 def fit_with_statsmodels(
-    design: Design,
-    reduced: dict[SharedMatrix, Reduced],
-    solutions: Sequence[Solution],
-    log_weights: float,
+    solutions: Sequence[Solution], reduced: Mapping[SharedMatrix, Reduced], rows: Rows | None
 ) -> dict[Solution, StatsmodelsFit]:
-    rows = _rows(design, reduced)
+    """Without the rows, it is given their triangle."""
+    matrices = [part.R for part in reduced.values()]
+    if rows:
+        shifts = [(shared, part.shift) for shared, part in reduced.items()]
+        matrices = rows.sweep(partial(_whitened, shifts), solutions[0].df.n, ())
+    given = dict(zip(reduced, map(_with_level_constant, matrices), strict=True))
 
     def fit(solution: Solution) -> StatsmodelsFit:
-        return _fit(solution, rows[solution.coded.shared], design.summary.n, log_weights)
+        return _fit(solution, given[solution.coded.shared])
 
     # Narrow fits spend their time in Python, where threads only get in each other's way.
     threads = THREADS if max(solution.rank for solution in solutions) > _WIDE else 1
@@ -60,25 +63,13 @@ def fit_with_statsmodels(
     return dict(zip(solutions, found, strict=True))
 
 
-def _rows(design: Design, reduced: dict[SharedMatrix, Reduced]) -> dict[SharedMatrix, Array]:
-    if gets_rows(design):
-        shifts = [(shared, part.shift) for shared, part in reduced.items()]
-        matrices = design.sweep(partial(_whitened, shifts), design.summary.n, "neighbours")
-    else:
-        matrices = [part.R for part in reduced.values()]
-    return dict(zip(reduced, map(_with_level_constant, matrices), strict=True))
-
-
-def _fit(solution: Solution, rows: Array, n: int, log_weights: float) -> StatsmodelsFit:
+def _fit(solution: Solution, rows: Array) -> StatsmodelsFit:
     """Our basis only conditions the columns that we kept. Its values cannot sway the fit."""
-    model = OLS(rows @ solution.target, rows @ solution.basis, hasconst=solution.has_constant)
-    model.nobs, model.df_resid = np.float64(n), np.float64(n - solution.rank)
-    results = model.fit()._results  # the wrapper only adds pandas labels, at a price
-    results._cache["nobs"] = model.nobs
+    results = fit_as_if(rows @ solution.target, rows @ solution.basis, solution.df)
     # One step of refinement wins back the digits that conditioning the columns cost.
     fitted = solution.basis @ results.params
-    fitted += solution.basis @ (model.pinv_wexog @ (rows @ (solution.target - fitted)))
-    is_saturated = n == solution.rank
+    fitted += solution.basis @ (results.model.pinv_wexog @ (rows @ (solution.target - fitted)))
+    is_saturated, log_weights = not solution.df.resid, solution.reduced.log_weights
     return StatsmodelsFit(
         estimates=solution.uncentre(fitted, solution.reduced.shift[solution.coded.response]),
         coordinates=results.params,

@@ -56,10 +56,14 @@ class Table(dict[str, Column]):
         """Those columns and the index, with no way back to the frame."""
         columns = {name: self[name] for name in names}
         # pandas keeps columns of one type in one array, all of which a view would keep alive.
-        owners = {name: getattr(c.stored.values, "base", None) for name, c in columns.items()}
+        # A copy is worth its time only where most of that array is unused.
+        plain = {
+            name: c.stored for name, c in columns.items() if isinstance(c.stored.dtype, np.dtype)
+        }
+        owners = {name: np.asarray(stored).base for name, stored in plain.items()}
         uses = Counter(map(id, owners.values()))
         for name, owner in owners.items():
-            if isinstance(owner, np.ndarray) and owner.size > uses[id(owner)] * len(self.index):
+            if isinstance(owner, np.ndarray) and owner.size > 2 * uses[id(owner)] * len(self.index):
                 columns[name] = Column(self[name].kind, self[name].stored.copy())
         return self._of(columns, self.index)
 

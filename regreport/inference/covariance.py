@@ -1,62 +1,41 @@
-"""Robust covariances. In orthonormal coordinates the sandwich is all filling."""
+"""What every covariance of the coefficients offers, and the classical one."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from typing import Any
 
-import numpy as np
-from scipy.sparse import csr_array
-
-from regreport.arrays import Array
+from regreport.execution.blocks import Order
 from regreport.fitting.batch import Evaluation
-from regreport.fitting.grouped import Runs, Unfinished
 from regreport.fitting.solution import Solution
-from regreport.sums import Additive
+from regreport.fitting.statsmodels_fit import StatsmodelsFit
+from regreport.inference.estimates import Inference
 
 
-@dataclass(frozen=True)
-class ScoreSums(Additive):
-    products: list[Array]  # for each candidate, of the scores of rows or whole clusters
-    unfinished: Unfinished | None  # candidates by shared matrix by clusters
-    unknowable: dict[int, Array]  # by candidate: products of the rows of leverage 1
+class Covariance(ABC):
+    """On an orthonormal basis the bread of a sandwich is the identity, so only the meat is left."""
+
+    name: str  # as `method.cov_type` gives it
+    description: str
+
+    def order(self, validation: Order) -> Order:
+        """How it needs the rows. If it can take the validation's order, they share a pass."""
+        return validation
+
+    @abstractmethod
+    def sum_scores(self, on: Evaluation) -> Any:
+        """What it needs of a block's rows, in a form that adds up."""
+
+    @abstractmethod
+    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: Any, at: int) -> Inference:
+        """For the candidate at that place in the batch whose total is `sums`."""
 
 
-def row_scores(on: Evaluation, left_out: Array, lone: Array | None, cov_type: str) -> ScoreSums:
-    """`left_out` holds the leave-one-out errors."""
-    errors = left_out if cov_type == "HC3" else on.residuals
-    if cov_type == "HC2":
-        errors = np.sqrt(on.residuals * left_out)
-    products, unknowable = [], {}
-    for at, solution in enumerate(on.batch.solutions):
-        scores = solution.basis.T @ on.matrix
-        if lone is not None and cov_type in ("HC2", "HC3"):
-            unknowable[at] = scores[:, lone[at]] @ scores[:, lone[at]].T
-        scores *= errors[at]
-        products.append(scores @ scores.T)
-    return ScoreSums(products, None, unknowable)
+class Classical(Covariance):
+    """s²(X'X)⁻¹, as statsmodels found it."""
 
+    name, description = "nonrobust", "classical (nonrobust)"
 
-def cluster_scores(on: Evaluation, runs: Runs) -> ScoreSums:
-    candidates, rows = on.residuals.shape
-    # One sparse product sums residual times row, for every candidate and cluster.
-    bounds = np.append(runs.starts + rows * np.arange(candidates)[:, None], candidates * rows)
-    places = np.tile(np.arange(rows)[runs.order], candidates)
-    by_cluster = csr_array((on.residuals[:, runs.order].ravel(), places, bounds))
-    sums = (by_cluster @ on.matrix.T).reshape(candidates, len(runs.starts), -1)
-    whole, unfinished = runs.split(sums.transpose(0, 2, 1))
-    products = [_product(solution, whole[at]) for at, solution in enumerate(on.batch.solutions)]
-    return ScoreSums(products, unfinished, {})
+    def sum_scores(self, on: Evaluation) -> None:
+        return None
 
-
-def robust_covariance(
-    solution: Solution, sums: ScoreSums, at: int, n: int, cov_type: str, clusters: int | None
-) -> Array:
-    """With statsmodels' small-sample corrections."""
-    covariance, df_resid = sums.products[at], np.float64(n - solution.rank or np.nan)
-    if clusters and sums.unfinished:
-        covariance = covariance + _product(solution, sums.unfinished.sums[at])
-        return covariance * clusters / (clusters - 1) * (n - 1) / df_resid
-    return covariance * (n if cov_type == "HC1" else df_resid) / df_resid
-
-
-def _product(solution: Solution, sums: Array) -> Array:
-    scores = solution.basis.T @ sums
-    return scores @ scores.T
+    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: None, at: int) -> Inference:
+        return Inference(fit.coordinates, fit.covariance, None, solution.df.resid)

@@ -9,6 +9,7 @@ from scipy.special import chdtrc, fdtrc
 
 from regreport.arrays import Array, row_dots, triangle
 from regreport.fitting.batch import Evaluation
+from regreport.fitting.extremes import Extremes
 from regreport.fitting.solution import Solution
 from regreport.formula.parsing import Term
 from regreport.sums import Additive
@@ -64,9 +65,15 @@ class Steps:
         return type(self)(products, self.first, other.last)
 
 
-def residual_tests(
-    solution: Solution, moments: Moments, steps: Steps, at: int, n: int
-) -> dict[str, Test]:
+def influence(on: Evaluation) -> Extremes:
+    """The largest of h e²/(1 − h)², which is Cook's distance times k s²."""
+    distances = np.square(on.left_out)
+    distances *= on.leverage
+    return Extremes.of(distances, on.block, keep=3)
+
+
+def residual_tests(solution: Solution, moments: Moments, steps: Steps, at: int) -> dict[str, Test]:
+    df, n = solution.df, solution.df.n
     e2, e3, e4, f4, f5, f6 = moments.powers[:, at].tolist()
     by_column = np.vstack([moments.column_sums, moments.by_column[:, at]])
     projected = by_column @ solution.basis
@@ -76,8 +83,8 @@ def residual_tests(
     outside = f4 - inside[2][2], f5 - inside[2][3], f6 - inside[3][3]
     ends = steps.first[at] ** 2 + steps.last[at] ** 2
     return {
-        "breusch_pagan": _breusch_pagan(n, solution.rank, e2, e4, inside),
-        "reset": _reset(n - solution.rank, e2, (ef2, ef3), outside, (f4, f6)),
+        "breusch_pagan": _breusch_pagan(n, df.rank, e2, e4, inside),
+        "reset": _reset(df.resid, e2, (ef2, ef3), outside, (f4, f6)),
         "durbin_watson": _durbin_watson(n, 2 - (ends + 2 * steps.products[at]) / e2),
         "jarque_bera": _jarque_bera(n, e1 / n, e2 / n, e3 / n, e4 / n),
     }

@@ -1,64 +1,42 @@
-"""Which candidates lie within which others, by span, and the F test between them."""
+"""Which candidates lie within which others, by span, and the Wald test between them."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
 import numpy as np
 from scipy.linalg import null_space
-from scipy.special import fdtrc
 
 from regreport.design.coding import Subterm
 from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.fitting.solution import Solution
-from regreport.scoring.fit import Fit, variances
+from regreport.inference.estimates import Inference
 
 
-@dataclass(frozen=True)
-class Nested:
-    smaller: Fit
-    larger: Fit
-
-    @property
-    def df(self) -> int:
-        return self.larger.solution.rank - self.smaller.solution.rank
-
-    def test(self, robust: bool) -> tuple[float, float]:
-        """F and its p-value."""
-        larger = self.larger
-        if larger.is_perfect:
-            return math.nan, math.nan
-        gain = max(self.smaller.ssr - larger.ssr, 0) * larger.df_resid / larger.ssr
-        f = (self._wald() if robust else gain) / self.df
-        return f, float(fdtrc(self.df, larger.inference.df, f))
-
-    def _wald(self) -> float:
-        """Of the larger model's coordinates that lie outside the smaller one's span."""
-        small, large, inference = self.smaller.solution, self.larger.solution, self.larger.inference
-        places = large.coded.shared.places
-        columns = [column for _, subterm in small.coded.coded_terms for column in places[subterm]]
-        moved = dict(zip(small.coded.columns, columns, strict=True)) | {0: 0}
-        basis = np.zeros((large.coded.shared.width, small.rank))
-        basis[list(moved.values())] = small.basis[list(moved)]
-        added = null_space((large.reduced.R @ basis).T @ large.orthonormal).T
-        coordinates = inference.coordinates.copy()
-        if large.has_constant:  # give back the mean that was taken from the response
-            coordinates[0] += large.reduced.shift[large.coded.response] / large.basis[0, 0]
-        covariance = added @ inference.covariance @ added.T
-        if np.isnan(variances(added, inference.covariance, inference.unknowable)).any():
-            return math.nan
-        sizes, directions = np.linalg.eigh(covariance)
-        if sizes[0] <= 1e-12 * np.trace(inference.covariance):  # too few clusters for these terms
-            return math.nan
-        return float((np.square(directions.T @ added @ coordinates) / sizes).sum())
+def wald_statistic(small: Solution, large: Solution, inference: Inference) -> float:
+    """Of the larger model's coordinates that lie outside the smaller one's span."""
+    places = large.coded.shared.places
+    columns = [column for _, subterm in small.coded.coded_terms for column in places[subterm]]
+    moved = dict(zip(small.coded.columns, columns, strict=True)) | {0: 0}
+    basis = np.zeros((large.coded.shared.width, small.rank))
+    basis[list(moved.values())] = small.basis[list(moved)]
+    added = null_space((large.reduced.R @ basis).T @ large.orthonormal).T
+    coordinates = inference.coordinates.copy()
+    if large.has_constant:  # give back the mean that was taken from the response
+        coordinates[0] += large.reduced.shift[large.coded.response] / large.basis[0, 0]
+    if np.isnan(inference.std_errors(added)).any():
+        return math.nan
+    sizes, directions = np.linalg.eigh(added @ inference.covariance @ added.T)
+    if sizes[0] <= 1e-12 * np.trace(inference.covariance):  # too few clusters for these terms
+        return math.nan
+    return float((np.square(directions.T @ added @ coordinates) / sizes).sum())
 
 
-def find_nested(fits: Sequence[Fit]) -> list[Nested]:
-    """Each candidate with the largest ones inside it. Sets of candidates are bits of an integer."""
-    ranked = sorted(fits, key=lambda fit: -fit.solution.rank)
+def find_nested(fits: Sequence[Solution]) -> list[tuple[Solution, Solution]]:
+    """Each candidate after the largest ones inside it. Sets of them are bits of an integer."""
+    ranked = sorted(fits, key=lambda fit: -fit.rank)
     users: dict[Subterm, int] = {}
     peers: dict[ResponseTransform, int] = {}
     smaller_from: dict[int, int] = {}
@@ -66,16 +44,14 @@ def find_nested(fits: Sequence[Fit]) -> list[Nested]:
         for _, subterm in fit.coded.coded_terms:
             users[subterm] = users.get(subterm, 0) | 1 << place
         peers[fit.coded.transform] = peers.get(fit.coded.transform, 0) | 1 << place
-        smaller_from[fit.solution.rank] = place + 1
+        smaller_from[fit.rank] = place + 1
 
     housed = _housed(ranked, users)
-    inside: dict[Fit, int] = {}
+    inside: dict[Solution, int] = {}
     for fit in ranked:
-        start = smaller_from[fit.solution.rank]
+        start = smaller_from[fit.rank]
         smaller = (housed[fit.coded.shared] & peers[fit.coded.transform]) >> start << start
-        beyond = (
-            (users.get(subterm, 0) for subterm in _subterms_beyond(fit.solution)) if smaller else ()
-        )
+        beyond = (users.get(subterm, 0) for subterm in _subterms_beyond(fit)) if smaller else ()
         inside[fit] = smaller & ~reduce(or_, beyond, 0)
 
     order = {fit: place for place, fit in enumerate(fits)}
@@ -86,11 +62,11 @@ def find_nested(fits: Sequence[Fit]) -> list[Nested]:
             lowest = left & -left
             found.append(ranked[lowest.bit_length() - 1])
             left &= ~(lowest | inside[found[-1]])
-        pairs += [Nested(smaller, larger) for smaller in sorted(found, key=order.__getitem__)]
+        pairs += [(smaller, larger) for smaller in sorted(found, key=order.__getitem__)]
     return pairs
 
 
-def _housed(ranked: Sequence[Fit], users: Mapping[Subterm, int]) -> dict[SharedMatrix, int]:
+def _housed(ranked: Sequence[Solution], users: Mapping[Subterm, int]) -> dict[SharedMatrix, int]:
     """For each matrix, the candidates whose every subterm it has. Each is sought by its rarest."""
     uses = {subterm: bits.bit_count() for subterm, bits in users.items()}
     by_rarest: dict[Subterm, list[tuple[int, set[Subterm]]]] = {}

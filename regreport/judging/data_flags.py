@@ -77,15 +77,15 @@ def sign_flips(fits: Sequence[Fit], limits: Thresholds) -> Iterator[Flag]:
     """Only between clear effects that mean the same thing in both models."""
     found: dict[tuple[object, str], dict[bool, tuple[str, float]]] = {}
     for fit in fits:
-        coded, inference = fit.coded, fit.inference
+        coded, coefficients = fit.coded, fit.coefficients
         if not fit.solution.has_constant or fit.is_perfect:
             continue
-        clear = (inference.p_values < limits.sign_flip_p_value).tolist()
+        clear = (coefficients.p_values < limits.sign_flip_p_value).tolist()
         subterms = [
             (term, subterm) for term, subterm in coded.coded_terms for _ in range(subterm.width)
         ]
         for (term, subterm), name, estimate, is_clear in zip(
-            subterms, coded.names, inference.estimates.tolist(), clear, strict=True
+            subterms, coded.names, coefficients.values.tolist(), clear, strict=True
         ):
             if is_clear and term in coded.lone_terms and not subterm.spans_constant:
                 found.setdefault((coded.transform, name), {}).setdefault(

@@ -10,8 +10,8 @@ from regreport.inference.diagnostics import Test
 from regreport.judging.cliffs import sunk_by_two_rows
 from regreport.judging.flags import Flag, flag
 from regreport.judging.thresholds import Thresholds
-from regreport.options import Options
 from regreport.scoring.fit import Fit
+from regreport.scoring.method import Method
 from regreport.wording import code, listing, number, p_value, percent, score
 
 RESIDUAL_TESTS = {
@@ -45,7 +45,7 @@ def diagnose(fit: Fit, limits: Thresholds) -> Iterator[Diagnostic]:
         yield Diagnostic(fit.name, VIF + label, test.statistic, math.nan, label in collinear)
 
 
-def diagnostic_flags(fit: Fit, limits: Thresholds, options: Options) -> Iterator[Flag]:
+def diagnostic_flags(fit: Fit, limits: Thresholds, method: Method) -> Iterator[Flag]:
     name = fit.name
     if _fails(fit, "breusch_pagan", limits):
         test = fit.tests["breusch_pagan"]
@@ -54,7 +54,7 @@ def diagnostic_flags(fit: Fit, limits: Thresholds, options: Options) -> Iterator
             f"(Breusch-Pagan {_p(test)})."
         )
         allowed_for = "The robust intervals allow for it, but prediction intervals do not."
-        if options.robust:
+        if method.is_robust:
             yield flag(name, "heteroskedasticity", message, "note", allowed_for)
         else:
             yield flag(name, "heteroskedasticity", message)
@@ -72,8 +72,10 @@ def diagnostic_flags(fit: Fit, limits: Thresholds, options: Options) -> Iterator
             "autocorrelation",
             f"Each error has a correlation of {score(1 - statistic / 2, 2)} with the one before "
             f"(Durbin-Watson {number(statistic)}), so the model may look surer than it is.",
-            "note" if options.cluster else None,
-            "Clustered intervals allow for it within a cluster." if options.cluster else None,
+            "note" if method.cov_type == "cluster" else None,
+            "Clustered intervals allow for it within a cluster."
+            if method.cov_type == "cluster"
+            else None,
         )
     if _fails(fit, "jarque_bera", limits):
         yield flag(

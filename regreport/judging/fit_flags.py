@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 
 from regreport.formula.parsing import term_label
-from regreport.inference.nesting import Nested
 from regreport.judging.flags import Flag, flag
 from regreport.options import Options
 from regreport.scoring.fit import Fit
+from regreport.scoring.nested import Nested
 from regreport.wording import code, count, score
 
 ROUNDING = 1e-9  # in any kind of R²
@@ -97,7 +97,7 @@ def _coefficient_flags(fit: Fit) -> Iterator[Flag]:
             f"Earlier columns already determine {code(compress(fit.coded.names, aliased))}.",
         )
     if fit.inference.unknowable is not None and fit.df_resid:
-        undefined = np.isnan(fit.inference.std_errors) & ~aliased
+        undefined = np.isnan(fit.coefficients.std_errors) & ~aliased
         if undefined.any():
             yield flag(
                 fit.name,

@@ -1,20 +1,23 @@
 """All that is decided about a comparison."""
 
 from regreport.formula.candidates import CandidateSet
-from regreport.inference.nesting import find_nested
 from regreport.judging.cliffs import cliffs
 from regreport.judging.data_flags import data_flags, sign_flips
 from regreport.judging.diagnostic_flags import diagnostic_flags
 from regreport.judging.fit_flags import fit_flags, held_out_flags, useless_terms
-from regreport.judging.flags import flag
-from regreport.judging.ranking import rank
+from regreport.judging.flags import Flag, flag
+from regreport.judging.ranking import Ranking, rank
 from regreport.judging.thresholds import Thresholds
 from regreport.options import SEVERITIES
-from regreport.result.record import Result
 from regreport.scoring.engine import Fits
+from regreport.scoring.fit import Fit
+from regreport.scoring.nested import Nested, nested_pairs
 
 
-def judge(entries: CandidateSet, everything: Fits, limits: Thresholds) -> Result:
+def judge(
+    entries: CandidateSet, everything: Fits, limits: Thresholds
+) -> tuple[list[Fit], list[Nested], list[Flag], Ranking]:
+    """The candidates that stay, the nested pairs, the flags from the gravest, and the ranking."""
     design = everything.design
     for fit in everything.candidates:
         if fit.name in entries.twin_of and fit.solution.has_constant:
@@ -22,16 +25,16 @@ def judge(entries: CandidateSet, everything: Fits, limits: Thresholds) -> Result
                 fit.name, "its terms span the constant, so only the coding would change"
             )
     fits = [fit for fit in everything.candidates if fit.name in entries.candidates]
-    nested = find_nested(fits)
+    nested = nested_pairs(fits)
 
     flags = [flag(name, "failed", fault) for name, fault in entries.faults.items()]
     flags += data_flags(design, fits, limits)
-    for scale, mean in everything.means.items():
-        flags += cliffs([fit for fit in fits if fit.coded.transform == scale], mean, limits)
+    for transform, mean in everything.means.items():
+        flags += cliffs([fit for fit in fits if fit.coded.transform == transform], mean, limits)
     for fit in fits:
         flags += fit_flags(fit)
         flags += held_out_flags(fit, everything.mean, design.options)
-        flags += diagnostic_flags(fit, limits, design.options)
+        flags += diagnostic_flags(fit, limits, everything.method)
     flags += useless_terms(nested)
     for name, reason in entries.twinless.items():
         if name not in entries.faults:
@@ -42,4 +45,4 @@ def judge(entries: CandidateSet, everything: Fits, limits: Thresholds) -> Result
     order: dict[str | None, int] = {name: at for at, name in enumerate(entries.formulas)}
     flags.sort(key=lambda found: (SEVERITIES.index(found.severity), order.get(found.model, -1)))
     ranking = rank(everything, fits, ruled_out, limits)
-    return Result(entries, design, limits, fits, everything.mean, nested, flags, ranking)
+    return fits, nested, flags, ranking

@@ -47,7 +47,8 @@ def criterion(fit: Fit, select: str) -> float:
 def _tied_on_error(fits: Fits, eligible: list[Fit], limits: Thresholds) -> list[Fit]:
     field = sorted([fits.mean, *eligible], key=lambda fit: fit.held_out.loss)
     rounding = 1e-9 * field[0].held_out.loss + 1e-20 * fits.mean.held_out.loss
-    bar, errors = field[0].held_out.loss + rounding, fits.margin_errors(field[0], field)
+    bar, numbers = field[0].held_out.loss + rounding, [fit.coded.number for fit in field]
+    errors = fits.paired.margin_errors(numbers, numbers[0])
     return [
         fit
         for fit, error in zip(field, errors, strict=True)

@@ -11,7 +11,7 @@ from regreport.formula.expression import Expression
 from regreport.judging.flags import Flag
 from regreport.result.record import Result
 
-_FEW_LEVELS = 10
+_FEW_LEVELS = 12  # such as months
 _FEW_ROWS = 5
 _ADDRESS = re.compile(r"\w@[\w-]+\.[^\W\d]")
 # A failed candidate's levels were never counted, so any value that its fault quotes may be private.

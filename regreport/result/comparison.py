@@ -29,19 +29,22 @@ class Comparison:
 
     def __init__(self, result: Result) -> None:
         self._result = result
-        self._models = {fit.name: Model(fit, result.design) for fit in result.fits}
+        self._fits = {fit.name: fit for fit in result.fits}
+        self._models: dict[str, Model] = {}
 
     def __getitem__(self, name: str) -> Model:
-        if name not in self._models:
-            unknown = f'No model is named "{name}". {suggestion(str(name), self._models)}'
+        if name not in self._fits:
+            unknown = f'No model is named "{name}". {suggestion(str(name), self._fits)}'
             raise UnknownModelError(self._result.entries.faults.get(name, unknown))
+        if name not in self._models:
+            self._models[name] = Model(self._fits[name], self._result)
         return self._models[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._models)
+        return iter(self._fits)
 
     def __len__(self) -> int:
-        return len(self._models)
+        return len(self._fits)
 
     @property
     def best(self) -> Model | None:

@@ -5,21 +5,22 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from regreport.design.build import Design
-from regreport.errors import RegreportError, require_choice
+from regreport.errors import RegreportError, needs_all_rows, require_choice
 from regreport.quiet import quiet_numerics
-from regreport.result.predictor import predict
+from regreport.result.predictor import Predictor
+from regreport.result.record import Result
 from regreport.result.statsmodels_results import statsmodels_results
 from regreport.scoring.fit import Fit
 
 
 class Model:
-    def __init__(self, fit: Fit, design: Design) -> None:
-        self._fit, self._design = fit, design
-        coded = fit.coded
-        self._unit = (coded.transform.base if coded.converted else coded.candidate.response).label
-        self.name = fit.name
-        self.formula = fit.coded.candidate.formula
+    """A fitted candidate. It keeps the columns that its formula uses, and no other."""
+
+    def __init__(self, fit: Fit, result: Result) -> None:
+        candidate = fit.coded.candidate
+        self.name, self.formula = candidate.name, candidate.formula
+        self._predictor, self._method = Predictor.of(fit, result.design), result.method
+        self._rows = result.model_frame and result.model_frame.only(candidate.factors)
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {self.formula}>"
@@ -27,23 +28,35 @@ class Model:
     @cached_property
     def results(self) -> Any:
         """A statsmodels result on the rows that were used, without any aliased columns."""
+        if self._rows is None:
+            raise needs_all_rows("`.results`")
         with quiet_numerics():
-            return statsmodels_results(self._fit, self._design)
+            return statsmodels_results(self._predictor, self._rows, self._method)
 
     def predict(
         self,
         data: Any,
         interval: Literal["confidence", "prediction"] | None = None,
         level: float = 0.95,
+        *,
+        scale: Literal["response", "fitted"] = "response",
     ) -> pd.Series | pd.DataFrame:
-        """Predictions in the units of `cv_rmse`, with the index of `data`; NaN for a missing input.
+        """Predictions with the index of `data`, and NaN where an input is missing.
 
-        With an `interval`, for the mean or for one new row, the result is a frame of
-        `predicted`, `lower` and `upper`.
+        Args:
+            data: new rows, with the columns that the formula's terms use.
+            interval: "confidence" for the mean, or "prediction" for one new row. The result is
+                then a frame of `predicted`, `lower` and `upper`.
+            level: the share that the interval covers.
+            scale: "response" answers in the original column's units, so a model of
+                `np.log(price)` gives prices. "fitted" answers in the formula's own.
         """
         require_choice("interval", interval, (None, "confidence", "prediction"))
+        require_choice("scale", scale, ("response", "fitted"))
         if not (isinstance(level, float) and 0 < level < 1):
             raise RegreportError(f"`level` is {level!r}. Give a share between 0 and 1, like 0.95.")
+        predictor, original_units = self._predictor, scale == "response"
         with quiet_numerics():
-            table = predict(self._fit, self._design, data, interval, level)
-        return table if interval else table["predicted"].rename(self._unit)
+            table = predictor.predict(data, interval, level, original_units)
+        outcome = predictor.transform.base if original_units else predictor.response
+        return table if interval else table["predicted"].rename(outcome.label)

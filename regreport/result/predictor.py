@@ -1,124 +1,155 @@
-"""Predictions for new rows."""
+"""What a model needs in order to predict. It holds no rows."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from regreport.arrays import Array
 from regreport.design.build import Design
-from regreport.errors import FormulaError, RegreportError
+from regreport.design.coding import CodedTerm
+from regreport.design.responses import ResponseTransform
+from regreport.design.shared_matrix import SharedMatrix
+from regreport.errors import RegreportError
+from regreport.execution.blocks import Block, Part, block_rows
 from regreport.formula.expression import Expression
-from regreport.formula.names import Scope
-from regreport.frame.model_frame import ModelFrame, Recipe
-from regreport.frame.table import Table
-from regreport.frame.values import Numbers
-from regreport.scoring.fit import Fit, variances
-from regreport.wording import code, listing
+from regreport.frame.model_frame import ModelFrame
+from regreport.inference.estimates import Estimates, Inference
+from regreport.result.inputs import Inputs
+from regreport.scoring.fit import Fit
+from regreport.wording import code
 
 
-def predict(
-    fit: Fit, design: Design, frame: pd.DataFrame, interval: str | None, level: float
-) -> pd.DataFrame:
-    with _explained(fit):
-        weights = design.options.weights if interval == "prediction" else None
-        model_frame = _new_sample(fit, design, frame, weights)
-        table = np.full((len(index := model_frame.table.index), 3), np.nan)
-        if len(model_frame.kept):
-            table[model_frame.kept] = _predict(fit, model_frame, interval, level)
-    return pd.DataFrame(table, index=index, columns=["predicted", "lower", "upper"])
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """Its matrix is a constant and its own columns. Less `shift`, times `basis`, that is Q."""
 
+    inputs: Inputs
+    coded_terms: list[CodedTerm]
+    matrix: SharedMatrix
+    shift: Array
+    basis: Array  # columns by coordinates
+    level: float  # the mean that was taken from the response
+    has_constant: bool
+    coefficients: Estimates
+    to_coefficients: Array
+    inference: Inference
+    residual_variance: float
+    # If columns are aliased: how the fitted rows tie them to the others, and how closely.
+    ties: tuple[Array, Array] | None
+    response: Expression
+    transform: ResponseTransform
+    bias: float | None
 
-def design_rows(fit: Fit, design: Design, frame: pd.DataFrame) -> pd.DataFrame:
-    """The design matrix of new rows, with NaN where a row has a gap."""
-    matrix = np.full((len(frame), len(fit.coded.columns)), np.nan)
-    with _explained(fit):
-        model_frame = _new_sample(fit, design, frame, None)
-        if len(model_frame.kept):
-            matrix[model_frame.kept] = _estimable_rows(fit, model_frame, model_frame.kept)[
-                :, fit.coded.columns
-            ]
-    return pd.DataFrame(matrix, index=frame.index, columns=fit.coded.names)
-
-
-@contextmanager
-def _explained(fit: Fit) -> Iterator[None]:
-    try:
-        yield
-    except FormulaError as fault:
-        raise RegreportError(f'Model "{fit.name}" cannot predict these rows: it {fault}') from None
-
-
-def fitted_values(fit: Fit, model_frame: ModelFrame, rows: Array) -> tuple[Array, Array]:
-    """On the fitted scale, with the rows' orthonormal coordinates."""
-    solution, shift = fit.solution, fit.solution.reduced.shift
-    coordinates = (_estimable_rows(fit, model_frame, rows) - shift) @ solution.basis
-    taken = shift[fit.coded.response] if solution.has_constant else 0
-    return coordinates @ fit.inference.coordinates + taken, coordinates
-
-
-def _estimable_rows(fit: Fit, model_frame: ModelFrame, rows: Array) -> Array:
-    """Rows by the columns of the matrix."""
-    solution, shared = fit.solution, fit.coded.shared
-    own = {shared.subterms[0], *(subterm for _, subterm in fit.coded.coded_terms)}
-    matrix = shared.matrix(model_frame, rows, len(rows), only=own).T
-    if not (estimable := solution.estimable(matrix - solution.reduced.shift)).all():
-        raise FormulaError(
-            f"could not estimate {code(compress(fit.coded.names, solution.aliased))}, which row "
-            f"{model_frame.table.index[rows[~estimable][0]]} depends on. Drop such rows, or the term."
+    @classmethod
+    def of(cls, fit: Fit, design: Design) -> Self:
+        solution, coded, reduced = fit.solution, fit.coded, fit.solution.reduced
+        constant = coded.shared.subterms[0]
+        subterms = dict.fromkeys([constant, *(subterm for _, subterm in coded.coded_terms)])
+        own = [column for subterm in subterms for column in coded.shared.places[subterm]]
+        ties = None
+        if solution.aliased.any():
+            spread = (reduced.norms + 1e6 * reduced.noise)[own] / np.sqrt(reduced.weight)
+            ties = solution.project(reduced.R[:, own]), spread
+        return cls(
+            inputs=Inputs.of(coded, design),
+            coded_terms=coded.coded_terms,
+            matrix=SharedMatrix(tuple(subterms)),
+            shift=reduced.shift[own],
+            basis=solution.basis[own],
+            level=reduced.shift[coded.response] if solution.has_constant else 0.0,
+            has_constant=solution.has_constant,
+            coefficients=fit.coefficients,
+            to_coefficients=solution.to_coefficients,
+            inference=fit.inference,
+            residual_variance=solution.df.per_resid(fit.ssr),
+            ties=ties,
+            response=coded.candidate.response,
+            transform=coded.transform,
+            bias=fit.bias,
         )
-    return matrix
 
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for _, subterm in self.coded_terms for name in subterm.names]
 
-def _predict(fit: Fit, model_frame: ModelFrame, interval: str | None, level: float) -> Array:
-    inference, scale = fit.inference, fit.coded.transform
-    fitted, coordinates = fitted_values(fit, model_frame, model_frame.kept)
-    variance = variances(coordinates, inference.covariance, inference.unknowable)
-    if interval == "prediction":
-        weights = model_frame.weights(model_frame.kept)
-        variance += fit.ssr / (fit.df_resid or np.nan) / (1 if weights is None else weights)
-    reach = inference.critical_value(level) * np.sqrt(variance)
-    bounds = np.array([fitted - reach, fitted + reach])
-    if fit.coded.converted:
-        # A mean needs the bias correction. A quantile carries over as it is.
-        fitted = scale.restore(fitted, fit.bias)
-        bounds = np.sort(scale.restore(bounds, fit.bias if interval == "confidence" else None), 0)
-    return np.vstack([fitted, bounds]).T
+    @cached_property
+    def columns(self) -> Array:
+        """Each coefficient's column in the matrix."""
+        return np.arange(self.matrix.width)[-len(self.names) :]
 
+    @property
+    def aliased(self) -> Array:
+        return np.isnan(self.coefficients.values)
 
-def _new_sample(fit: Fit, design: Design, frame: pd.DataFrame, weights: str | None) -> ModelFrame:
-    factors = list(dict.fromkeys(factor for term in fit.coded.terms for factor in term))
-    scope = Scope((table := Table(frame)).names, {}, None)
-    for name in filter(None, [weights, *(name for factor in factors for name in factor.columns)]):
-        scope.column(name, exactly=True)
-    learned = {factor: design.summary.factors[factor].learned for factor in factors}
-    model_frame = ModelFrame(table, Recipe(tuple(factors), weights, learned=learned))
-    for fault in model_frame.faults.values():
-        raise FormulaError(fault)
-    for factor in factors if len(model_frame.kept) else ():
-        _check_factor(factor, model_frame, design)
-    return model_frame
+    def predict(
+        self, data: Any, interval: str | None, level: float, original_units: bool
+    ) -> pd.DataFrame:
+        model_frame = self.inputs.evaluate(data, with_weights=interval == "prediction")
+        table = np.full((len(model_frame.table.index), 3 if interval else 1), np.nan)
+        for block, _, coordinates in self._blocks(model_frame):
+            fitted = self._fitted(coordinates)
+            restored = self.transform.restore(fitted, self.bias) if original_units else fitted
+            table[block.rows, 0] = restored
+            if interval:
+                errors = self.inference.std_errors(coordinates)
+                if interval == "prediction":
+                    weights = 1 if block.weights is None else block.weights
+                    errors = np.sqrt(errors**2 + self.residual_variance / weights)
+                ends = np.column_stack(Estimates(fitted, errors, self.inference.df).interval(level))
+                if original_units:  # a mean needs the bias correction; a quantile carries over
+                    bias = self.bias if interval == "confidence" else None
+                    ends = np.sort(self.transform.restore(ends, bias))
+                table[block.rows, 1:] = ends
+        columns = ["predicted", "lower", "upper"][: table.shape[1]]
+        return pd.DataFrame(table, index=model_frame.table.index, columns=columns)
 
+    def design_matrix(self, data: Any) -> pd.DataFrame:
+        """Of new rows, with NaN where a row has a gap."""
+        model_frame = self.inputs.evaluate(data, with_weights=False)
+        table = np.full((len(model_frame.table.index), len(self.names)), np.nan)
+        for block, rows, _ in self._blocks(model_frame):
+            table[block.rows] = rows[:, self.columns]
+        return pd.DataFrame(table, index=model_frame.table.index, columns=self.names)
 
-def _check_factor(factor: Expression, model_frame: ModelFrame, design: Design) -> None:
-    info, values = design.summary.factors[factor], model_frame.values(factor)
-    if info.depends_on_other_rows and not factor.follows_order:  # a lag follows the new rows
-        raise FormulaError(
-            f"has `{factor.label}`, whose value depends on the other rows, so it would mean "
-            "something else on new ones. Make it a column of both frames."
-        )
-    kinds = design.summary.kinds
-    is_alike = all(model_frame.table[name].can_stand_for(kinds[name]) for name in factor.columns)
-    if not is_alike or isinstance(values, Numbers) != (info.levels is None):
-        raise FormulaError(
-            f"was fitted with another type of value in `{factor.label}`. Convert the new rows."
-        )
-    if info.levels and not isinstance(values, Numbers):
-        present = (values.levels[code] for code in np.unique(values.codes[model_frame.kept]))
-        if unseen := [repr(level) for level in present if level not in info.levels.counts]:
-            raise FormulaError(
-                f"never saw {listing(unseen)} in `{factor.label}`, only "
-                f"{listing(map(repr, info.levels.places))}. Recode or drop those rows."
-            )
+    def fitted_values(self, model_frame: ModelFrame, rows: Array) -> Array:
+        """Of rows that were fitted, on the fitted scale."""
+        centred = self.matrix.matrix(model_frame, rows, len(rows)).T - self.shift
+        return self._fitted(centred @ self.basis)
+
+    def changes(self, steps: Array) -> Estimates:
+        """In the fit, for each row of steps in the coefficients' columns. NaN if not estimable."""
+        rows = np.zeros((len(steps), self.matrix.width))
+        rows[:, self.columns] = steps
+        moves, inference = rows @ self.basis, self.inference
+        values = np.where(self._estimable(rows, moves), moves @ inference.coordinates, np.nan)
+        return Estimates(values, inference.std_errors(moves), inference.df)
+
+    def _fitted(self, coordinates: Array) -> Array:
+        return coordinates @ self.inference.coordinates + self.level
+
+    def _blocks(self, model_frame: ModelFrame) -> Iterator[tuple[Block, Array, Array]]:
+        """With the block's rows of the matrix, and their orthonormal coordinates."""
+        for block in Part(model_frame).blocks(block_rows(self.matrix.width), ()):
+            rows = block.raw(self.matrix).T
+            centred = rows - self.shift
+            coordinates = centred @ self.basis
+            if not (estimable := self._estimable(centred, coordinates)).all():
+                raise RegreportError(
+                    f'Model "{self.inputs.model}" could not estimate '
+                    f"{code(compress(self.names, self.aliased))}, which row "
+                    f"{block.labels(np.flatnonzero(~estimable)[:1])[0]} depends on. "
+                    "Drop such rows, or the term."
+                )
+            yield block, rows, coordinates
+
+    def _estimable(self, centred: Array, coordinates: Array) -> Array:
+        if self.ties is None:
+            return np.ones(len(centred), dtype=bool)
+        implied, spread = coordinates @ self.ties[0], self.ties[1]
+        is_kept = np.abs(centred - implied) <= 1e-6 * (np.abs(centred) + spread)
+        return is_kept[:, self.columns].all(axis=1)

@@ -4,20 +4,24 @@ from dataclasses import dataclass
 
 from regreport.design.build import Design
 from regreport.formula.candidates import CandidateSet
-from regreport.inference.nesting import Nested
+from regreport.frame.model_frame import ModelFrame
 from regreport.judging.flags import Flag
 from regreport.judging.ranking import Ranking
 from regreport.judging.thresholds import Thresholds
 from regreport.scoring.fit import Fit
+from regreport.scoring.method import Method
+from regreport.scoring.nested import Nested
 
 
 @dataclass(frozen=True)
 class Result:
     entries: CandidateSet
     design: Design
+    method: Method
     limits: Thresholds
     fits: list[Fit]
     mean: Fit
     nested: list[Nested]
     flags: list[Flag]  # the gravest first
     ranking: Ranking
+    model_frame: ModelFrame | None  # the columns that were used, if they were in memory

@@ -1,33 +1,51 @@
 """A full statsmodels result for one candidate, on the real rows and in the user's units."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
 from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from statsmodels.regression import linear_model
+from statsmodels.regression.linear_model import OLS, WLS
 
-from regreport.design.build import Design
-from regreport.design.shared_matrix import SharedMatrix
+from regreport.fitting import statsmodels_adapter as adapter
+from regreport.formula.parsing import term_label
+from regreport.frame.model_frame import ModelFrame
 from regreport.quiet import quiet_numerics
-from regreport.result.predictor import design_rows
-from regreport.scoring.fit import Fit
+from regreport.result.predictor import Predictor
+from regreport.scoring.method import Method
 
 
-class _Results(linear_model.RegressionResultsWrapper):  # type: ignore[misc]
-    """Predicts from a frame of raw columns, as a result of `smf.ols` does."""
+class _Results(adapter.Wrapper):
+    """Knows its formula, as a result of `smf.ols` does."""
 
-    def __init__(self, results: Any, to_design: Callable[[pd.DataFrame], pd.DataFrame]) -> None:
+    def __init__(self, results: Any, predictor: Predictor) -> None:
         super().__init__(results)
-        self._to_design = to_design
+        self._predictor = predictor
 
     def predict(self, exog: Any = None, transform: bool = True) -> Any:
-        return self._results.predict(self._coded(exog) if transform else exog)
+        return self.unlabelled.predict(self._coded(exog) if transform else exog)
 
     def get_prediction(self, exog: Any = None, transform: bool = True, **options: Any) -> Any:
-        return self._results.get_prediction(self._coded(exog) if transform else exog, **options)
+        return self.unlabelled.get_prediction(self._coded(exog) if transform else exog, **options)
+
+    def wald_test_terms(
+        self,
+        skip_single: bool = False,
+        extra_constraints: Sequence[Any] | None = None,
+        combine_terms: Sequence[str] | None = None,
+        **options: Any,
+    ) -> Any:
+        """One test for each term, with all of a category's columns together."""
+        coded = self._predictor.coded_terms
+        owners = [term_label(term) or "Intercept" for term, part in coded for _ in part.names]
+        owners = list(compress(owners, ~self._predictor.aliased))
+        each = np.eye(len(owners))
+        tests = [(term, each[[term == o for o in owners]]) for term in dict.fromkeys(owners)]
+        tests = [test for test in tests if len(test[1]) > skip_single]
+        tests += [(text, each[[text in o for o in owners]]) for text in combine_terms or ()]
+        tests += extra_constraints or ()
+        return self.unlabelled.wald_test_terms(True, tests, **options)
 
     def _coded(self, exog: Any) -> Any:
         if isinstance(exog, pd.Series | dict):  # one row, or columns by name
@@ -37,46 +55,26 @@ class _Results(linear_model.RegressionResultsWrapper):  # type: ignore[misc]
         if not isinstance(exog, pd.DataFrame):
             return exog
         with quiet_numerics():
-            return self._to_design(exog)[self.model.exog_names]
+            return self._predictor.design_matrix(exog)[self.model.exog_names]
 
 
-def statsmodels_results(fit: Fit, design: Design) -> Any:
+def statsmodels_results(predictor: Predictor, model_frame: ModelFrame, method: Method) -> Any:
     """Built from the conditioned fit: `.fit()` on raw columns goes wrong if they are ill scaled."""
-    solution, coded, options = fit.solution, fit.coded, design.options
-    model_frame = design.rows.model_frame("`.results`")
-    rows, kept = model_frame.kept, ~solution.aliased
+    rows, kept, response = model_frame.kept, ~predictor.aliased, predictor.response
     index = model_frame.table.index[rows]
-    columns = SharedMatrix(tuple(subterm for _, subterm in coded.coded_terms)).matrix(
-        model_frame, rows, len(rows)
-    )[kept]
-    exog = pd.DataFrame(columns.T, index=index, columns=list(compress(coded.names, kept)))
-    response = coded.candidate.response
+    columns = predictor.matrix.matrix(model_frame, rows, len(rows))[predictor.columns[kept]]
+    exog = pd.DataFrame(columns.T, index=index, columns=list(compress(predictor.names, kept)))
     endog = pd.Series(model_frame.numbers(response, rows)[0], index=index, name=response.label)
 
-    weights = model_frame.weights(rows)
-    if weights is None:
-        model = linear_model.OLS(endog, exog, hasconst=solution.has_constant)
-    else:
-        model = linear_model.WLS(endog, exog, weights, hasconst=solution.has_constant)
-    to_coefficients = solution.to_coefficients[kept]
-    model.rank = solution.rank
-    model.normalized_cov_params = to_coefficients @ to_coefficients.T
-    model.pinv_wexog = to_coefficients @ (model.wexog @ to_coefficients).T
-
-    covariance: dict[str, Any] = {"cov_type": options.cov_type}
-    if options.cluster:
-        groups = np.unique(
-            model_frame.categories(options.cluster).codes[rows], return_inverse=True
-        )[1]
-        covariance = {"cov_type": "cluster", "cov_kwds": {"groups": groups}}
-    if not fit.df_resid:  # statsmodels' corrections would divide by zero
-        covariance = {}
-    kind = linear_model.OLSResults if weights is None else linear_model.RegressionResults
-    estimates = fit.inference.estimates[kept]
-    results = kind(model, estimates, model.normalized_cov_params, use_t=True, **covariance)
-    if options.robust:  # ours has the digits, and is NaN only where it must be
-        robust = to_coefficients @ fit.inference.covariance @ to_coefficients.T
-        undefined = np.isnan(fit.inference.std_errors[kept])
-        robust[undefined] = robust[:, undefined] = np.nan
-        results.cov_params_default = robust
-    return _Results(results, partial(design_rows, fit, design))
+    weights, known = model_frame.weights(rows), {"hasconst": predictor.has_constant}
+    model = OLS(endog, exog, **known) if weights is None else WLS(endog, exog, weights, **known)
+    to_coefficients, inference = predictor.to_coefficients[kept], predictor.inference
+    coefficients = predictor.coefficients
+    results = adapter.results_without_fitting(model, coefficients.values[kept], to_coefficients)
+    if method.is_robust:
+        covariance = to_coefficients @ inference.covariance @ to_coefficients.T
+        undefined = np.isnan(coefficients.std_errors[kept])
+        covariance[undefined] = covariance[:, undefined] = np.nan
+        description = f"Standard Errors are {method.std_errors}"
+        adapter.set_covariance(results, covariance, inference.df, method.cov_type, description)
+    return _Results(results, predictor)

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from regreport.arrays import Array
+from regreport.inference.estimates import Estimates
 from regreport.judging.diagnostic_flags import Diagnostic, diagnose
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
@@ -52,19 +53,23 @@ def coefficients(result: Result, *, standardized: bool = False) -> pd.DataFrame:
     def joined(figure: Callable[[Fit], ArrayLike]) -> Array:
         return np.concatenate([figure(fit) for fit in result.fits])
 
-    unit = joined(lambda fit: fit.standard_units) if standardized else 1
-    estimate = unit * joined(lambda fit: fit.inference.estimates)
-    reach = unit * joined(lambda fit: fit.inference.std_errors * fit.inference.critical_value())
+    found = Estimates(
+        joined(lambda fit: fit.coefficients.values),
+        joined(lambda fit: fit.coefficients.std_errors),
+        joined(lambda fit: np.full(len(fit.coded.names), fit.coefficients.df)),
+    )
+    shown = found.times(joined(lambda fit: fit.standard_units)) if standardized else found
+    low, high = shown.interval()
     table = pd.DataFrame(
         {
             "model": [fit.name for fit in result.fits for _ in fit.coded.names],
             "term": [name for fit in result.fits for name in fit.coded.names],
-            "estimate": estimate,
-            "std_error": unit * joined(lambda fit: fit.inference.std_errors),
-            "statistic": joined(lambda fit: fit.inference.statistics),
-            "p_value": joined(lambda fit: fit.inference.p_values),
-            "conf_low": estimate - reach,
-            "conf_high": estimate + reach,
+            "estimate": shown.values,
+            "std_error": shown.std_errors,
+            "statistic": found.statistics,
+            "p_value": found.p_values,
+            "conf_low": low,
+            "conf_high": high,
         }
     )
     if standardized:
@@ -80,7 +85,7 @@ def nested_tests(result: Result) -> pd.DataFrame:
             pair.larger.r2 - pair.smaller.r2,
             pair.larger.adj_r2 - pair.smaller.adj_r2,
             pair.df,
-            *pair.test(result.design.options.robust),
+            *pair.test(result.method.is_robust),
         )
         for pair in result.nested
     ]

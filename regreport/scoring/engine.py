@@ -1,97 +1,103 @@
-"""Fitting all candidates: reduce, solve, fit with statsmodels, and pass over the rows again."""
+"""Fitting all candidates: reduce, solve, pass over the rows again, and fit with statsmodels."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-import numpy as np
-
-from regreport.design.build import Design
+from regreport.arrays import Array, row_dots
+from regreport.design.build import CodedCandidate, Design
 from regreport.design.responses import ResponseTransform
+from regreport.design.shared_matrix import SharedMatrix
 from regreport.errors import RejectedError
-from regreport.fitting.batch import make_batches
-from regreport.fitting.reduction import reduce_matrices
+from regreport.execution.source import Rows
+from regreport.fitting.back_transform import BackTransform
+from regreport.fitting.batch import Batch, Evaluation, make_batches
+from regreport.fitting.reduction import CellRows, Reduced, reduce_matrices
+from regreport.fitting.scan import Job, scan
 from regreport.fitting.solution import Solution, solve
-from regreport.fitting.statsmodels_fit import fit_with_statsmodels
+from regreport.fitting.statsmodels_fit import fit_with_statsmodels, gets_rows
+from regreport.inference.covariance import Covariance
+from regreport.inference.diagnostics import Moments, Steps, influence
 from regreport.progress import tracked
-from regreport.scoring.assembly import assemble
+from regreport.scoring.assembly import Assembler, BatchSums
 from regreport.scoring.fit import Fit
-from regreport.scoring.scan import Scan, plan_scan
-from regreport.validation.paired_losses import LossProducts
-
-_ANCHORS = 24
-_SPARE_ROWS = 200  # leave-one-out rarely strays from its forecast by the error of that many rows
+from regreport.scoring.method import Method, choose_covariance, choose_validation
+from regreport.validation.held_out import HeldOutLosses
+from regreport.validation.paired_losses import PairedLosses, bucket_count
+from regreport.validation.scheme import Validation
 
 
 @dataclass(frozen=True)
 class Fits:
     design: Design
+    method: Method
     candidates: list[Fit]
     means: dict[ResponseTransform, Fit]
-    _scan: Scan
-    _anchors: list[Solution]
-    _products: LossProducts
+    paired: PairedLosses  # by each candidate's number
 
     @property
     def mean(self) -> Fit:
         """Guessing the average, on the scale of the comparison."""
         return self.means[self.design.outcome]
 
-    def margin_errors(self, leader: Fit, others: Sequence[Fit]) -> Iterator[float]:
-        """The standard error of each one's held-out loss less the leader's."""
-        anchors, products, places = self._anchors, self._products, self._scan.places
-        if leader.solution not in anchors:
-            anchors = [leader.solution]
-            products = self._scan.run(self.design, anchors).losses
-        lead, own = anchors.index(leader.solution), products.square(places[leader.solution])
-        for fit in others:
-            place = places[fit.solution]
-            shared = products.with_anchors[place.batch][place.at, lead]
-            margin = fit.held_out.loss - leader.held_out.loss
-            yield products.standard_error(margin, products.square(place) + own - 2 * shared)
+
+def fit_all(design: Design, rows: Rows) -> Fits:
+    validation, covariance = choose_validation(design, rows), choose_covariance(design)
+    everyone = [*design.candidates, *design.means.values()]
+    cell_rows = reduce_matrices(rows, [coded.shared for coded in everyone], validation.cells)
+    reduced = {shared: part.whole() for shared, part in cell_rows.items()}
+    solutions = _solve_all(everyone, reduced)
+
+    batches = make_batches(solutions)
+    sums = _scan_all(rows, batches, cell_rows, validation, covariance)
+    gave_rows = bool(rows.model_frame) and gets_rows(design)
+    theirs = fit_with_statsmodels(solutions, reduced, rows if gave_rows else None)
+
+    assembler = Assembler(design, batches, sums, cell_rows, validation, covariance)
+    fits = [assembler.fit(s, theirs[s]) for s in tracked(solutions, "Scoring", len(solutions))]
+    means = {transform: fits[coded.number] for transform, coded in design.means.items()}
+    method = Method(
+        validation.name, covariance.name, validation.description, covariance.description, gave_rows
+    )
+    return Fits(design, method, fits[: len(design.candidates)], means, assembler.paired)
 
 
-def fit_all(design: Design) -> Fits:
-    reduced = reduce_matrices(design)
-    solutions = [
-        solve(coded, reduced[coded.shared])
-        for coded in tracked(design.candidates, "Solving", len(design.candidates))
-    ]
+def _solve_all(
+    everyone: Sequence[CodedCandidate], reduced: Mapping[SharedMatrix, Reduced]
+) -> list[Solution]:
+    each = tracked(everyone, "Solving", len(everyone))
+    solutions = [solve(coded, reduced[coded.shared]) for coded in each]
     if empty := [solution.coded.candidate.name for solution in solutions if not solution.rank]:
         fault = "has no intercept and only columns of zeros. Add a predictor that varies."
         raise RejectedError(dict.fromkeys(empty, fault))
-    means = {scale: solve(coded, reduced[coded.shared]) for scale, coded in design.means.items()}
-
-    scan = plan_scan(design, make_batches([*solutions, *means.values()], design.summary.n))
-    anchors = [means[design.outcome], *_likely_winners(solutions, design)]
-    sums = scan.run(design, anchors)
-    references = fit_with_statsmodels(design, reduced, list(scan.places), sums.log_weights)
-    fits = assemble(design, scan, sums, references, means)
-    return Fits(
-        design,
-        [fits[solution] for solution in solutions],
-        {scale: fits[solution] for scale, solution in means.items()},
-        scan,
-        anchors,
-        sums.losses,
-    )
+    return solutions
 
 
-def _likely_winners(solutions: Sequence[Solution], design: Design) -> list[Solution]:
-    """A wrong guess costs another scan, and no accuracy."""
-    errors = {solution: _expected_error(solution, design.summary.n) for solution in solutions}
-    likely = sorted(solutions, key=errors.__getitem__)[:_ANCHORS]
-    is_forecast = not (design.plan.folds or any(each.coded.converted for each in solutions))
-    if len(solutions) <= _ANCHORS or not is_forecast:
-        return likely
-    bar = min(errors.values()) * (1 + _SPARE_ROWS / design.summary.n)
-    return [solution for solution in likely if errors[solution] <= bar]
+def _scan_all(
+    rows: Rows,
+    batches: Sequence[Batch],
+    cell_rows: Mapping[SharedMatrix, CellRows],
+    validation: Validation,
+    covariance: Covariance,
+) -> list[BatchSums]:
+    order, backs = validation.order, [BackTransform({}, {})] * len(batches)
+    jobs = {"back": Job(BackTransform.of, order)}
+    if any(solution.coded.converted for batch in batches for solution in batch.solutions):
+        # Errors cannot be converted until all rows have given their bias.
+        backs = [sums["back"] for sums in scan(rows, batches, {"back": Job(BackTransform.of, ())})]
+        jobs["converted_ssr"] = Job(partial(_converted_ssr, backs), order)
+    buckets = bucket_count(validation.unit_count, sum(map(len, batches)))
+    losses = HeldOutLosses(validation, validation.prepare(batches, cell_rows), backs, buckets)
+    jobs |= {
+        "losses": Job(losses, order),
+        "moments": Job(Moments.of, order),
+        "influence": Job(influence, order),
+        "steps": Job(Steps.of, ()),
+        "scores": Job(covariance.sum_scores, covariance.order(order)),
+    }
+    return [BatchSums(**sums) for sums in scan(rows, batches, jobs)]
 
 
-def _expected_error(solution: Solution, n: int) -> float:
-    """Generalised cross-validation, as a share of the response's spread."""
-    if not solution.coded.comparable or solution.rank == n:
-        return math.inf
-    reduced = solution.reduced
-    left = np.linalg.norm(reduced.R @ solution.residual) / reduced.norms[solution.coded.response]
-    return float(left / (n - solution.rank))
+def _converted_ssr(backs: Sequence[BackTransform], on: Evaluation) -> Array:
+    errors = backs[on.batch.number].errors(on, on.residuals)
+    return row_dots(errors, errors)

@@ -4,9 +4,6 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-from scipy.special import stdtr, stdtrit
-
 from regreport.arrays import Array
 from regreport.design.build import CodedCandidate
 from regreport.fitting.crosscheck import CrossCheck
@@ -14,6 +11,7 @@ from regreport.fitting.extremes import Row
 from regreport.fitting.solution import Solution
 from regreport.formula.parsing import Term
 from regreport.inference.diagnostics import Test
+from regreport.inference.estimates import Estimates, Inference
 
 
 @dataclass(frozen=True)
@@ -32,41 +30,9 @@ class HeldOut:
     drift: float
 
 
-@dataclass(frozen=True)
-class Inference:
-    estimates: Array  # NaN where aliased
-    std_errors: Array
-    coordinates: Array
-    covariance: Array  # of the coordinates
-    unknowable: Array | None  # directions whose variance rests on a row of leverage 1
-    df: int
-
-    @cached_property
-    def statistics(self) -> Array:
-        with np.errstate(all="ignore"):
-            return self.estimates / self.std_errors
-
-    @cached_property
-    def p_values(self) -> Array:
-        return 2 * stdtr(self.df, -np.abs(self.statistics))
-
-    def critical_value(self, level: float = 0.95) -> float:
-        return float(stdtrit(self.df, (1 + level) / 2))
-
-
-def variances(combinations: Array, covariance: Array, unknowable: Array | None) -> Array:
-    """Of each row's combination of coordinates."""
-    found = np.maximum(((combinations @ covariance) * combinations).sum(axis=1), 0)
-    if unknowable is not None:
-        resting = ((combinations @ unknowable) * combinations).sum(axis=1)
-        found[resting > 1e-12 * (combinations**2).sum(axis=1)] = np.nan
-    return found
-
-
 @dataclass(frozen=True, eq=False)
 class Fit:
     solution: Solution
-    n: int
     ssr: float
     r2: float
     adj_r2: float
@@ -78,6 +44,7 @@ class Fit:
     is_perfect: bool
     check: CrossCheck
     held_out: HeldOut
+    coefficients: Estimates  # NaN where aliased
     inference: Inference
     tests: dict[str, Test]
     inflation: dict[Term, Test]
@@ -91,13 +58,17 @@ class Fit:
     def name(self) -> str:
         return self.solution.coded.candidate.name
 
+    @property
+    def n(self) -> int:
+        return self.solution.df.n
+
     @cached_property
     def p(self) -> int:
-        return self.solution.rank - self.solution.has_constant
+        return self.solution.df.model
 
     @property
     def df_resid(self) -> int:
-        return self.n - self.solution.rank
+        return self.solution.df.resid
 
     @property
     def standard_units(self) -> Array:
@@ -108,5 +79,5 @@ class Fit:
     @property
     def aicc(self) -> float:
         size = self.solution.rank + 1
-        spare = self.n - size - 1
+        spare = self.df_resid - 2
         return self.aic + 2 * size * (size + 1) / spare if spare > 0 else math.nan

@@ -1,32 +1,27 @@
-"""Errors on rows that the fit did not see."""
+"""Held-out losses, added up over the rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.arrays import Array
+from regreport.arrays import Array, row_dots
 from regreport.fitting.back_transform import BackTransform
-from regreport.fitting.batch import Batch, Evaluation
+from regreport.fitting.batch import Evaluation
 from regreport.fitting.extremes import Extremes
 from regreport.sums import Additive
-from regreport.validation.folds import Folds
-from regreport.validation.refits import Refit
-from regreport.validation.unseen import TermSizes
+from regreport.validation.paired_losses import PairedLosses, sum_by_bucket
+from regreport.validation.scheme import HoldOut, Validation
 
 
 @dataclass(frozen=True)
-class Losses:
-    """Weighted squared errors, candidates by rows. Zero on a row that no split tests."""
+class LossSums(Additive):
+    """Of one batch, by candidate. A loss is a weighted squared error."""
 
-    fitted: Array  # on each candidate's own scale
-    compared: Array  # on the scale of the comparison
-    unpredictable: Array | None
-
-
-@dataclass(frozen=True)
-class HeldOutSums(Additive):
-    compared: Array
+    # On the scale of the comparison.
+    by_bucket: Array
+    squares: Array
+    tested_by_bucket: Array  # rows
     unpredictable_rows: Array
     # For the cliff tests: on the fitted scale, and without the unpredictable rows.
     fitted: Array
@@ -34,67 +29,70 @@ class HeldOutSums(Additive):
     worst: Extremes
 
 
-class LeaveOneOut:
-    def __init__(self, batch: Batch) -> None:
-        self._batch = batch
-        self._term_sizes: dict[int, TermSizes] = {}
-
-    def losses(
-        self, on: Evaluation, errors: Array, squares: Array, lone: Array | None, back: BackTransform
-    ) -> Losses:
-        """`errors` has the closed form, which fails on the `lone` rows, those of leverage 1."""
-        if lone is not None:
-            errors = errors.copy()
-            for at in np.flatnonzero(lone.any(axis=1)).tolist():
-                errors[at, lone[at]] = self._lone_errors(at, on.matrix[:, lone[at]])
-            squares = errors**2
-        return Losses(squares, back.losses(on, errors, squares, slice(None)), lone)
-
-    def _lone_errors(self, at: int, rows: Array) -> Array:
-        solution = self._batch.solutions[at]
-        if at not in self._term_sizes:
-            self._term_sizes[at] = TermSizes(solution, np.eye(solution.rank))
-        return self._term_sizes[at].excess_along_each(solution.basis.T @ rows, solution.coordinates)
-
-
 @dataclass(frozen=True)
-class Splits:
-    folds: Folds
-    refits: Sequence[Refit]
+class HeldOutLosses:
+    validation: Validation
+    hold_outs: Sequence[HoldOut]  # by batch
+    back_transforms: Sequence[BackTransform]
+    buckets: int
 
-    def losses(self, on: Evaluation, leverage: Array, back: BackTransform) -> Losses:
-        """A row that several splits test gets the mean of its losses."""
-        folds, cells = self.folds, np.asarray(on.block.cells)
-        fitted = np.zeros_like(on.residuals)
-        compared = np.zeros_like(fitted) if back.applies else fitted
-        unpredictable = np.zeros(fitted.shape, dtype=bool)
-        for split in np.flatnonzero(folds.test[:, np.unique(cells)].any(axis=1)).tolist():
-            rows = _as_slice(np.flatnonzero(folds.test[split, cells]))
-            matrix, share = on.matrix[:, rows], 1 / folds.times_tested[cells[rows]]
-            errors = self.refits[split].errors @ matrix
-            squares = errors**2
-            fitted[:, rows] += share * squares
-            if back.applies:
-                compared[:, rows] += share * back.losses(on, errors, squares, rows)
-            for at, blind in self.refits[split].blind.items():
-                unseen = np.square(blind @ matrix).sum(axis=0)
-                unpredictable[at, rows] |= unseen > 1e-10 * leverage[at, rows]
-        return Losses(fitted, compared, unpredictable if unpredictable.any() else None)
+    def __call__(self, on: Evaluation) -> LossSums:
+        fitted, compared, lone = self._losses(on)
+        validation, block, none = self.validation, on.block, np.zeros(len(on.batch))
+        tested = np.ones(len(block))
+        if validation.cells and validation.tested is not None:
+            tested *= validation.tested[block[validation.cells]]
+        by_bucket = sum_by_bucket(compared, block, validation.units, self.buckets)
+        if lone is not None:
+            fitted = np.where(lone, 0, fitted)
+        return LossSums(
+            by_bucket=by_bucket,
+            squares=row_dots(compared, compared),
+            tested_by_bucket=sum_by_bucket(tested[None], block, validation.units, self.buckets)[0],
+            unpredictable_rows=none if lone is None else lone.sum(axis=1),
+            fitted=(by_bucket if fitted is compared else fitted).sum(axis=1),
+            unpredictable_weight=none if lone is None else lone @ on.matrix[0] ** 2,
+            worst=Extremes.of(fitted, block, keep=2),
+        )
+
+    def _losses(self, on: Evaluation) -> tuple[Array, Array, Array | None]:
+        """Candidates by rows: on the fitted scale, on that of the comparison, and if unpredictable.
+
+        A row that several splits test gets the mean of its losses, and one that none tests gets 0.
+        """
+        back, shape, lone = self.back_transforms[on.batch.number], on.residuals.shape, None
+        fitted = np.zeros(shape)
+        compared = np.zeros(shape) if back.log_jacobians else fitted
+        for rows, errors, unpredictable, shares in self.hold_outs[on.batch.number](on):
+            _add_squares(fitted, rows, errors, shares)
+            if compared is not fitted:
+                _add_squares(compared, rows, back.errors(on, errors, rows), shares)
+            if unpredictable is not None:
+                lone = np.zeros(shape, dtype=bool) if lone is None else lone
+                lone[:, rows] |= unpredictable
+        return fitted, compared, lone
 
 
-def sum_losses(on: Evaluation, losses: Losses) -> HeldOutSums:
-    fitted, lone, none = losses.fitted, losses.unpredictable, np.zeros(len(on.batch))
-    if lone is not None:
-        fitted = np.where(lone, 0, fitted)
-    sums = fitted.sum(axis=1)
-    return HeldOutSums(
-        compared=sums if losses.compared is fitted else losses.compared.sum(axis=1),
-        unpredictable_rows=none if lone is None else lone.sum(axis=1),
-        fitted=sums,
-        unpredictable_weight=none if lone is None else lone @ on.matrix[0] ** 2,
-        worst=Extremes.of(fitted, on.block, keep=2),
-    )
+def pair_losses(sums: Sequence[LossSums], order: Array, validation: Validation) -> PairedLosses:
+    """From the sums of all batches, with their candidates put in that order."""
+    units = sums[0].tested_by_bucket
+    tested = units > 0
+    if validation.units:
+        units = np.bincount(np.arange(validation.unit_count) % len(units))
+    losses = np.vstack([batch.by_bucket for batch in sums])[np.ix_(order, tested)]
+    return PairedLosses(losses, units[tested])
 
 
-def _as_slice(rows: Array) -> Array | slice:
-    return slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] == len(rows) - 1 else rows
+def loss_errors(sums: LossSums, paired: PairedLosses, validation: Validation) -> Array:
+    """The standard error of each candidate's total loss. That over rows needs no buckets."""
+    if validation.units:
+        return paired.standard_errors(sums.by_bucket[:, sums.tested_by_bucket > 0])
+    n, totals = paired.units.sum(), sums.by_bucket.sum(axis=1)
+    return np.sqrt(np.maximum(sums.squares - totals**2 / n, 0) * n / max(n - 1, 1))
+
+
+def _add_squares(losses: Array, rows: Array | slice, errors: Array, shares: Array | None) -> None:
+    if shares is None and isinstance(rows, slice):
+        np.square(errors, out=losses[:, rows])
+    else:
+        losses[:, rows] += errors**2 * (1 if shares is None else shares)

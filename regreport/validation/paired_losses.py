@@ -1,62 +1,51 @@
-"""How sure we can be that one candidate's held-out error is below another's."""
+"""How sure we can be that one candidate's held-out loss is below another's.
 
-import math
-from collections.abc import Iterable, Sequence
+Losses are kept by unit: a row, or a group that was held out whole. Where units are many, they are
+dealt into buckets, so that memory is bounded.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from regreport.arrays import Array, row_dots
-from regreport.fitting.batch import Place
-from regreport.fitting.grouped import Runs, Unfinished
-from regreport.sums import Additive
+from regreport.arrays import Array, run_starts
+from regreport.execution.blocks import Block, Key
 
-TESTED = -1  # in place of a batch's number, for a line that is not 0 where a row was tested
+_MOST_BUCKETS, _FEWEST_BUCKETS, _MOST_LOSSES = 1024, 128, 2_000_000
 
 
 @dataclass(frozen=True)
-class LossProducts(Additive):
-    """Products of candidates' losses, by batch, over the units that were held out: rows or groups.
+class PairedLosses:
+    losses: Array  # candidates by buckets
+    units: Array  # in each bucket
 
-    Products of all pairs would grow with the square of the candidates, so each candidate is
-    paired only with a few likely winners, the anchors.
-    """
+    def margin_errors(self, candidates: Sequence[int], other: int) -> Array:
+        """The standard error of each candidate's total loss less the other's."""
+        return self.standard_errors(self.losses[candidates] - self.losses[other])
 
-    units: int
-    squares: dict[int, Array]
-    with_anchors: dict[int, Array]
-    unfinished: dict[int, Unfinished]
+    def standard_errors(self, losses: Array) -> Array:
+        """Of the total of each line of losses by bucket."""
+        buckets = len(self.units)
+        expected = losses.sum(axis=1, keepdims=True) * (self.units / self.units.sum())
+        return np.linalg.norm(losses - expected, axis=1) * np.sqrt(buckets / max(buckets - 1, 1))
 
-    @classmethod
-    def of(
-        cls, batches: Iterable[tuple[int, Array]], anchors: Sequence[Place], runs: Runs | None
-    ) -> Self:
-        """A batch's losses are kept only until all anchors have come, so theirs should be first."""
-        units, squares, with_anchors, unfinished = 0, {}, {}, {}
-        waiting, anchored = {}, None
-        for batch, losses in batches:
-            if runs:
-                losses, unfinished[batch] = runs.split(runs.sum(losses))
-            if batch == TESTED:
-                units = int(np.count_nonzero(losses))
-                continue
-            squares[batch], waiting[batch] = row_dots(losses, losses), losses
-            if anchored is None and all(place.batch in waiting for place in anchors):
-                anchored = np.array([waiting[place.batch][place.at] for place in anchors])
-            while anchored is not None and waiting:
-                batch, losses = waiting.popitem()
-                with_anchors[batch] = losses @ anchored.T
-        return cls(units, squares, with_anchors, unfinished)
 
-    def finished(self, anchors: Sequence[Place]) -> Self:
-        rest = ((batch, groups.sums) for batch, groups in self.unfinished.items())
-        return self + self.of(rest, anchors, None)
+def bucket_count(units: int, candidates: int) -> int:
+    return min(units, _MOST_BUCKETS, max(_FEWEST_BUCKETS, _MOST_LOSSES // candidates))
 
-    def square(self, place: Place) -> float:
-        return float(self.squares[place.batch][place.at])
 
-    def standard_error(self, total: float, squares: float) -> float:
-        """Of a sum over the units, given the sum of its terms' squares."""
-        spread = max(squares - total * total / self.units, 0)
-        return math.sqrt(spread * self.units / max(self.units - 1, 1))
+def sum_by_bucket(losses: Array, block: Block, units: Key | None, buckets: int) -> Array:
+    sums = np.zeros((len(losses), buckets))
+    if units:
+        starts = run_starts(codes := block[units])
+        np.add.at(sums.T, codes[starts] % buckets, np.add.reduceat(losses, starts, axis=1).T)
+        return sums
+    # Rows go to the buckets in turn: the rest of one round, whole rounds, and the start of one.
+    first = block.rows_before % buckets
+    head, rest = np.split(losses, [-first % buckets], axis=1)
+    rounds, tail = np.split(rest, [rest.shape[1] // buckets * buckets], axis=1)
+    rounds.reshape(len(losses), -1, buckets).sum(axis=1, out=sums)
+    sums[:, first : first + head.shape[1]] += head
+    sums[:, : tail.shape[1]] += tail
+    return sums

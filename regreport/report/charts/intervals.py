@@ -57,24 +57,20 @@ def error_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
 
 
 def coefficient_chart(fit: Fit, labels: Labels) -> Iterator[Chart]:
-    values = fit.inference.estimates * fit.standard_units
-    margins = np.nan_to_num(
-        fit.inference.std_errors * fit.inference.critical_value() * fit.standard_units
-    )
+    figures = fit.coefficients.times(fit.standard_units).with_intervals()
     columns = [(subterm, at) for _, subterm in fit.coded.coded_terms for at in range(subterm.width)]
     lines = [
+        # Where there is no interval, its ends are NaN, and `min` and `max` keep the value.
         _Line(
-            labels.of_coefficient(subterm, at),
+            labels.of_coefficient(*column),
             number(value, 2),
-            value - margin,
+            min(value, low),
             value,
-            value + margin,
+            max(value, high),
             True,
         )
-        for (subterm, at), value, margin in zip(
-            columns, values.tolist(), margins.tolist(), strict=True
-        )
-        if subterm.codings and not math.isnan(value)
+        for column, (value, low, high) in zip(columns, figures, strict=True)
+        if column[0].codings and not math.isnan(value)
     ]
     if not lines:
         return

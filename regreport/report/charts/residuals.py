@@ -9,10 +9,11 @@ from scipy.special import ndtri
 
 from regreport.arrays import Array
 from regreport.design.build import Design
+from regreport.frame.model_frame import ModelFrame
 from regreport.report.charts.canvas import Drawing, Margins, Palette, label_axes
 from regreport.report.document import Chart
 from regreport.report.labels import Labels
-from regreport.result.predictor import fitted_values
+from regreport.result.predictor import Predictor
 from regreport.scoring.fit import Fit
 from regreport.wording import count, number, score
 
@@ -20,16 +21,16 @@ _MOST_POINTS = 600
 _MARGINS = Margins(50, 16, 22, 38)
 
 
-def residual_charts(fit: Fit, design: Design, labels: Labels) -> Iterator[Chart]:
-    model_frame, response = design.rows.model_frame("A chart of rows"), fit.coded.candidate.response
+def residual_charts(
+    fit: Fit, design: Design, model_frame: ModelFrame, labels: Labels
+) -> Iterator[Chart]:
+    response = fit.coded.candidate.response
     rows, which = model_frame.kept, f"Each dot is one of the {count(fit.n, 'row')}."
     if fit.n > _MOST_POINTS:
         rows = np.random.default_rng(0).choice(rows, _MOST_POINTS, replace=False)
         which = f"The dots are a random sample of {_MOST_POINTS} of the {fit.n:,} rows."
-    actual, predicted = (
-        model_frame.numbers(response, rows)[0],
-        fitted_values(fit, model_frame, rows)[0],
-    )
+    actual = model_frame.numbers(response, rows)[0]
+    predicted = Predictor.of(fit, design).fitted_values(model_frame, rows)
     along = labels.axis(f"Predicted {labels.of(response)}", response)
     yield Chart(
         "predicted",

@@ -29,7 +29,7 @@ def _nested_tests(result: Result, shown: Sequence[Fit]) -> Table:
     rows = []
     for pair in pairs[:_MOST_ROWS]:
         smaller, larger = pair.smaller, pair.larger
-        f, p = pair.test(result.design.options.robust)
+        f, p = pair.test(result.method.is_robust)
         gains = (
             numeric(g, score) for g in (larger.r2 - smaller.r2, larger.adj_r2 - smaller.adj_r2)
         )

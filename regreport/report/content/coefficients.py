@@ -87,10 +87,7 @@ def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
 
 class _Column:
     def __init__(self, fit: Fit) -> None:
-        inference = fit.inference
-        margins = inference.std_errors * inference.critical_value()
-        figures = zip(inference.estimates.tolist(), margins.tolist(), strict=True)
-        self._figures = dict(zip(fit.coded.names, figures, strict=True))
+        self._figures = dict(zip(fit.coded.names, fit.coefficients.with_intervals(), strict=True))
         self._shown = 0
 
     def has_room_for(self, names: list[str]) -> bool:
@@ -100,12 +97,12 @@ class _Column:
         if name not in self._figures:
             return Cell("")
         self._shown += 1
-        estimate, margin = self._figures[name]
+        estimate, low, high = self._figures[name]
         if math.isnan(estimate):
             return Cell(UNDEFINED, detail="repeats other terms")
-        digits = digits_for(estimate, margin)
-        interval = f"{number(estimate - margin, digits)} to {number(estimate + margin, digits)}"
-        detail = "no interval" if math.isnan(margin) else interval
+        digits = digits_for(estimate, high - estimate)
+        interval = f"{number(low, digits)} to {number(high, digits)}"
+        detail = "no interval" if math.isnan(low) else interval
         return Cell(number(estimate, digits), estimate, detail)
 
     def tally(self, names: list[str]) -> Cell:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from regreport.arrays import Array
+from regreport.design.build import Design
 from regreport.design.coding import Coding
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import Term
-from regreport.frame.summary import DataSummary
 from regreport.report.document import Block, Bullets, Paragraph, Span, Text
 from regreport.report.labels import Labels
-from regreport.scoring.fit import Fit, variances
+from regreport.result.predictor import Predictor
+from regreport.scoring.fit import Fit
 from regreport.wording import count, digits_for, listing, number
 
 _MOST_LEVELS = 6
@@ -24,8 +25,8 @@ _ASSOCIATION = (
 )
 
 
-def effects(fit: Fit, summary: DataSummary, labels: Labels) -> list[Block]:
-    sentences, coded = _Sentences(fit, summary, labels), fit.coded
+def effects(fit: Fit, design: Design, labels: Labels) -> list[Block]:
+    sentences, coded = _Sentences(fit, design, labels), fit.coded
     found: list[Text] = []
     for term in coded.terms:
         if term in coded.lone_terms and len(term) == 1:
@@ -55,8 +56,12 @@ def _inputs(terms: list[Term]) -> list[str]:
 
 
 class _Sentences:
-    def __init__(self, fit: Fit, summary: DataSummary, labels: Labels) -> None:
-        self.fit, self.summary, self.labels = fit, summary, labels
+    def __init__(self, fit: Fit, design: Design, labels: Labels) -> None:
+        self.fit, self.summary, self.labels = fit, design.summary, labels
+        self.predictor, transform = Predictor.of(fit, design), fit.coded.transform
+        self.in_base_units = transform.is_log or (
+            transform.curve == "linear" and fit.coded.converted
+        )
 
     def of_linked(self, terms: list[Term]) -> Text:
         names = [self.labels.of(Expression.of_column(name)) for name in _inputs(terms)]
@@ -122,39 +127,30 @@ class _Sentences:
                 f"For {name}, {levels[at]} rather than {levels[reference]}", *change
             )
 
-    def _changes(self, columns: list[int], steps: Array) -> list[tuple[float, float]]:
-        """For each step in those columns: the change in the fit, and its margin of error."""
-        solution, inference = self.fit.solution, self.fit.inference
-        rows = np.zeros((len(steps), len(solution.basis)))
-        rows[:, columns] = steps
-        moves = rows @ solution.basis
-        changes = np.where(solution.estimable(rows), moves @ inference.coordinates, np.nan)
-        errors = np.sqrt(variances(moves, inference.covariance, inference.unknowable))
-        return list(
-            zip(changes.tolist(), (errors * inference.critical_value()).tolist(), strict=True)
-        )
+    def _changes(self, columns: list[int], steps: Array) -> list[list[float]]:
+        """For each step in those columns: the change in the outcome, and its interval."""
+        coded = self.fit.coded
+        rows = np.zeros((len(steps), len(coded.columns)))
+        rows[:, np.isin(coded.columns, columns)] = steps
+        changes = self.predictor.changes(rows)
+        return changes.times(
+            1 / coded.transform.slope if self.in_base_units else 1
+        ).with_intervals()
 
-    def _sentence(self, subject: str, change: float, margin: float) -> Text:
+    def _sentence(self, subject: str, change: float, low: float, high: float) -> Text:
         transform, labels = self.fit.coded.transform, self.labels
         if math.isnan(change):
             return f"{subject} cannot be told apart from the other predictors."
-        in_base_units = transform.is_log or (
-            transform.curve == "linear" and self.fit.coded.converted
-        )
-        outcome = transform.base if in_base_units else transform.response
-        if in_base_units:
-            change, margin = change / transform.slope, margin / abs(transform.slope)
-
-        digits = digits_for(change, margin)
+        outcome = transform.base if self.in_base_units else transform.response
+        digits = digits_for(change, high - change)
 
         def amount(value: float) -> str:
             if transform.is_log:
                 return f"{number(100 * math.expm1(min(value, 700)), digits)}%"
             return labels.amount(number(value, digits), outcome)
 
-        low, high = change - margin, change + margin
         interval = (
-            "no interval" if math.isnan(margin) else f"95% interval {amount(low)} to {amount(high)}"
+            "no interval" if math.isnan(low) else f"95% interval {amount(low)} to {amount(high)}"
         )
         size = amount(change).replace("−", "", 1) if change < 0 else amount(change)
         finding = f"{labels.of(outcome)} that is {size} {'higher' if change > 0 else 'lower'}"

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 
-from regreport.fitting.statsmodels_fit import gets_rows
 from regreport.judging.thresholds import Thresholds
 from regreport.options import CRITERIA
 from regreport.result.record import Result
@@ -28,8 +27,8 @@ def basis(result: Result) -> str:
     )
     sentences = [
         f"Fitted by least squares on {rows}{weighted}.",
-        f"Held out: {_validation(result)}.",
-        f"Standard errors: {_covariance(result)}.",
+        f"Held out: {result.method.held_out}.",
+        f"Standard errors: {result.method.std_errors}.",
         *_times(result),
         f"R² agrees with statsmodels for {models}.",
     ]
@@ -37,14 +36,14 @@ def basis(result: Result) -> str:
 
 
 def method(result: Result) -> dict[str, str]:
-    design, options = result.design, result.design.options
+    options = result.design.options
     usual = vars(Thresholds())
     changed = [
         f"{name} = {value:g}" for name, value in vars(result.limits).items() if value != usual[name]
     ]
     given = (
         "the rows themselves"
-        if gets_rows(design)
+        if result.method.gave_rows
         else "a QR factor of the rows, which is the same problem"
     )
     choice = f"The best {CRITERIA[options.select]} among candidates with no critical flag."
@@ -58,8 +57,8 @@ def method(result: Result) -> dict[str, str]:
     return {
         "Fit": f"statsmodels OLS, given {given}. All candidates use the same rows.",
         "Recommendation": choice,
-        "Held out": _sentence(_validation(result)),
-        "Standard errors": _sentence(f"{_covariance(result)}, with the t distribution"),
+        "Held out": _sentence(result.method.held_out),
+        "Standard errors": _sentence(f"{result.method.std_errors}, with the t distribution"),
         "Weights": f"`{options.weights}`, as precisions." if options.weights else "None.",
         "Intercept": f"{intercepts[options.intercept]}.",
         "Thresholds": f"The defaults{', except ' if changed else ''}{listing(changed, 20)}.",
@@ -69,19 +68,6 @@ def method(result: Result) -> dict[str, str]:
 
 def _sentence(phrase: str) -> str:
     return f"{phrase[0].upper()}{phrase[1:]}."
-
-
-def _validation(result: Result) -> str:
-    folds = result.design.plan.folds
-    return folds.description if folds else "one row at a time (exact leave-one-out)"
-
-
-def _covariance(result: Result) -> str:
-    options, groupings = result.design.options, result.design.summary.groupings
-    if options.cluster:
-        clusters = len(groupings[options.cluster].counts)
-        return f"clustered by `{options.cluster}` ({clusters:,} clusters)"
-    return f"robust ({options.cov_type})" if options.robust else "classical (nonrobust)"
 
 
 def _times(result: Result) -> Iterator[str]:

@@ -1,0 +1,41 @@
+"""All that we do to statsmodels beyond its documented interface. Contract tests watch it."""
+
+from typing import Any
+
+import numpy as np
+from statsmodels.regression import linear_model
+
+from regreport.arrays import Array
+from regreport.fitting.degrees_of_freedom import DegreesOfFreedom
+
+
+def fit_as_if(y: Array, x: Array, df: DegreesOfFreedom) -> Any:
+    """OLS on a few rows that stand for `df.n`, with every figure as it would be on all of them."""
+    model = linear_model.OLS(y, x, hasconst=df.rank > df.model)
+    model.nobs, model.df_resid = np.float64(df.n), np.float64(df.resid)
+    results = model.fit()._results  # the wrapper only adds pandas labels, at a price
+    results._cache["nobs"] = model.nobs
+    return results
+
+
+def results_without_fitting(model: Any, estimates: Array, to_coefficients: Array) -> Any:
+    """For a model whose columns are orthonormal once multiplied by `to_coefficients`."""
+    model.rank = len(estimates)
+    model.normalized_cov_params = to_coefficients @ to_coefficients.T
+    model.pinv_wexog = to_coefficients @ (model.wexog @ to_coefficients).T
+    is_plain = isinstance(model, linear_model.OLS)
+    kind = linear_model.OLSResults if is_plain else linear_model.RegressionResults
+    return kind(model, estimates, model.normalized_cov_params, use_t=True)
+
+
+def set_covariance(results: Any, covariance: Array, df: int, name: str, description: str) -> None:
+    results.cov_params_default, results.df_resid_inference = covariance, df
+    results.cov_type, results.cov_kwds = name, {"description": description}
+
+
+class Wrapper(linear_model.RegressionResultsWrapper):  # type: ignore[misc]
+    """A result with pandas labels, for a subclass to add to."""
+
+    @property
+    def unlabelled(self) -> Any:
+        return self._results

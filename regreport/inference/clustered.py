@@ -1,0 +1,67 @@
+"""Liang and Zeger's covariance, for errors that are linked within clusters."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from regreport.arrays import Array, run_starts
+from regreport.execution.blocks import Groups, Order
+from regreport.fitting.batch import Evaluation
+from regreport.fitting.solution import Solution
+from regreport.fitting.statsmodels_fit import StatsmodelsFit
+from regreport.inference.covariance import Covariance
+from regreport.inference.estimates import Inference
+
+
+@dataclass(frozen=True)
+class _Sums:
+    """Only a cluster that runs on into other blocks keeps a sum of its own."""
+
+    meat: list[Array]  # by candidate, of the whole clusters
+    unfinished: Array
+    scores: Array  # candidates by unfinished clusters by columns
+
+    def __add__(self, other: Self) -> Self:
+        clusters = np.concatenate([self.unfinished, other.unfinished])
+        order = np.argsort(clusters, kind="stable")
+        starts = run_starts(clusters[order])
+        scores = np.concatenate([self.scores, other.scores], axis=1)[:, order]
+        meat = [ours + theirs for ours, theirs in zip(self.meat, other.meat, strict=True)]
+        return type(self)(meat, clusters[order][starts], np.add.reduceat(scores, starts, axis=1))
+
+
+class Clustered(Covariance):
+    """Σ (Q'e)(Q'e)' over the clusters, with statsmodels' small-sample correction."""
+
+    name = "cluster"
+
+    def __init__(self, clusters: Groups) -> None:
+        self._clusters = clusters
+        self.description = f"clustered by `{clusters.column}` ({len(clusters):,} clusters)"
+
+    def order(self, validation: Order) -> Order:
+        return validation if self._clusters in validation else (self._clusters,)
+
+    def sum_scores(self, on: Evaluation) -> _Sums:
+        (candidates, rows), codes = on.residuals.shape, on.block[self._clusters]
+        starts = run_starts(codes)
+        # One sparse product sums residual times row, for every candidate and cluster.
+        bounds = np.append(starts + rows * np.arange(candidates)[:, None], candidates * rows)
+        by_cluster = csr_array((on.residuals.ravel(), np.tile(np.arange(rows), candidates), bounds))
+        scores = (by_cluster @ on.matrix.T).reshape(candidates, len(starts), -1)
+        whole = np.diff(starts, append=rows) == self._clusters.levels.sizes[codes[starts]]
+        meat = list(map(_meat, on.batch.solutions, scores[:, whole]))
+        return _Sums(meat, codes[starts][~whole], scores[:, ~whole])
+
+    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: _Sums, at: int) -> Inference:
+        clusters, df = len(self._clusters), solution.df
+        meat = sums.meat[at] + _meat(solution, sums.scores[at])
+        covariance = meat * clusters / (clusters - 1) * df.per_resid(df.n - 1)
+        return Inference(fit.coordinates, covariance, None, clusters - 1)
+
+
+def _meat(solution: Solution, scores: Array) -> Array:
+    on_basis = scores @ solution.basis
+    return on_basis.T @ on_basis

@@ -1,0 +1,45 @@
+"""White's covariance (HC0), and MacKinnon and White's corrections of it (HC1 to HC3)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport.arrays import Array
+from regreport.fitting.batch import Evaluation
+from regreport.fitting.solution import Solution
+from regreport.fitting.statsmodels_fit import StatsmodelsFit
+from regreport.inference.covariance import Covariance
+from regreport.inference.estimates import Inference
+from regreport.sums import Additive
+
+
+@dataclass(frozen=True)
+class _Sums(Additive):
+    meat: list[Array]  # by candidate
+    unknowable: dict[int, Array]  # the products of the rows of leverage 1
+
+
+class Heteroskedastic(Covariance):
+    """Σ e²/(1 − h)^d qq' over the rows, with d = 0, 0, 1 and 2."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.description = name, f"robust ({name})"
+        self._uses_leverage = name in ("HC2", "HC3")
+
+    def sum_scores(self, on: Evaluation) -> _Sums:
+        errors = on.left_out if self._uses_leverage else on.residuals
+        if self.name == "HC2":
+            errors = np.sqrt(errors * on.residuals)
+        meat, unknowable = [], {}
+        for at, solution in enumerate(on.batch.solutions):
+            scores = solution.basis.T @ on.matrix
+            if self._uses_leverage and on.lone is not None:
+                unknowable[at] = scores[:, on.lone[at]] @ scores[:, on.lone[at]].T
+            scores *= errors[at]
+            meat.append(scores @ scores.T)
+        return _Sums(meat, unknowable)
+
+    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: _Sums, at: int) -> Inference:
+        df = solution.df
+        covariance = sums.meat[at] * df.per_resid(df.n if self.name == "HC1" else df.resid)
+        return Inference(fit.coordinates, covariance, sums.unknowable.get(at), df.resid)
