@@ -7,3 +7,8 @@ MAX_SPLITS = 1_000
 
 # Every candidate keeps a few square matrices as wide as itself: this bounds their memory.
 MAX_SQUARED_COLUMNS = 250_000_000
+
+# Of the largest value in a term or a response, and its inverse the least. Fourth powers of errors,
+# times squares of weights, then stay well inside the range of floats.
+MAX_MAGNITUDE = 1e50
+MAX_WEIGHT = 1e30

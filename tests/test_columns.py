@@ -106,6 +106,31 @@ def test_a_few_short_codes_are_categories(data):
 def test_large_integer_codes_stay_apart(data):
     data["code"] = 2**60 + data.site
     assert figures(data, "y ~ C(code)").p == 11
+    data = data.astype({"code": "Int64", "site": "Int64"})
+    data.loc[3, ["code", "site"]] = None
+    plain = data.dropna().astype({"site": int})
+    for ours, theirs in [
+        ("C(code + 1)", "C(site)"),
+        ("C(code.map(str))", "C(site)"),
+        ("I(code == 2**60 + 1)", "I(site == 1)"),
+        ("I(code & 3)", "I(site & 3)"),
+        ("I(site & 2)", "I(site & 2)"),
+        ("site.map(str)", "C(site)"),
+        ("a:np.log(code)", "a"),
+    ]:
+        assert figures(data, f"y ~ {ours}").r2 == approx(stock(f"y ~ {theirs}", plain).rsquared)
+
+
+@pytest.mark.parametrize(
+    ("right", "ordered"), [("kind.cat.codes", False), ("I(kind > 'elm')", True)]
+)
+def test_new_rows_get_the_fitted_order_of_levels(data, right, ordered):
+    fitted = data.astype({"kind": pd.CategoricalDtype(["oak", "elm", "fir"], ordered)})
+    model, expected = rr.compare(fitted, f"y ~ {right}")["M1"], stock(f"y ~ {right}", fitted)
+    for new in fitted, data, data.astype({"kind": "category"}):
+        assert list(model.predict(new)) == approx(list(expected.fittedvalues))
+    with pytest.raises(rr.RegreportError, match="never saw 'ash'"):
+        model.predict(data.assign(kind="ash"))
 
 
 def test_a_level_whose_rows_were_all_dropped_is_not_the_reference(data):

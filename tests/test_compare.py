@@ -75,7 +75,7 @@ def test_tables_keep_their_columns_when_empty(data):
         ({"data": pd.DataFrame({"y": [], "a": []})}, "no rows"),
         ({"data": pd.DataFrame({"y": [1, 2], "a": None})}, "no usable rows.*a is missing"),
         ({"data": pd.DataFrame({"y": [0.3, 0.1 + 0.2], "a": [1, 2]})}, "constant"),
-        ({"data": pd.DataFrame({"y": [1, 2], "a": [1, 1e200]})}, "too large"),
+        ({"data": pd.DataFrame({"y": [1, 2], "a": [1, 1e200]})}, "`a`.*divide it"),
         ({"data": pd.DataFrame(np.eye(3), columns=list("yaa"))}, "2 columns have that name"),
         ({"intercept": "yes"}, "Choose from None, True, False, 'both'"),
         ({"select": "r2"}, "'adj_r2'"),

@@ -75,6 +75,8 @@ def test_partitions_give_the_in_memory_result(data, parts, options):
         "bs(a, df=5)",
         "cr(a, knots=[6], constraints='center')",
         "poly(a, 2)",
+        "bs(a, knots=[6])[:, 0]",
+        "bs(a, knots=np.linspace(a, 7, 2)[1:, 0])",
         "center(center(a) ** 2)",
         "I(a / np.ptp(a))",
         "zscore(a)",
@@ -93,6 +95,20 @@ def test_folds_hold_when_rows_arrive_in_another_order_on_each_pass():
     restless = steady.map_partitions(lambda part: part.sample(frac=1), meta=noise[:0])
     spread, local = (rr.compare(d, "v0 ~ .", cv=4).table.cv_r2.item() for d in (restless, noise))
     assert spread == pytest.approx(local)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "own(y) ~ a",
+        "scale(y) ~ a",
+        "y ~ 0 + te(cr(a, knots=[6]), cc(w, knots=[1, 2]))",
+        "y ~ mean(a)",
+    ],
+)
+def test_curves_and_transforms_are_learned_over_all_partitions(data, parts, formula):
+    context = {"own": lambda v: np.log(v) / 2, "mean": lambda v: (v + 1) / 2}
+    assert_same(*(rr.compare(d, ["y ~ b", formula], context=context) for d in (parts, data)))
 
 
 def test_what_needs_all_rows_is_refused(parts):

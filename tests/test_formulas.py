@@ -1,4 +1,7 @@
+import random
+
 import numpy as np
+import patsy
 import pytest
 from pytest import approx
 from support import figures, generated, stock
@@ -20,6 +23,13 @@ C(kind, [[1, 0], [2, 1], [0, 4]]); center(a) * b; standardize(a); scale(a, ddof=
 I(center(a) ** 2); bs(a, df=5); bs(a, knots=[5, 8], degree=2):kind
 cr(a, df=4, constraints="center")
 0 + cr(a, df=4); 0 + cc(a, df=4); a.rolling(3).mean(); a.diff(); I(a - a.mean())
+a + (b - 1); a + (0 + b); (a - 1) * b; (a - 1) + b; 0 + a + (1 + b); a - (1 + b); a - 1 - 0
+I(size & 1); I(site + 1 | 1); size.map(str); C((site // 4).map(str)); np.array([3, 1, 2])[site % 3]
+center(bs(a, df=4)); scale(cr(a, df=4, constraints="center")); bs(a, df=3); bs(a, df=4, degree=1)
+0 + bs(a, df=6, include_intercept=True, lower_bound=0); cc(a, df=3, constraints="center")
+0 + cr(a, knots=[5, 8], upper_bound=11); 0 + cr(a, df=4, lower_bound=4)
+cr(a, df=3, constraints=[[1, 0, 0, 0, 0], [0, 1, 0, 0, 1]]); 0 + te(cr(a, df=3), cc(w, df=2))
+te(cr(a, df=3), cr(w, df=3), constraints="center"); bs(a, knots=np.quantile(a, [0.3, 0.6]))
 a.groupby(kind).transform("mean"); kind.isin(["oak", "elm"]); I(size.astype(str) == "2")
 """.strip()
     .replace("\n", ";")
@@ -142,6 +152,12 @@ def test_outside_data_never_stands_in_for_a_column(data, right):
         ("y ~ . - sight", "Did you mean `site`?"),
         ("y ~ centre(a)", "Did you mean `center`?"),
         ("y ~ factor(size)", "Did you mean `C`?"),
+        ("y ~ (1 + a) * b", "the number 1"),
+        ("y ~ np.lg(a)", "no attribute 'lg'"),
+        ("y ~ poly(size, 3)", "distinct values"),
+        ("y ~ bs(a)", "df or knots"),
+        ("y ~ a * -b", "syntax error"),
+        pytest.param("y ~ " + "(" * 2000 + "a" + ")" * 2000, "too deeply", id="deep"),
         ("y ~ a b", "backticks"),
         ("y ~ a +", "syntax error"),
         ("y ~ (a + b", "syntax error"),
@@ -176,3 +192,44 @@ def test_a_name_that_reads_as_an_operation_is_not_guessed():
     data = generated(20).assign(**{"a-b": np.arange(20.0)})
     with pytest.raises(rr.RegreportError, match="backticks"):
         rr.compare(data, "y ~ a-b")
+
+
+def random_terms(rng, depth):
+    if not depth or rng.random() < 0.25:
+        return rng.choice(["a", "b", "kind", "flag", "C(size, Sum)", "np.log( w )", "0", "1"])
+    left, right = (random_terms(rng, depth - 1) for _ in range(2))
+    text = f"{left} {rng.choice('+++--*:/')} {right}"
+    return rng.choice([text, text, f"({text})", f"({text})", f"({text}) ** 2"])
+
+
+def test_random_formulas_get_the_columns_that_patsy_gives(data):
+    rng, expected = random.Random(0), {}
+    for right in (random_terms(rng, 3) for _ in range(400)):
+        try:
+            names = patsy.dmatrix(right, data).design_info.column_names
+        except patsy.PatsyError:
+            names = []
+        expected[f"y ~ {right}"] = names
+    agreed = 0
+    for formula, names in expected.items():
+        try:
+            assert list(rr.compare(data, formula).coefficients.term) == names, formula
+            agreed += 1
+        except rr.RegreportError as error:
+            assert not names or "lose a power" in str(error) or "number 0" in str(error), formula  # noqa: PT017
+    assert agreed > 80
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ("y ~ 0 + a", "y ~ a"),
+        ("y~a-1+b", "y~a+b"),
+        ("y ~ a + -1 ", "y ~ a"),
+        ("y ~ -1 + I(a - 1)", "y ~ I(a - 1)"),
+        ("y ~ (a - 1) + b", "y ~ (a - 1) + b + 1"),
+    ],
+)
+def test_a_forced_intercept_shows_in_the_formula(data, given, shown):
+    assert rr.compare(data, given)["M1"].results.model.k_constant == 0
+    assert rr.compare(data, given, intercept=True)["M1"].formula == shown

@@ -40,8 +40,10 @@ def wide():
         (["y ~ C(shop)"] * 30, {}, "squared widths"),
         (itertools.repeat("y ~ v0"), {}, "limit of 50,000"),
         ("y ~ v0", {"cv": 5000}, "1,000 splits"),
+        *((f"y ~ {f}(shop, 6000)", {}, "6,000 columns") for f in ["bs", "cr", "cc", "poly"]),
+        ("y ~ te(" + "cr(shop, 3), " * 8 + ")", {}, "6,561 columns"),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_too_much_is_refused_before_memory_is_taken(wide, formulas, options, cause):
     tracemalloc.start()

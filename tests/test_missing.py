@@ -96,3 +96,39 @@ def test_a_transform_does_not_learn_from_rows_that_another_one_loses(data):
     cmp = rr.compare(data, formula)
     assert list(cmp.coefficients.estimate) == approx(list(stock(formula, data[data.w > 0]).params))
     assert cmp.dropped.rows.sum() == (data.w == 0).sum()
+
+
+def zero_filled(values):
+    return values.fillna(0)
+
+
+def fillna(values):
+    return values > 5
+
+
+@pytest.mark.parametrize(
+    ("own", "rows"),
+    [
+        (zero_filled, 90),
+        (lambda v: zero_filled(v) > 5, 90),
+        (lambda v: np.where(np.isnan(v), 0, v), 90),
+        (lambda v: v.replace(np.nan, 0), 90),
+        (np.vectorize(lambda v: 0.0 if pd.isna(v) else v), 90),
+        (lambda v: v.fillna(0, limit=1), 89),
+        (lambda v: v > 5, 88),
+        (lambda v: np.where(v > 5, 1, 0), 88),
+        (lambda v: fillna(v), 88),
+    ],
+)
+@pytest.mark.parametrize("name", ["own", "fillna", "mean", "lag"])
+def test_an_own_function_keeps_the_rows_that_it_fills(data, own, rows, name):
+    data.loc[[10, 20], "a"] = np.nan
+    ours = figures(data, f"y ~ {name}(a)", context={name: own})
+    made = data.assign(made=own(data.a))
+    assert ours.n == rows
+    assert ours.r2 == approx(stock("y ~ made", made.dropna() if rows == 88 else made).rsquared)
+
+
+def test_a_gap_that_a_fill_leaves_is_not_false(data):
+    data.loc[[10, 20], "a"], data.loc[20, "b"] = np.nan, np.nan
+    assert figures(data, "y ~ I(a.fillna(b) > 5)").n == 89

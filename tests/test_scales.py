@@ -5,6 +5,7 @@ from statsmodels.stats.outliers_influence import OLSInfluence
 from support import codes, rms, stock
 
 import regreport as rr
+from regreport.formula.names import Scope
 
 BACK = {
     "np.log(y)": (lambda f, e: np.exp(f) * np.exp(e).mean(), lambda y: 1 / y),
@@ -61,3 +62,55 @@ def test_an_unrelated_response_is_not_ranked(data, response):
 def test_adjusted_r2_cannot_choose_between_scales(data):
     with pytest.raises(rr.RegreportError, match='select="cv"'):
         rr.compare(data, ["y ~ a", "np.log(y) ~ a"], select="adj_r2")
+
+
+@pytest.mark.parametrize(
+    ("source", "kind"),
+    [
+        ("y", "linear"),
+        ("I(-(y - 32) * 5 / k ** 2 + y)", "linear"),
+        ("log(y)", "log"),
+        ("I(1 - np.log2(y / k) / np.log(3))", "log"),
+        ("np.log(2 + 2 * y)", "log1p"),
+        ("np.log1p(y - 1)", "log"),
+        ("I((4 * y) ** (1 / 2))", "sqrt"),
+        *((source, None) for source in ["sqrt(y)", "np.log(y + 5)", "I(y * y)", "I(1 / y)"]),
+        *((source, None) for source in ["I(y + np.log(y))", "np.log(y.replace(4, 2))", "I(y - y)"]),
+    ],
+)
+def test_a_curve_is_read_from_the_functions_not_their_names(source, kind):
+    context = {"k": 3, "log": np.log10, "sqrt": np.cbrt}
+    curve = Scope(["y"], context, None).expression(source).curve
+    assert (curve and curve.kind) == kind
+    if curve:
+        y = np.array([0.5, 2, 70])
+        curved = y if kind == "linear" else getattr(np, kind)(y)
+        expected = eval(source, context | {"np": np, "I": lambda v: v, "y": y})
+        assert curve.offset + curve.slope * curved == approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("response", "twin"),
+    [
+        *((r, "y") for r in ["center(y)", "scale(y, ddof=1)", "I(y / y.mean())", "y.div(8)"]),
+        *((r, "np.log(y)") for r in ["center(log(y))", "log(y / y.max())", "decibels(y)"]),
+    ],
+)
+def test_other_spellings_score_as_the_plain_one(data, response, twin):
+    formulas = [f"{response} ~ a", f"{twin} ~ a", "np.sqrt(y) ~ a"]
+    table = rr.compare(data, formulas, context={"decibels": lambda v: 10 * np.log10(v)}).table
+    assert list(table.loc["M1", ["cv_rmse", "bic"]]) == approx(
+        list(table.loc["M2", ["cv_rmse", "bic"]])
+    )
+
+
+def test_one_recoded_value_makes_another_response(data):
+    data.loc[7, "y"] = 60
+    cmp = rr.compare(data, ["y ~ a", "np.log(y.replace(60, 60.001)) ~ a"])
+    assert cmp.table.standing["M2"] == "not comparable"
+
+
+def test_an_effect_follows_the_base_of_the_logarithm(data):
+    change = stock("y ~ np.log(a)", data).params.iloc[1] * np.log(1.1)
+    text = rr.compare(data, "y ~ log(a)", context={"log": np.log10}).to_markdown()
+    assert f"10% more a goes with y that is {-change:.3g} lower" in text

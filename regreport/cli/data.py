@@ -1,6 +1,5 @@
 """Reading the data for some formulas. Only the columns that they use can be refused."""
 
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Collection, Mapping
@@ -12,20 +11,17 @@ from regreport.files import read_file
 from regreport.files.reading import Reading
 from regreport.files.settings import Settings
 from regreport.formula.candidates import read_candidates
-from regreport.formula.names import QUOTED, Scope
+from regreport.formula.names import Scope
 from regreport.formula.parsing import Parser
+from regreport.formula.syntax import possible_columns
 from regreport.wording import printable
 
 
 def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
     settings = Settings(**{option: getattr(given, option) for option in vars(Settings())})
     roles = [name for name in (given.groups, given.cluster, given.weights) if name]
-    written = re.findall(
-        rf"{QUOTED}|[\w.]+\b(?![\w.]*\s*\()|\w+(?=\.)", " ".join(formulas.values())
-    )
-    names = [word[1:-1] if word[0] in "`'\"" else word for word in written]
-    stems = [name.partition(".")[0] for name in names]  # the `day` of `day.dt.month`
-    reading = read_file(given.data, settings, dict.fromkeys([*roles, *names, *stems]))
+    names = possible_columns(" ".join(formulas.values()))
+    reading = read_file(given.data, settings, dict.fromkeys([*roles, *names]))
     if reading.notes or reading.doubts or reading.faults:
         scope = Scope(list(reading.frame), dict(given.context), None)
         candidates = read_candidates(formulas, Parser(scope, roles), None).candidates.values()

@@ -1,6 +1,5 @@
 """Candidates as they are written on a command line or in a file."""
 
-import re
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,10 +7,7 @@ from pathlib import Path
 from regreport.errors import RegreportError
 from regreport.formula.candidates import duplicate_name
 from regreport.formula.generators import Generated, nested, subsets
-from regreport.formula.names import QUOTED
-
-# The name is whatever precedes the last colon before the response, which may itself be quoted.
-_NAMED = re.compile(r"""([^~`]*):(\s*(?:`[^`]*`|\([^~]*\)|[^:~`"'])*~.*)""")
+from regreport.formula.syntax import split_name, without_comment
 
 
 def candidates(given: Namespace) -> dict[str, str]:
@@ -29,8 +25,7 @@ def candidates(given: Namespace) -> dict[str, str]:
 def named(lines: Iterable[str]) -> dict[str, str]:
     formulas: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
-        match = None if isinstance(line, Generated) else _NAMED.fullmatch(line)
-        name, formula = (match[1].strip(), match[2].strip()) if match else ("", line)
+        name, formula = ("", line) if isinstance(line, Generated) else split_name(line)
         name = name or f"M{number}"
         if name in formulas:
             raise duplicate_name(name)
@@ -47,6 +42,5 @@ def lines_of(path: Path) -> Iterator[str]:
     except UnicodeDecodeError:
         raise RegreportError(f"Cannot read {path}: it is not UTF-8. Save it as UTF-8.") from None
     for line in map(str.strip, text.splitlines()):
-        name, tilde, rest = line.partition("~")
         if line and not line.startswith("#"):
-            yield (name + tilde + re.sub(rf"({QUOTED})|#.*", r"\1", rest)).strip()
+            yield without_comment(line)

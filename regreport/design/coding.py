@@ -1,17 +1,14 @@
 """How terms become columns, in the order and with the names that `smf.ols` gives them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from types import SimpleNamespace
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
-from patsy import PatsyError, Treatment
-from patsy.contrasts import code_contrast_matrix
-from patsy.redundancy import pick_contrasts_for_term
+from patsy import ContrastMatrix, PatsyError, Treatment
 
 from regreport.arrays import Array
 from regreport.errors import FormulaError
@@ -98,13 +95,11 @@ class Coder:
 
     def _family(self, terms: tuple[Term, ...]) -> list[CodedTerm]:
         if terms not in self._families:
-            spanned: set[Any] = set()
+            spanned: set[frozenset[Expression]] = set()
             self._families[terms] = [
                 (term, self._subterm(term, in_full))
                 for term in sorted(terms, key=len)
-                for in_full in pick_contrasts_for_term(
-                    SimpleNamespace(factors=term), self._numeric, spanned
-                )
+                for in_full in _unspanned([f for f in term if f not in self._numeric], spanned)
             ]
         return self._families[terms]
 
@@ -122,15 +117,51 @@ class Coder:
         return self._subterms.setdefault(codings, Subterm(codings))
 
 
+def _unspanned(
+    categories: Sequence[Expression], spanned: set[frozenset[Expression]]
+) -> list[dict[Expression, bool]]:
+    """patsy's rule: the subterms that earlier terms lack, and what each codes in full."""
+    subsets = [s for size in range(len(categories) + 1) for s in combinations(categories, size)]
+    needed = [
+        dict.fromkeys(subset, False) for subset in subsets if frozenset(subset) not in spanned
+    ]
+    spanned.update(map(frozenset, subsets))
+    # A subterm merges into one with a category more, which then has a column for every level.
+    while pair := next(
+        (
+            (a, b)
+            for a, b in combinations(needed, 2)
+            if len(b) == len(a) + 1 and a.items() < b.items()
+        ),
+        None,
+    ):
+        short, long = pair
+        long.update(dict.fromkeys(long.keys() - short.keys(), True))
+        needed.remove(short)
+    return needed
+
+
+def _contrast_matrix(contrast: Any, names: list[Any], in_full: bool) -> ContrastMatrix:
+    contrast = contrast() if callable(contrast) else contrast
+    if hasattr(contrast, "code_with_intercept"):
+        return (contrast.code_with_intercept if in_full else contrast.code_without_intercept)(names)
+    if isinstance(contrast, ContrastMatrix):
+        return contrast
+    matrix = np.asarray(contrast, dtype=float)
+    return ContrastMatrix(matrix, [f"[custom{at}]" for at in range(matrix.shape[1])])
+
+
 def _contrast(factor: Expression, levels: Levels, in_full: bool) -> Coding:
     names = list(levels.places)
     # A lone level keeps a column, to be reported as aliased instead of vanishing.
     in_full |= len(names) == 1
     try:
-        coded = code_contrast_matrix(in_full, names, levels.contrast, default=Treatment)
+        coded = _contrast_matrix(
+            Treatment if levels.contrast is None else levels.contrast, names, in_full
+        )
         if len(coded.matrix) != len(names):
             raise PatsyError(f"it has {len(coded.matrix)} rows")
-    except (PatsyError, AttributeError, TypeError, ValueError) as error:
+    except (PatsyError, AttributeError, IndexError, TypeError, ValueError) as error:
         raise FormulaError(
             f"has a contrast in `{factor.label}` that does not suit its levels ({error}). "
             f"The levels with usable rows are {', '.join(map(repr, names[:12]))}."

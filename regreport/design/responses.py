@@ -3,26 +3,14 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
-import pandas as pd
 
-from regreport.arrays import Array
-from regreport.errors import FormulaError
+from regreport.arrays import Array, triangle
+from regreport.formula.curves import CURVES, Curve, CurveKind
 from regreport.formula.expression import Expression
-from regreport.frame.evaluation import evaluate
 from regreport.frame.summary import DataSummary
-from regreport.frame.table import Table
-from regreport.frame.values import Numbers
 
-Curve = Literal["linear", "log", "log1p", "sqrt"]
-_CURVES: dict[Curve, np.ufunc] = {
-    "linear": np.positive,
-    "log": np.log,
-    "log1p": np.log1p,
-    "sqrt": np.sqrt,
-}
 _LARGEST_LOG = 150  # keeps the fourth power of a wild prediction finite
 
 
@@ -32,7 +20,7 @@ class ResponseTransform:
 
     response: Expression
     base: Expression
-    curve: Curve = "linear"
+    curve: CurveKind = "linear"
     offset: float = 0.0
     slope: float = 1.0
 
@@ -78,39 +66,23 @@ class ResponseTransform:
 def find_transforms(
     responses: Iterable[Expression], summary: DataSummary
 ) -> dict[Expression, ResponseTransform]:
-    """The scale of each response. Two spellings of one response get the same scale."""
-    scales: dict[Expression, ResponseTransform] = {}
+    """Two spellings of one response get the same transform."""
+    transforms: dict[Expression, ResponseTransform] = {}
     for response in responses:
-        scale = _identify(response, summary)
-        scales[response] = next((s for s in scales.values() if s.matches(scale)), scale)
-    return scales
+        base, curve = Expression.of_column(response.columns[0]), curve_of(response, summary)
+        own = ResponseTransform(response, base if curve else response, *curve or Curve())
+        transforms[response] = next((t for t in transforms.values() if t.matches(own)), own)
+    return transforms
 
 
-def _identify(response: Expression, summary: DataSummary) -> ResponseTransform:
-    """By what the response does to values across its column's range, however it is spelled."""
-    base, unrelated = (
-        Expression.of_column(response.columns[0]),
-        ResponseTransform(response, response),
-    )
-    if response.is_column:
-        return ResponseTransform(response, base)
-    if len(response.columns) > 1 or base not in summary.spreads:
-        return unrelated
-    seen = summary.spreads[base]
-    probe = np.r_[seen.low, seen.high, np.random.default_rng(0).random(30)]
-    probe[2:] = seen.low + probe[2:] * (seen.high - seen.low)
-    table = Table(pd.DataFrame({base.label: probe}))
-    try:
-        values = evaluate(response, table, summary.factors[response].learned).values
-    except FormulaError:
-        return unrelated
-    if not isinstance(values, Numbers):
-        return unrelated
-    found = values.data[0]
-    for curve, function in _CURVES.items():
-        curved = function(probe)
-        slope = (found[1] - found[0]) / (curved[1] - curved[0])
-        misfit = np.abs(found - found[0] - slope * (curved - curved[0])).max()
-        if misfit < 1e-9 * abs(found[1] - found[0]) + 1e-14 * abs(found[0]):
-            return ResponseTransform(response, base, curve, found[0] - slope * curved[0], slope)
-    return unrelated
+def curve_of(response: Expression, summary: DataSummary) -> Curve | None:
+    """From its text, or else the curve of its column that it follows on every usable row."""
+    if not (response.is_column or Expression.of_column(response.columns[0]) in summary.spreads):
+        return None
+    if response not in summary.relations:
+        return response.fitted_curve(summary.factors[response].learned)
+    for kind, stacked in zip(CURVES, np.hstack(summary.relations[response]), strict=True):
+        (ones, x_mean, y_mean), (_, x, y), (*_, misfit) = triangle(stacked)
+        if abs(misfit) < 1e-11 * abs(y) + 1e-15 * abs(y_mean) < abs(y) and x:
+            return Curve(kind, (y_mean - x_mean * y / x) / ones, y / x)
+    return None

@@ -1,18 +1,21 @@
 """Faults of a candidate that show only once its expressions have met the data."""
 
+import math
 from collections.abc import Sequence
+from itertools import filterfalse
 
+from regreport.design.responses import curve_of
 from regreport.errors import FormulaError, RegreportError, RejectedError
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import Candidate, Term, term_label
-from regreport.frame.columns import refuse_disguised_text
+from regreport.frame.columns import refuse_disguised_text, refuse_magnitude
 from regreport.frame.summary import DataSummary, subjects
-from regreport.limits import MAX_COLUMNS, MAX_SQUARED_COLUMNS
+from regreport.limits import MAX_COLUMNS, MAX_SQUARED_COLUMNS, MAX_WEIGHT
 from regreport.wording import count, listing
 
 
 def vet(candidates: Sequence[Candidate], summary: DataSummary) -> None:
-    """Reject whatever cannot be fitted. The rest need a new census: they may get rows back."""
+    """Reject whatever cannot be fitted. The rest need a new summary: they may get rows back."""
     for find_faults in (
         _failed_evaluation,
         _selective_responses,
@@ -79,33 +82,48 @@ def _without_rows(candidates: Sequence[Candidate], summary: DataSummary) -> dict
 
 def _unfit_factors(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, str]:
     faults = {}
-    read: set[Expression] = set()
+    responses: set[Expression] = set()  # found sound, like these terms
+    terms: set[Term] = set()
     for candidate in candidates:
         try:
-            _check_response(candidate.response, summary)
-            for factor in candidate.factors:
-                if (
-                    factor not in read
-                    and (levels := summary.factors[factor].levels)
-                    and levels.is_guess
-                ):
-                    refuse_disguised_text(factor.label, levels.counts)
-                read.add(factor)
+            if candidate.response not in responses:
+                _check_response(candidate.response, summary)
+                responses.add(candidate.response)
+            for term in filterfalse(terms.__contains__, candidate.terms):
+                _check_term(term, summary)
+                terms.add(term)
+            refuse_magnitude("a column of weights", max(summary.top_weights), MAX_WEIGHT)
         except FormulaError as fault:
             faults[candidate.name] = str(fault)
     return faults
 
 
+def _check_term(term: Term, summary: DataSummary) -> None:
+    ranges = []
+    for factor in term:
+        info = summary.factors[factor]
+        if info.levels and info.levels.is_guess:
+            refuse_disguised_text(factor.label, info.levels.counts)
+        if sizes := list(filter(None, info.magnitudes.tolist())):
+            ranges.append((min(sizes), max(sizes)))
+            for size in ranges[-1]:
+                refuse_magnitude(f"`{factor.label}`", size)
+    for ends in zip(*ranges, strict=True):
+        refuse_magnitude(f"`{term_label(term)}`", math.prod(ends))
+
+
 def _check_response(response: Expression, summary: DataSummary) -> None:
+    _check_term((response,), summary)
     info, label = summary.factors[response], response.label
     if info.levels is None and len(info.suffixes) == 1:
         seen = summary.spreads[response]
         varies = seen.high - seen.low > 1e-15 * abs(seen.high)
+        if not response.is_column and curve_of(response, summary):  # errors go back to its column
+            seen = summary.spreads[base := Expression.of_column(response.columns[0])]
+            refuse_magnitude(f"`{base.label}`", max(-seen.low, seen.high))
     elif info.levels and all(isinstance(level, bool) for level in info.levels.counts):
         varies = len(info.levels.counts) > 1
     else:
-        if info.levels and info.levels.is_guess:
-            refuse_disguised_text(label, info.levels.counts)
         raise FormulaError(
             f"has the response `{label}`, which is not one column of numbers. "
             "Use a number, or a yes-or-no test such as `I(group == 'a')`."

@@ -1,6 +1,5 @@
 """A Dask frame as a source. Partitions run the same code as a frame in memory."""
 
-import ast
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -15,10 +14,8 @@ from tqdm.dask import TqdmCallback
 
 from regreport.arrays import Array
 from regreport.execution.blocks import Block, Order, Part
-from regreport.formula.expression import Constants, Expression, called
-from regreport.formula.transforms import USES_OTHER_ROWS, StatefulTransform, TransformState
-from regreport.frame.evaluation import Learned
-from regreport.frame.locality import depends_on_other_rows
+from regreport.execution.pooling import fail_across_partitions, seen_by_transforms, vetted
+from regreport.formula.expression import Expression
 from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.frame.summary import DataSummary, summarise
 from regreport.frame.table import Table
@@ -28,11 +25,6 @@ from regreport.sums import total
 T = TypeVar("T")
 
 _ADDED_AT_ONCE = 8
-_POOLED_PARTS, _POOLED_ROWS = 16, 200
-_NEEDS_ALL_ROWS = (
-    "has `{}`, which depends on other rows{}, and a Dask partition cannot see them. Make it a "
-    "column first. `center`, `standardize` and splines with given `knots` do work."
-)
 
 
 class DaskSource:
@@ -47,9 +39,9 @@ class DaskSource:
         used = {recipe.weights, *recipe.groupings}.union(*(e.columns for e in recipe.expressions))
         parts = self._frame[[c for c in self._frame.columns if str(c) in used]].to_delayed()
         if any(expression.is_stateful for expression in recipe.expressions):
-            listening = replace(recipe, expressions=tuple(map(_listener, recipe.expressions)))
-            recipe = replace(recipe, learned=_Partitions(parts, listening).run(_states, "Learning"))
-        return _Partitions(parts, recipe, _fail_across_partitions(parts, recipe))
+            listening = _Partitions(parts, replace(recipe, only_listen=True))
+            recipe = replace(recipe, learned=listening.run(seen_by_transforms, "Learning"))
+        return _Partitions(parts, recipe, fail_across_partitions(parts, recipe))
 
 
 class _Partitions:
@@ -61,7 +53,7 @@ class _Partitions:
         self._parts, self._recipe, self._suspects = parts, recipe, suspects
 
     def summarise(self, responses: Collection[Expression]) -> DataSummary:
-        task = partial(_vetted, partial(summarise, responses), self._suspects)
+        task = partial(vetted, partial(summarise, responses), self._suspects)
         summary = self.run(task, "Counting")
         self._before = np.cumsum([(0, *summary.rows_by_part), (0, *summary.kept_by_part)], axis=1).T
         return summary
@@ -115,75 +107,3 @@ def _sweep(
 ) -> T:
     part = Part(model_frame, *before[model_frame.part].tolist())
     return total(map(task, part.blocks(size, order)))
-
-
-def _listener(expression: Expression) -> Expression:
-    """The same expression, with transforms that learn but change nothing, and so cannot fail."""
-    idle = StatefulTransform(lambda state, x, *args, **settings: x)
-    constants = {
-        k: idle if isinstance(v, StatefulTransform) else v for k, v in expression.constants.items()
-    }
-    return replace(expression, constants=Constants(constants))
-
-
-def _states(model_frame: ModelFrame) -> dict[Expression, Learned]:
-    return {
-        expression: {
-            k: v.pooled() for k, v in found.learned.items() if isinstance(v, TransformState)
-        }
-        for expression, found in model_frame.evaluated.items()
-    }
-
-
-def _fail_across_partitions(parts: Sequence[Any], recipe: Recipe) -> list[Expression]:
-    """A trial on one worker, on a few rows of several: a column may be constant within each."""
-    if all(expression.is_column for expression in recipe.expressions):
-        return []
-    spread = np.unique(np.linspace(0, len(parts) - 1, _POOLED_PARTS).round().astype(int))
-    pooled = delayed(pd.concat)([parts[at].head(_POOLED_ROWS) for at in spread])
-    return delayed(partial(_failing, recipe))(pooled).compute()
-
-
-def _failing(recipe: Recipe, frame: pd.DataFrame) -> list[Expression]:
-    with np.errstate(all="ignore"):
-        model_frame = ModelFrame(Table(frame), recipe)
-        found = model_frame.evaluated.items()
-        return [e for e, run in found if depends_on_other_rows(e, model_frame.table, run.learned)]
-
-
-def _vetted(
-    task: Callable[[ModelFrame], T], suspects: Collection[Expression], model_frame: ModelFrame
-) -> T:
-    """Nothing that depends on other rows may be computed partition by partition."""
-    if not len(model_frame.table.index):
-        model_frame.faults.clear()
-    for expression in model_frame.recipe.expressions:
-        given, found = (
-            model_frame.recipe.learned.get(expression, {}),
-            model_frame.evaluated.get(expression),
-        )
-        if name := _needs_all_rows(expression):
-            model_frame.faults[expression] = _NEEDS_ALL_ROWS.format(
-                expression.label, f" through `{name}`"
-            )
-        elif found and (
-            expression in suspects
-            or found.learned.keys() - given.keys()
-            or depends_on_other_rows(expression, model_frame.table, given)
-        ):
-            model_frame.faults[expression] = _NEEDS_ALL_ROWS.format(expression.label, "")
-    return task(model_frame)
-
-
-def _needs_all_rows(expression: Expression) -> str | None:
-    stateful = {k: v for k, v in expression.constants.items() if isinstance(v, StatefulTransform)}
-    for call in expression.calls:
-        name = called(call)
-        if name in USES_OTHER_ROWS:
-            return name
-        if name in stateful:
-            settings = {keyword.arg: ast.unparse(keyword.value) for keyword in call.keywords}
-            inner = [node for node in ast.walk(call) if isinstance(node, ast.Call)][1:]
-            if not stateful[name].can_pool(settings) or stateful.keys() & map(called, inner):
-                return name
-    return None

@@ -1,6 +1,5 @@
 """The list of candidates: their names, and their twins without an intercept."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -8,6 +7,7 @@ from itertools import islice
 from regreport.errors import FormulaError, RegreportError
 from regreport.formula.generators import Generated
 from regreport.formula.parsing import Candidate, Parser
+from regreport.formula.syntax import without_intercept_terms
 from regreport.limits import MAX_CANDIDATES
 from regreport.options import Intercept
 from regreport.progress import tracked
@@ -111,7 +111,7 @@ def _with_intercept(candidate: Candidate, intercept: bool, parser: Parser) -> Ca
         return candidate
     if not intercept:
         return replace(candidate, formula=f"{candidate.formula} - 1", intercept=False)
-    plain = re.sub(r"(?<=~)\s*(0|-\s*1)\s*\+|\s*(\+\s*0|(\+\s*)?-\s*1)$", "", candidate.formula)
+    plain = without_intercept_terms(candidate.formula)
     if candidate.terms and (tidied := parser.parse(candidate.name, plain)).intercept:
         return tidied
     return replace(candidate, formula=f"{candidate.formula} + 1", intercept=True)

@@ -4,23 +4,12 @@ import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
-from types import ModuleType
 from typing import Any, Self
 
-from regreport.formula.transforms import FOLLOWS_ORDER, StatefulTransform
-
-
-class Constants(dict[str, Any]):
-    """The values of an expression's other names. Modules, such as `np`, are pickled by name."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        modules = {key: v.__name__ for key, v in self.items() if isinstance(v, ModuleType)}
-        return self._restore, ({k: v for k, v in self.items() if k not in modules}, modules)
-
-    @classmethod
-    def _restore(cls, values: dict[str, Any], modules: dict[str, str]) -> Self:
-        return cls(values | {key: import_module(name) for key, name in modules.items()})
+from regreport.formula.curves import Curve, read_curve
+from regreport.formula.instrumenting import Program, compiled
+from regreport.formula.transforms import TRANSFORMS
+from regreport.formula.vocabulary import Categorised, Trait, traits_of
 
 
 @dataclass(frozen=True)
@@ -45,28 +34,52 @@ class Expression:
     @property
     def is_category(self) -> bool:
         """Whether it is `C` of a column."""
-        return self.code.startswith(("C(_column0)", "C(_column0,"))
+        return self._wrapper is Categorised
 
     @property
     def plain(self) -> Self:
         """As a reader names it: `Q("a b")`, `C(shop)` and `center(x)` are just their column."""
-        is_wrapped = self.is_category or self.code in ("_column0", "center(_column0)")
+        is_wrapped = self.is_column or self.is_category or self._wrapper is TRANSFORMS["center"]
         return self.of_column(self.columns[0]) if is_wrapped else self
 
     @cached_property
-    def is_stateful(self) -> bool:
-        return any(isinstance(value, StatefulTransform) for value in self.constants.values())
+    def curve(self) -> Curve | None:
+        """It as `offset + slope * kind(column)`, if its text and its functions show that."""
+        return self.fitted_curve({})
 
-    @cached_property
-    def calls(self) -> list[ast.Call]:
-        nodes = ast.walk(ast.parse(self.code, mode="eval"))
-        return [node for node in nodes if isinstance(node, ast.Call)]
+    def fitted_curve(self, learned: Mapping[str, Any]) -> Curve | None:
+        """The same, given what it learned at the fit, such as the mean in `center(x)`."""
+        return read_curve(self._tree(), self.constants, learned) if len(self.columns) == 1 else None
+
+    @property
+    def is_stateful(self) -> bool:
+        return Trait.STATEFUL in self.program.traits
 
     @property
     def follows_order(self) -> bool:
         """Whether it looks along the rows, as a lag does."""
-        return any(called(call) in FOLLOWS_ORDER for call in self.calls)
+        return Trait.FOLLOWS_ORDER in self.program.traits
 
+    @property
+    def required(self) -> list[str]:
+        """The columns in which a gap costs its row."""
+        return [self.columns[at] for at in self.program.required]
 
-def called(call: ast.Call) -> str:
-    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+    @property
+    def program(self) -> Program:
+        return compiled(self.code, self._functions)
+
+    @cached_property
+    def _functions(self) -> tuple[tuple[str, Trait], ...]:
+        return tuple((name, traits_of(value)) for name, value in self.constants.items())
+
+    @cached_property
+    def _wrapper(self) -> Any:
+        """The function, if the whole is one call on a bare column."""
+        match None if self.is_column else self._tree():
+            case ast.Call(ast.Name(function), [ast.Name("_column0"), *_]):
+                return self.constants.get(function)
+        return None
+
+    def _tree(self) -> ast.expr:
+        return ast.parse(self.code, mode="eval").body

@@ -1,16 +1,13 @@
 """Lists of candidates, written from a list of terms."""
 
-import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
 from numbers import Integral
 from typing import Self
 
 from regreport.errors import RegreportError
-from regreport.formula.names import QUOTED
+from regreport.formula.syntax import as_term, factors_in
 from regreport.limits import MAX_CANDIDATES
-
-_LOOKS_LIKE_CODE = re.compile(r"^`.*`$|\w\(.*\)|[\w`)] *[:*] *[\w`]")
 
 
 class Generated(str):
@@ -20,7 +17,7 @@ class Generated(str):
 
     @classmethod
     def of(cls, parts: tuple[str, ...], columns: Container[str] = ()) -> Self:
-        response, *terms = (_written(part, columns) for part in parts)
+        response, *terms = (as_term(part, columns) for part in parts)
         formula = cls(f"{response} ~ {' + '.join(terms)}")
         formula.parts = parts
         return formula
@@ -46,8 +43,8 @@ def subsets(
     if max_size is not None and not (isinstance(max_size, Integral) and max_size >= 1):
         raise RegreportError(f"`max_size` is {max_size!r}. Give a whole number from 1 up.")
     base, free = _parts(response, terms, always)
-    free.sort(key=lambda term: len(_factors(term)))  # margins before their interactions
-    factors = list(map(_factors, free))
+    free.sort(key=lambda term: len(factors_in(term)))  # margins before their interactions
+    factors = list(map(factors_in, free))
     margins = [{at for at, other in enumerate(factors) if other < own} for own in factors]
     chosen = list(islice(_choices(margins, max_size or len(free)), MAX_CANDIDATES + 1))
     if len(chosen) > MAX_CANDIDATES:
@@ -79,14 +76,3 @@ def _parts(
     if not free:
         raise RegreportError("There are no terms to choose from. List at least one.")
     return list(base), free
-
-
-def _factors(term: str) -> set[str]:
-    found = re.findall(rf"(?:{QUOTED}|\((?:[^()]|\([^()]*\))*\)|[^:*])+", term)
-    return {factor.strip().strip("`") for factor in found}
-
-
-def _written(part: str, columns: Container[str]) -> str:
-    if part.isidentifier() or (part not in columns and _LOOKS_LIKE_CODE.search(part)):
-        return part
-    return f"`{part}`" if "`" not in part and part.isprintable() else f"Q({part!r})"

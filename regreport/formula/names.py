@@ -6,17 +6,17 @@ import re
 import unicodedata
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from types import ModuleType
 from typing import Any
 
 import pandas as pd
-from patsy.tokens import normalize_token_spacing
+from patsy import EvalFactor
 
 from regreport.errors import FormulaError, suggestion
-from regreport.formula.expression import Constants, Expression, called
-from regreport.formula.transforms import VOCABULARY
-
-QUOTED = r"""`[^`]*`|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+from regreport.formula.expression import Expression
+from regreport.formula.syntax import as_python
+from regreport.formula.vocabulary import METHODS, UNKNOWN, VOCABULARY, Trait, traits_of
 
 _FROM_ELSEWHERE = {"factor": "C", "ln": "log", "ns": "cr"}
 
@@ -75,9 +75,9 @@ class Scope:
     def _resolve(self, source: str) -> Expression:
         if source in self or source.isidentifier():
             return Expression.of_column(self.column(source))
-        if re.fullmatch("`[^`]*`", source):
+        if source[0] == source[-1] == "`" and source.count("`") == 2:
             return Expression.of_column(self.column(source[1:-1]))
-        python = re.sub(QUOTED, _backticks_as_calls, source.replace("\n", " "))
+        python = as_python(source)
         try:
             tree = ast.parse(python, mode="eval")
         except (SyntaxError, ValueError):
@@ -88,11 +88,13 @@ class Scope:
         resolver = _Resolver(self, tree)
         tree = resolver.visit(tree)
         _refuse_caret(tree, source)
-        _refuse_stray_arrays(tree, resolver.constants, self.rows)
+        _refuse_stray_arrays(tree, resolver, self.rows)
         if not resolver.columns:
             raise FormulaError(f"has `{source}`, which uses no column. Add it to the frame.")
-        label = source if "`" in source else normalize_token_spacing(python)
-        return Expression(label, tuple(resolver.columns), ast.unparse(tree), resolver.constants)
+        label = source if "`" in source else EvalFactor(python).name()
+        used = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
+        constants = {n: _frozen(resolver.constants[n]) for n in used if n in resolver.constants}
+        return Expression(label, tuple(resolver.columns), ast.unparse(tree), constants)
 
 
 class _Resolver(ast.NodeTransformer):
@@ -101,7 +103,8 @@ class _Resolver(ast.NodeTransformer):
     def __init__(self, scope: Scope, tree: ast.AST) -> None:
         self.scope = scope
         self.columns: list[str] = []
-        self.constants = Constants()
+        self.constants: dict[str, Any] = {}
+        self.written: dict[str, str] = {}  # the name that a constant was reached from
         self.local = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)} | {
             node.id
             for node in ast.walk(tree)
@@ -113,7 +116,7 @@ class _Resolver(ast.NodeTransformer):
             case ast.Call(ast.Name("Q"), [ast.Constant(name)]):
                 return self._column(str(name))
             case ast.Call(ast.Name("Q"), [ast.Name(variable)]) if self._keep(variable):
-                return self._column(str(self.constants.pop(variable)))
+                return self._column(str(self.constants[variable]))
             case ast.Call(ast.Name(name)):
                 if name not in self.local and not self._keep(name, is_called=True):
                     raise FormulaError(
@@ -133,12 +136,36 @@ class _Resolver(ast.NodeTransformer):
         if isinstance(node.value, ast.Name):
             name = node.value.id
             if isinstance(VOCABULARY.get(name), ModuleType):
-                self.constants[name] = VOCABULARY[name]
-                return node
-            if any(column.startswith(f"{name}.") for column in self.scope.columns):
-                known = name in self.scope or self._keep(name)
-                return self.generic_visit(node) if known else self._column(dotted)
-        return self.generic_visit(node)
+                return self._folded(node, VOCABULARY[name])
+            is_stem = any(column.startswith(f"{name}.") for column in self.scope.columns)
+            if is_stem and not (name in self.scope or self._keep(name)):
+                return self._column(dotted)
+        return self.visit_Subscript(node)
+
+    def visit_Subscript(self, node: ast.Attribute | ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        name = getattr(node.value, "id", "")
+        return self._folded(node, self.constants[name]) if name in self.constants else node
+
+    def _folded(self, node: ast.Attribute | ast.Subscript, owner: Any) -> ast.AST:
+        """`np.log` or `settings["knots"]` as one constant, so that the rest is not kept."""
+        try:
+            if isinstance(node, ast.Attribute):
+                value = getattr(owner, node.attr)
+            else:
+                key = getattr(node.slice, "id", "")
+                value = owner[self.constants[key] if key else ast.literal_eval(node.slice)]
+        except AttributeError as error:
+            raise FormulaError(
+                f"uses `{getattr(node, 'attr', '')}`, but {error}. Check it."
+            ) from None
+        except (LookupError, TypeError, ValueError):  # it needs a column, or fails when evaluated
+            return node
+        if callable(value) and pd.api.types.is_list_like(owner) and isinstance(node, ast.Attribute):
+            return node  # a method of what may be stray data
+        name, stem = f"_constant{len(self.written)}", getattr(node.value, "id", "")
+        self.constants[name], self.written[name] = value, self.written.get(stem, stem)
+        return ast.Name(name, ast.Load())
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         if node.id in self.local or (node.id not in self.scope and self._keep(node.id)):
@@ -163,9 +190,12 @@ def _normal(name: str) -> str:
     return unicodedata.normalize("NFKC", name)
 
 
-def _backticks_as_calls(quoted: re.Match[str]) -> str:
-    text = quoted[0]
-    return f"Q({text[1:-1]!r})" if text.startswith("`") else text
+def _frozen(value: Any) -> Any:
+    """A copy, so that editing a list of knots after the fit changes nothing."""
+    try:
+        return deepcopy(value)
+    except Exception:  # noqa: BLE001 (a module, a connection or the like)
+        return value
 
 
 def _refuse_caret(tree: ast.AST, source: str) -> None:
@@ -180,22 +210,26 @@ def _refuse_caret(tree: ast.AST, source: str) -> None:
                 )
 
 
-def _refuse_stray_arrays(tree: ast.AST, constants: Mapping[str, Any], rows: int | None) -> None:
+def _refuse_stray_arrays(tree: ast.AST, resolver: _Resolver, rows: int | None) -> None:
     """Knots, levels and lookups may come from the caller. Data may not: its rows could be stale."""
     for parent in ast.walk(tree):
         is_lookup = isinstance(parent, ast.keyword) or (
-            isinstance(parent, ast.Call) and called(parent) in ("map", "isin", "replace")
+            isinstance(parent, ast.Call) and _takes_lookup(parent.func, resolver.constants)
         )
         for child in ast.iter_child_nodes(parent):
             if is_lookup or not isinstance(child, ast.Name):
                 continue
-            value = constants.get(child.id)
-            if isinstance(value, Mapping) and isinstance(parent, ast.Subscript):
-                value = value.get(getattr(parent.slice, "value", None))
+            value, name = resolver.constants.get(child.id), resolver.written.get(child.id, child.id)
             if isinstance(value, pd.Series | pd.DataFrame) or (
                 pd.api.types.is_list_like(value) and getattr(value, "__len__", int)() == rows
             ):
                 raise FormulaError(
-                    f"uses `{child.id}`, which is data from outside the frame, so its rows may "
+                    f"uses `{name}`, which is data from outside the frame, so its rows may "
                     "not match. Make it a column, and use the column's name."
                 )
+
+
+def _takes_lookup(function: ast.expr, constants: Mapping[str, Any]) -> bool:
+    if isinstance(function, ast.Name):
+        return Trait.LOOKS_UP in traits_of(constants.get(function.id))
+    return Trait.LOOKS_UP in METHODS.get(getattr(function, "attr", ""), UNKNOWN)

@@ -1,27 +1,17 @@
-"""From the text of a formula to its response and terms."""
+"""From a formula to its response and terms."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
-
-from formulaic.errors import FormulaParsingError
-from formulaic.parser import DefaultOperatorResolver
-from formulaic.parser.algos import tokens_to_ast
-from formulaic.parser.types import ASTNode, Token
 
 from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
-from regreport.formula.names import QUOTED, Scope
+from regreport.formula.names import Scope
+from regreport.formula.syntax import Product, Tree, has_unquoted, reads_as_operation, split_formula
 from regreport.limits import MAX_TERMS
 
 Term = tuple[Expression, ...]
 _Terms = dict[frozenset[Expression], Term]
-
-_OPERATORS = DefaultOperatorResolver()
-_PIECES = re.compile(rf"{QUOTED}|\*\*|//|%in%|[-+][-+\s]*|\d\.?[eE][-+]\d|\w+|\s+|.", re.DOTALL)
-_SYMBOLS = frozenset(["~", "*", "/", ":", "**", "^", "|", "%in%"])
 
 
 @dataclass(frozen=True)
@@ -47,130 +37,89 @@ class Parser:
     def __init__(self, scope: Scope, reserved: Collection[str]) -> None:
         self.scope, self._reserved = scope, reserved
         self._spellings: _Terms = {}
-        self._lookalikes = [name for name in scope.columns if re.search(r"\w[-+*/:^]\w", name)]
+        self._lookalikes = list(filter(reads_as_operation, scope.columns))
 
     def parse(self, name: str, formula: str) -> Candidate:
-        self._refuse_unquoted(formula)
-        tokens = list(_tokens(formula))
-        split = [at for at, token in enumerate(tokens) if token.token == "~"]
-        if not split or split[0] == 0:
-            raise FormulaError("has no response. Write it as `response ~ predictors`.")
-        if len(split) > 1 or split[0] == len(tokens) - 1:
-            raise FormulaError("needs one ~ with predictors after it: `response ~ predictors`.")
-        left = _tree(tokens[: split[0]])
-        if not isinstance(left, Token):
-            text = formula[: tokens[split[0]].source_start].strip()
-            raise FormulaError(f"has arithmetic for a response. Write `I({text})`.")
-        response = self.scope.expression(left.token)
-        expansion = _Expansion(self.scope, [*response.columns, *self._reserved])
-        found = expansion.of(_tree(tokens[split[0] + 1 :]), at_top=True)
-        terms = tuple(self._spellings.setdefault(key, term) for key, term in found.items())
-        return Candidate(name, formula.strip(), response, terms, expansion.intercept)
-
-    def _refuse_unquoted(self, formula: str) -> None:
-        for name in filter(formula.__contains__, self._lookalikes):
-            if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", re.sub(QUOTED, "", formula)):
+        for column in filter(formula.__contains__, self._lookalikes):
+            if has_unquoted(formula, column):
                 raise FormulaError(
-                    f"has {name}, which could be the column of that name or an operation. "
+                    f"has {column}, which could be the column of that name or an operation. "
                     "Put the name in backticks, or put spaces around the operator."
                 )
+        try:
+            left, right = split_formula(formula)
+            response = self.scope.expression(left)
+            found, intercept = _Expansion(self.scope, [*response.columns, *self._reserved]).of(
+                right
+            )
+        except RecursionError:
+            raise FormulaError("is nested too deeply. Make some of its parts columns.") from None
+        terms = tuple(self._spellings.setdefault(key, term) for key, term in found.items())
+        return Candidate(name, formula.strip(), response, terms, intercept is not False)
 
 
-def _tokens(formula: str) -> Iterator[Token]:
-    """Operators, and the text between them. formulaic's tokenizer would cut `a.b().c()` apart."""
-    start, depth = 0, 0
-    for match in [*_PIECES.finditer(formula), None]:
-        piece, at = (match[0], match.start()) if match else ("", len(formula))
-        is_operator = piece in _SYMBOLS or piece[:1] in ("+", "-")
-        if not (is_operator or piece in "([{}])"):
-            continue
-        text = formula[start:at].strip()
-        if piece and (depth or piece in "[{" or (piece == "(" and text)):
-            depth += (piece in "([{") - (piece in "}])")
-            continue
-        if text:
-            yield Token(text, kind="name")
-        if piece == "|":
-            raise FormulaError("has a |, which is not supported. For fixed effects add `C(name)`.")
-        if piece[:1] in ("+", "-"):
-            yield Token("+-"[piece.count("-") % 2], kind="operator")
-        elif piece:
-            kind = "operator" if is_operator else "context"
-            yield Token(piece.strip("%"), kind=kind, source_start=at)
-        start = at + len(piece)
-
-
-def _tree(tokens: list[Token]) -> Any:
-    try:
-        tree = tokens_to_ast(tokens, _OPERATORS)
-    except FormulaParsingError:
-        tree = None
-    if tree is None:
-        raise FormulaError(
-            "has a syntax error. Check that brackets pair up and that each operator has a term "
-            "on both sides."
-        )
-    return tree
-
-
+@dataclass
 class _Expansion:
-    """The term algebra. It stops at the limit, where formulaic's would run out of memory."""
+    """patsy's term algebra. It stops at the limit, where patsy's would run out of memory."""
 
-    def __init__(self, scope: Scope, not_in_dot: Collection[str]) -> None:
-        self.scope, self.not_in_dot = scope, not_in_dot
-        self.intercept = True
+    scope: Scope
+    not_in_dot: Collection[str]
 
-    def of(self, node: Any, *, at_top: bool = False) -> _Terms:
-        summands = []
-        while isinstance(node, ASTNode) and node.operator.symbol in ("+", "-"):
-            *earlier, last = node.args
-            summands.append((node.operator.symbol == "+", last))
-            node = earlier[0] if earlier else None
-        if not summands:
-            return self._single(node, at_top)
-        terms = {} if node is None else self._single(node, at_top)
-        for added, summand in reversed(summands):
-            if added:
-                _extend(terms, self.of(summand, at_top=at_top).values())
-            elif at_top and getattr(summand, "token", None) in ("0", "1"):
-                self.intercept = summand.token == "0"
+    def of(self, tree: Tree) -> tuple[_Terms, bool | None]:
+        """The terms, and whether it adds the intercept, removes it or says nothing of it."""
+        if isinstance(tree, str):
+            return ({}, tree == "1") if tree in ("0", "1") else (self._single(tree), None)
+        if isinstance(tree, Product):
+            return self._product(*tree), None
+        terms: _Terms = {}
+        intercept = None
+        for at, (sign, summand, _) in enumerate(tree):
+            more, said = self.of(summand)
+            # A removal in brackets counts only at the start: `x + (z - 1)` keeps the intercept.
+            if said or summand == "0" or (said is False and (at, sign) == (0, "+")):
+                intercept = said == (sign == "+")
+            if sign == "+":
+                _extend(terms, more.values())
             else:
-                for key in self.of(summand):
-                    terms.pop(key, None)
-        return terms
+                terms = {key: term for key, term in terms.items() if key not in more}
+        return terms, intercept
 
-    def _single(self, node: Any, at_top: bool) -> _Terms:
-        if isinstance(node, ASTNode):
-            return self._product(node.operator.symbol, *node.args)
-        text = node.token
+    def _single(self, text: str) -> _Terms:
         if text == ".":
             rest = (name for name in self.scope.columns if name not in self.not_in_dot)
             return _extend({}, ((Expression.of_column(self.scope.column(c)),) for c in rest))
-        if at_top and text in ("0", "1"):
-            self.intercept = text == "1"
-            return {}
-        if re.fullmatch(r"[\d.]+", text):
-            raise FormulaError(
-                f"has the number {text} as a term. Put arithmetic inside I(), as in "
-                "`I(x / 2)`, and a column named by a number in backticks."
-            )
+        if text.replace(".", "").isdecimal():
+            raise _number_as_term(text)
         factor = self.scope.expression(text)
         return {frozenset([factor]): (factor,)}
 
-    def _product(self, symbol: str, left_node: Any, right_node: Any) -> _Terms:
-        left = self.of(left_node)
-        if symbol in ("**", "^"):
-            return _power(left, getattr(right_node, "token", ""))
-        right = self.of(right_node)
+    def _operand(self, tree: Tree) -> _Terms:
+        terms, intercept = self.of(tree)
+        if intercept or tree == "0":
+            raise _number_as_term("1" if intercept else "0")
+        return terms
+
+    def _product(self, operator: str, left_tree: Tree, right_tree: Tree) -> _Terms:
+        left = self._operand(left_tree)
+        if operator in ("**", "^"):
+            return _power(left, right_tree if isinstance(right_tree, str) else "")
+        right = self._operand(right_tree)
         if len(left) == 1 and left.keys() == right.keys():
             raise _lost_power(left, "2")
-        if symbol == ":":
+        if operator == ":":
             return _extend({}, _crossed(left, right))
-        if symbol == "*":
+        if operator == "*":
             return _extend(left | right, _crossed(left, right))
-        outer, inner = (right, left) if symbol == "in" else (left, right)
+        outer, inner = (right, left) if operator == "%in%" else (left, right)
         together = tuple(factor for term in outer.values() for factor in term)
         return _extend(outer, (together + term for term in inner.values()))
+
+
+def _number_as_term(text: str) -> FormulaError:
+    return FormulaError(
+        f"has the number {text} as a term. Put arithmetic inside I(), as in "
+        "`I(x / 2)`, and a column named by a number in backticks."
+    )
 
 
 def _crossed(left: _Terms, right: _Terms) -> Iterator[Term]:

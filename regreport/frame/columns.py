@@ -13,10 +13,11 @@ import pandas as pd
 
 from regreport.arrays import Array
 from regreport.errors import FormulaError
-from regreport.limits import MAX_COLUMNS
+from regreport.limits import MAX_COLUMNS, MAX_MAGNITUDE
 from regreport.spellings import DATE, are_seasons, marks_of
 
 Kind = Literal["number", "integer", "date", "duration", "boolean", "category", "text"]
+Form = Literal["usual", "stored", "numbers"]  # of a column inside an expression
 
 _FIRST_ROWS = 50_000
 _KINDS: dict[str, Kind] = {
@@ -58,8 +59,12 @@ class Column:
         return cls("text", series.astype(object).map(str, na_action="ignore"))
 
     @property
+    def is_number(self) -> bool:
+        return self.kind in ("number", "integer")
+
+    @property
     def is_quantity(self) -> bool:
-        return self.kind in ("number", "integer") or self.is_time
+        return self.is_number or self.is_time
 
     @property
     def is_time(self) -> bool:
@@ -75,7 +80,7 @@ class Column:
         if self.stored.dtype == float:
             return np.asarray(self.stored)
         if self.stored.dtype == object:
-            return np.asarray(self.stored.where(self.stored.notna(), np.nan), dtype=float)
+            return np.asarray(self._objects(), dtype=float)
         return np.asarray(self.stored.to_numpy(dtype=float, na_value=np.nan))
 
     @cached_property
@@ -118,18 +123,39 @@ class Column:
                 f"{MAX_COLUMNS:,} columns. If it is an identifier, leave it out."
             )
 
-    def operand(self, *, as_days: bool, gaps_matter: bool) -> pd.Series:
-        """What the column is inside an expression."""
-        if self.is_time and not as_days:
-            return self._times
+    def differs_as(self, form: Form) -> bool:
+        """Whether that form is worth trying once the usual one has failed."""
+        if form == "stored":
+            return self.kind in ("integer", "category")
+        return self.is_time or self._outgrows_floats
+
+    def operand(self, form: Form, *, gaps_matter: bool) -> pd.Series:
+        """What the column is inside an expression. `k & 1` and `g.cat.codes` need it as stored."""
+        if self.is_time and form != "numbers":
+            return self._times.copy()
+        if form == "usual" and self._outgrows_floats:  # Python's own integers are exact
+            return self._objects()
+        if form == "stored" and self.kind == "integer":
+            return self.stored.astype("Int64" if self.gaps else "int64")
         if self.is_quantity:
             return pd.Series(self.numbers, index=self.stored.index, copy=True)
         if self.kind == "boolean":
             flags = self.stored.astype("boolean")
             return flags if gaps_matter and self.gaps else flags.fillna(False).astype(bool)
-        if getattr(self.stored.dtype, "ordered", False):
+        if getattr(self.stored.dtype, "ordered", False) or (form, self.kind) == (
+            "stored",
+            "category",
+        ):
             return self.stored.copy()
-        return self.stored.astype(object).where(self.stored.notna(), np.nan).infer_objects()
+        return self._objects().infer_objects() if self.stored.count() else self._objects()
+
+    def _objects(self) -> pd.Series:
+        values = np.where(self.stored.isna(), np.nan, self.stored.astype(object))
+        return pd.Series(values, self.stored.index, dtype=object)
+
+    @cached_property
+    def _outgrows_floats(self) -> bool:
+        return self.kind == "integer" and bool((np.abs(self.numbers) >= 2**53).any())
 
     @cached_property
     def _times(self) -> pd.Series:
@@ -156,6 +182,16 @@ def _from_dictionary(series: pd.Series) -> pd.Series:
     if found.cat.ordered:
         return found
     return found.cat.reorder_categories(found.cat.categories.sort_values())
+
+
+def refuse_magnitude(subject: str, size: float, limit: float = MAX_MAGNITUDE) -> None:
+    """`size` is the largest absolute value. Beyond the limit, its powers overflow or vanish."""
+    if size and not 1 / limit <= size <= limit:
+        raise FormulaError(
+            f"has {subject}, whose values reach {size:.0e} in size, outside the range of "
+            f"{1 / limit:.0e} to {limit:.0e} that is safe to compute with. Change the column's "
+            f"units: {'divide' if size > 1 else 'multiply'} it by a power of ten."
+        )
 
 
 _SHORT_CODE = re.compile(r"\d{1,4}")

@@ -1,8 +1,8 @@
 """Evaluating an expression on a frame, and noting the rows on which it has no value."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +11,18 @@ import pandas as pd
 from regreport.arrays import Array
 from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
-from regreport.formula.instrumenting import compiled
-from regreport.formula.transforms import StatefulTransform, TransformState
-from regreport.frame.columns import Column, refuse_disguised_text
+from regreport.formula.transforms import NeedsAllRowsError, Seen, StatefulTransform, tensor_product
+from regreport.frame.columns import Column, Form, refuse_disguised_text, refuse_magnitude
 from regreport.frame.values import Values, as_values
-from regreport.sums import Spread
 
-# What an expression learned from the fitted rows, by the source of the call that learned it.
+# What an expression learned from the fitted rows, by the source of the part that learned it:
+# a statistic, a transform's state, or the levels of a categorical column.
 Learned = dict[str, Any]
+
+NEEDS_ALL_ROWS = (
+    "has `{}`, which depends on other rows, and a Dask partition cannot see them. Make it a "
+    "column first. `center`, `standardize` and splines with given `knots` do work."
+)
 
 
 class Cause(NamedTuple):
@@ -31,11 +35,20 @@ class Cause(NamedTuple):
         return f"{self.subject} is {self.reason}"
 
 
+class Reach(IntEnum):
+    """Where a row's value comes from, apart from what was learned."""
+
+    OWN_ROW = 0
+    UNKNOWN = 1
+    OTHER_ROWS = 2
+
+
 @dataclass(frozen=True)
 class Evaluated:
     values: Values
     gaps: dict[Cause, Array]
     learned: Learned = field(default_factory=dict)
+    reach: Reach = Reach.OWN_ROW
 
 
 def evaluate(
@@ -43,80 +56,93 @@ def evaluate(
     columns: Mapping[str, Column],
     learned: Learned | None = None,
     learning_rows: Array | None = None,
+    *,
+    only_listen: bool = False,
 ) -> Evaluated:
-    """Evaluate on all rows, in the frame's order, so that a lag never jumps over a dropped row."""
+    """Evaluate on all rows, in the frame's order, so that a lag never jumps over a dropped row.
+
+    With `only_listen`, transforms note what they see and change nothing, and so cannot fail.
+    """
     inputs = [columns[name] for name in expression.columns]
     if expression.is_category or (expression.is_column and not inputs[0].is_quantity):
         inputs[0].refuse_identifier(expression.columns[0])
     gaps = input_gaps(expression, columns)
     if expression.is_column:
         return Evaluated(as_values(inputs[0], inputs), gaps)
-    run = _Run(
-        expression,
-        inputs,
-        dict(learned or {}),
-        slice(None) if learning_rows is None else learning_rows,
-    )
+    rows = slice(None) if learning_rows is None else learning_rows
+    run = _Run(expression, inputs, dict(learned or {}), rows, only_listen)
     values = run.values()
     undefined = values.gaps() | run.unknown
     if learning_rows is not None:  # the others are lost already, and may lie beyond a spline
         undefined &= learning_rows
-    for rows in gaps.values():
-        undefined &= ~rows
+    for lost in gaps.values():
+        undefined &= ~lost
     if undefined.any():
         gaps[Cause(expression.label, "undefined or infinite")] = undefined
-    return Evaluated(values, gaps, run.learned)
-
-
-def required_columns(expression: Expression) -> list[str]:
-    """The columns in which a gap costs its row."""
-    return [expression.columns[at] for at in compiled(expression.code).required]
+    return Evaluated(values, gaps, run.learned, run.reach)
 
 
 def input_gaps(expression: Expression, columns: Mapping[str, Column]) -> dict[Cause, Array]:
     return {
         Cause(name, reason): rows
-        for name in required_columns(expression)
+        for name in expression.required
         for reason, rows in columns[name].gaps.items()
     }
 
 
+@dataclass
 class _Run:
-    """One evaluation. The instrumented code calls back to its public methods."""
+    """One evaluation. The instrumented code calls back to the public methods after `values`."""
 
-    def __init__(
-        self, expression: Expression, inputs: list[Column], learned: Learned, rows: Array | slice
-    ) -> None:
-        self.expression, self.inputs, self.learned, self.rows = expression, inputs, learned, rows
-        self.index = inputs[0].stored.index
-        self.unknown = np.zeros(len(self.index), dtype=bool)
+    expression: Expression
+    inputs: list[Column]
+    learned: Learned
+    rows: Array | slice
+    only_listen: bool
 
     def values(self) -> Values:
-        try:
-            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                return as_values(self._result(), self.inputs)
-        except FormulaError:
-            raise
-        except Exception as error:  # the analyst's own code may raise anything
-            raise self._explain(error) from error
+        """`day.dt.month` wants dates and `day ** 2` numbers, so each form is tried in turn."""
+        errors = []
+        for form in ("usual", "stored", "numbers"):
+            if form == "usual" or any(column.differs_as(form) for column in self.inputs):
+                try:
+                    with np.errstate(all="ignore"):
+                        return as_values(self._execute(form), self.inputs)
+                except FormulaError:
+                    raise
+                except NeedsAllRowsError:
+                    raise FormulaError(NEEDS_ALL_ROWS.format(self.expression.label)) from None
+                except Exception as error:  # noqa: BLE001 (the analyst's code may raise anything)
+                    errors.append(error)
+        raise self._explain(errors[0]) from errors[0]
 
-    def _result(self) -> Any:
-        try:
-            return self._execute(as_days=False)
-        except TypeError:
-            if not any(column.is_time for column in self.inputs):
-                raise
-            return self._execute(as_days=True)  # `day.dt.month` wants dates, `day ** 2` numbers
-
-    def _execute(self, *, as_days: bool) -> Any:
-        program = compiled(self.expression.code)
+    def _execute(self, form: Form) -> Any:
+        program, self.index = self.expression.program, self.inputs[0].stored.index
+        self.unknown = np.zeros(len(self.index), dtype=bool)
+        self.reach = Reach.UNKNOWN if program.is_opaque else Reach.OWN_ROW
         names = {**self.expression.constants, "_run": self}
         for at, column in enumerate(self.inputs):
             names[f"_stored{at}"] = column
-            if f"_column{at}" in program.names:
-                gaps_matter = at not in program.required
-                names[f"_column{at}"] = column.operand(as_days=as_days, gaps_matter=gaps_matter)
+            if (name := f"_column{at}") in program.names:
+                operand = column.operand(form, gaps_matter=at not in program.required)
+                names[name] = self._with_fitted_levels(at, operand)
         return eval(program.code, names)
+
+    def _with_fitted_levels(self, at: int, operand: pd.Series) -> pd.Series:
+        """`g.cat.codes` and `g > "b"` rest on the levels, which new rows need not bring along."""
+        if (fitted := self.learned.get(name := f"_column{at}")) is None:
+            if isinstance(dtype := operand.dtype, pd.CategoricalDtype):
+                self.learned[name] = {
+                    "categories": list(dtype.categories),
+                    "ordered": dtype.ordered,
+                }
+            return operand
+        if len(unseen := operand[operand.notna() & ~operand.isin(fitted["categories"])]):
+            raise FormulaError(
+                f"never saw {unseen.iloc[0]!r} in `{self.expression.columns[at]}`. "
+                "Recode or drop those rows."
+            )
+        return operand.astype(object).astype(pd.CategoricalDtype(**fitted))
 
     def watch(self, value: Any) -> Any:
         """Note the gaps in a value before a comparison turns them into False."""
@@ -133,33 +159,56 @@ class _Run:
             )
         return value
 
-    def exact(self, column: Column, operand: pd.Series) -> pd.Series:
-        """An integer that is about to become text must not read 2020.0."""
-        return column.stored.astype("Int64") if column.kind == "integer" else operand
+    def integers(self, value: Any, *sources: Column) -> Any:
+        """Whole numbers from integer columns may be about to become text: 2020, not 2020.0."""
+        is_floats = isinstance(value, pd.Series) and value.dtype == float
+        if not (is_floats and all(column.kind == "integer" for column in sources)):
+            return value
+        is_whole = (value % 1 == 0) & (value.abs() < 2**63)
+        whole = value.where(is_whole, 0).astype("int64")
+        if is_whole.all():
+            return whole
+        return pd.Series(np.where(is_whole, whole.astype(object), value), value.index, object)
 
-    def recall(self, key: str, compute: Callable[[], Any]) -> Any:
+    def bits(self, value: Any) -> Any:
+        """pandas would take & and | of Python's own integers for `and` and `or`."""
+        is_objects = isinstance(value, pd.Series) and value.dtype == object
+        return value.astype("Int64") if is_objects and Column.settle(value).is_number else value
+
+    def recall(self, key: str, compute: Callable[[], Any], is_across_rows: bool) -> Any:
         """Keep a statistic such as `x.mean()`, so that new rows meet the same one."""
         if key in self.learned:
             return self.learned[key]
-        value = compute()
+        before, value = self.reach, compute()
         if pd.api.types.is_scalar(value):
-            self.learned[key] = value
+            self.learned[key], self.reach = value, before
+        else:
+            self.reach = max(self.reach, Reach.OTHER_ROWS if is_across_rows else Reach.UNKNOWN)
         return value
 
-    def bind(self, key: str, function: Any) -> Any:
-        """Give a transform such as `center` what it learned, or let it learn now."""
-        if not isinstance(function, StatefulTransform):
-            return function
-
-        def transform(data: Any, *args: Any, **settings: Any) -> Any:
-            x = Column.settle(pd.Series(data)).numbers
-            if (name := f"lesson of {key}") not in self.learned:
-                seen = x[self.rows][np.isfinite(x[self.rows])]
-                self.learned[name] = TransformState(Spread.of(seen), seen)
-            result = function.apply(self.learned[name], x, *args, **settings)
-            return pd.Series(result, index=self.index) if result.ndim == 1 else result
-
-        return transform
+    def transform(
+        self, key: str, transform: StatefulTransform, /, x: Any, *args: Any, **settings: Any
+    ) -> Any:
+        """Apply a transform such as `center` with what it learned, or let it learn now."""
+        data, x = x, _numbers(x)
+        if transform.crosses:
+            x, args = tensor_product(x, *map(_numbers, args)), ()
+        if (state := self.learned.get(key)) is None:
+            fitted = x[self.rows]
+            state = Seen.of(fitted[np.isfinite(np.atleast_2d(fitted.T)).all(axis=0)])
+        if self.only_listen:
+            self.learned[key] = Seen(state.spreads)
+            return pd.Series(x, self.index) if x.ndim == 1 else x
+        if isinstance(state, Seen):
+            size = max(max(-spread.low, spread.high, 0) for spread in state.spreads)
+            refuse_magnitude(f"the input of `{self.expression.label}`", size)
+            state = self.learned[key] = transform.learn(state, *args, **settings)
+        result = transform.apply(x, **state)
+        if result.ndim == 1:
+            return pd.Series(result, self.index)
+        if isinstance(data, pd.DataFrame) and result.shape == data.shape:
+            result = pd.DataFrame(result, columns=data.columns)
+        return result.set_axis(self.index) if isinstance(result, pd.DataFrame) else result
 
     def _explain(self, error: Exception) -> FormulaError:
         texts = []
@@ -172,3 +221,8 @@ class _Run:
             f"has `{self.expression.label}`, which cannot be computed ({detail}). "
             f"Check its arguments and the types of its columns.{''.join(texts)}"
         )
+
+
+def _numbers(data: Any) -> Array:
+    """One column, or rows by columns."""
+    return np.asarray(data, float) if np.ndim(data) == 2 else Column.settle(pd.Series(data)).numbers

@@ -1,46 +1,56 @@
 """Whether an expression's value on a row depends on the other rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
-import pandas as pd
 
 from regreport.arrays import Array
 from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
-from regreport.frame.evaluation import Learned, evaluate
+from regreport.frame.evaluation import Evaluated, Reach, evaluate
 from regreport.frame.table import Table
-from regreport.frame.values import Numbers
-
-_PROBED_ROWS = 1000
+from regreport.frame.values import Numbers, Values
 
 
-def depends_on_other_rows(expression: Expression, table: Table, learned: Learned) -> bool:
-    """Found by trial, since the analyst's own functions could do anything."""
-    if expression.is_column:
-        return False
-    frame = pd.DataFrame({name: table[name].stored.array for name in expression.columns})
-    whole = _plain(expression, frame, learned)
-    defined = np.flatnonzero(whole[0] != "" if whole.dtype == object else np.isfinite(whole[0]))
-    # Every other row, and each end of the data: a lag shows in one, a statistic in the others.
-    sample = defined[:: max(2, len(defined) // _PROBED_ROWS)]
-    ends = np.array_split(sample[np.argsort(whole[0, sample])], 2)
-    for rows in filter(len, [sample, *map(np.sort, ends)]):
+def depends_on_other_rows(expression: Expression, table: Table, whole: Evaluated) -> bool:
+    """Known operations say so themselves. Others must give the same values in other company."""
+    if whole.reach != Reach.UNKNOWN:
+        return whole.reach == Reach.OTHER_ROWS
+    for rows in _companies(expression, table, whole):
         try:
-            part = _plain(expression, frame.iloc[rows], learned)
+            part = evaluate(expression, table.take(rows, expression.columns), whole.learned)
         except FormulaError:
             return True
-        if part.shape != whole[:, rows].shape or not _same(part, whole[:, rows]):
+        if not _same(_on(part.values, slice(None)), _on(whole.values, rows)):
             return True
     return False
 
 
-def _plain(expression: Expression, frame: pd.DataFrame, learned: Learned) -> Array:
-    values = evaluate(expression, Table(frame), learned).values
+def _companies(expression: Expression, table: Table, whole: Evaluated) -> Iterator[Array]:
+    """Telling rows, each with no other; then every row, with half the others and backwards."""
+    values, lost = whole.values, np.any([whole.values.gaps(), *whole.gaps.values()], axis=0)
+    rows = np.flatnonzero(~lost)
+    # A clip shows at the extremes, a fill at a gap, and pooled levels at the commonest or rarest.
+    orders = [np.arange(len(lost)), values.data[0] if isinstance(values, Numbers) else values.codes]
+    for column in map(table.__getitem__, expression.columns):
+        codes = None if column.is_quantity else column.factorized[0] + 1
+        orders += [column.numbers if codes is None else np.bincount(codes)[codes]]
+        orders += column.gaps.values()
+    known = (order[rows] for order in orders if not np.isnan(order[rows]).all())
+    for at in sorted({end(order) for order in known for end in (np.nanargmin, np.nanargmax)}):
+        yield rows[[at, at]]  # twice, since NumPy may squeeze one row into a scalar
+    if len(rows) > 3:
+        yield from (rows[::-2], rows[-2::-2])
+
+
+def _on(values: Values, rows: Array | slice) -> Array:
     if isinstance(values, Numbers):
-        return values.data
-    return np.array([*map(str, values.levels), ""], dtype=object)[None, values.codes]
+        return values.data[:, rows]
+    return np.fromiter([*values.levels, None], dtype=object)[values.codes[rows]]
 
 
 def _same(first: Array, second: Array) -> bool:
-    if object in (first.dtype, second.dtype):
-        return bool((first == second).all())
-    return np.allclose(first, second, rtol=1e-9, atol=1e-12, equal_nan=True)
+    if first.shape != second.shape or first.dtype == object:
+        return np.array_equal(first, second)
+    size = np.abs(second, where=np.isfinite(second), out=np.zeros_like(second)).mean()
+    return np.allclose(first, second, rtol=1e-9, atol=1e-12 * size, equal_nan=True)

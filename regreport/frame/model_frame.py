@@ -12,6 +12,7 @@ from regreport.arrays import Array
 from regreport.errors import FormulaError, RegreportError
 from regreport.formula.expression import Expression
 from regreport.frame.evaluation import Cause, Evaluated, Learned, evaluate, input_gaps
+from regreport.frame.locality import depends_on_other_rows
 from regreport.frame.table import Table
 from regreport.frame.values import Categories, Numbers, Values
 
@@ -24,6 +25,7 @@ class Recipe:
     weights: str | None = None
     groupings: tuple[str, ...] = ()
     learned: Mapping[Expression, Learned] = field(default_factory=dict)
+    only_listen: bool = False  # transforms note what they see, for partitions to pool
 
 
 class ModelFrame:
@@ -33,6 +35,7 @@ class ModelFrame:
         self.faults: dict[Expression, str] = {}
         self.gaps: dict[Cause, Array] = {}
         self._lookups: dict[Expression | str, Array] = {}
+        self._dependent: dict[Expression, bool] = {}
 
         for name in filter(None, [recipe.weights, *recipe.groupings]):
             self.gaps |= {Cause(name, why): rows for why, rows in table[name].gaps.items()}
@@ -64,8 +67,14 @@ class ModelFrame:
         narrow.recipe = replace(recipe, expressions=tuple(wanted), learned=learned)
         # A bare column's values are a view of the frame, and cost nothing to look up again.
         narrow.evaluated = {e: self.evaluated[e] for e in wanted if not e.is_column}
-        narrow.faults, narrow.gaps, narrow._lookups = {}, {}, {}
+        narrow.faults, narrow.gaps, narrow._lookups, narrow._dependent = {}, {}, {}, {}
         return narrow
+
+    def depends_on_other_rows(self, expression: Expression) -> bool:
+        if expression not in self._dependent:
+            found = self.evaluated[expression]
+            self._dependent[expression] = depends_on_other_rows(expression, self.table, found)
+        return self._dependent[expression]
 
     def values(self, expression: Expression) -> Values:
         if expression not in self.evaluated:  # a bare column, which has no more gaps
@@ -121,7 +130,11 @@ class ModelFrame:
             learned = self.recipe.learned.get(expression)
             try:
                 self.evaluated[expression] = evaluate(
-                    expression, self.table, learned, learning_rows
+                    expression,
+                    self.table,
+                    learned,
+                    learning_rows,
+                    only_listen=self.recipe.only_listen,
                 )
             except FormulaError as fault:
                 self.faults[expression] = str(fault)

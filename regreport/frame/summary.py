@@ -8,14 +8,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Array
+from regreport.arrays import Array, triangle
 from regreport.errors import RegreportError
+from regreport.formula.curves import CURVES
 from regreport.formula.expression import Expression
 from regreport.frame.columns import Kind
-from regreport.frame.evaluation import Cause, Learned, required_columns
-from regreport.frame.locality import depends_on_other_rows
+from regreport.frame.evaluation import Cause, Learned
 from regreport.frame.model_frame import ModelFrame
-from regreport.frame.values import Categories, Numbers
+from regreport.frame.values import Categories
 from regreport.sums import Additive, Spread, add
 
 
@@ -58,14 +58,29 @@ class FactorInfo:
     levels: Levels | None
     learned: Learned
     depends_on_other_rows: bool
+    magnitudes: Array  # the largest absolute value in each of its columns of numbers
+
+    @classmethod
+    def of(cls, expression: Expression, model_frame: ModelFrame) -> Self:
+        values, learned = model_frame.values(expression), model_frame.evaluated[expression].learned
+        depends = model_frame.depends_on_other_rows(expression)
+        if isinstance(values, Categories):
+            return cls((), Levels.of(values, model_frame.kept), learned, depends, np.ones(0))
+        is_whole = len(model_frame.kept) == len(model_frame.table.index)
+        data = model_frame.numbers(expression, slice(None) if is_whole else model_frame.kept)
+        return cls(values.suffixes, None, learned, depends, np.maximum(data.max(1), -data.min(1)))
 
     def __add__(self, other: Self) -> Self:
-        if self.suffixes != other.suffixes:
+        inputs = filter(str.isidentifier, self.learned)  # categorical ones, with their levels
+        if self.suffixes != other.suffixes or any(
+            self.learned[n] != other.learned.get(n) for n in inputs
+        ):
             raise RegreportError(
                 "A column or expression has one type or shape in one partition, and another in "
                 "the next. Make it a column, and give that one type with `astype`."
             )
-        return replace(self, levels=add(self.levels, other.levels))
+        magnitudes = np.maximum(self.magnitudes, other.magnitudes)
+        return replace(self, levels=add(self.levels, other.levels), magnitudes=magnitudes)
 
 
 @dataclass(frozen=True)
@@ -77,6 +92,10 @@ class DataSummary(Additive):
     factors: dict[Expression, FactorInfo]
     groupings: dict[str, Levels]
     spreads: dict[Expression, Spread]  # of responses, and of the columns behind them
+    # For a response whose text shows no curve of its column: by part and kind of curve, the R of
+    # the three columns [1, kind(column), response].
+    relations: dict[Expression, tuple[Array, ...]]
+    top_weights: tuple[float, ...]  # the largest in each part
     kinds: dict[str, frozenset[Kind]]  # of each column, in any part
 
     @property
@@ -112,23 +131,24 @@ class DataSummary(Additive):
 
 def subjects(expressions: Iterable[Expression]) -> set[str]:
     """The columns and expressions in which a gap leaves these expressions without a value."""
-    return {name for factor in expressions for name in (factor.label, *required_columns(factor))}
+    return {name for factor in expressions for name in (factor.label, *factor.required)}
 
 
 def summarise(responses: Collection[Expression], model_frame: ModelFrame) -> DataSummary:
     kept, table = model_frame.kept, model_frame.table
-    factors, spreads = {}, {}
-    for expression, found in list(model_frame.evaluated.items()) if len(kept) else ():
-        values, depends = found.values, depends_on_other_rows(expression, table, found.learned)
-        if isinstance(values, Numbers):
-            factors[expression] = FactorInfo(values.suffixes, None, found.learned, depends)
-        else:
-            factors[expression] = FactorInfo((), Levels.of(values, kept), found.learned, depends)
-        if expression in responses and isinstance(values, Numbers):
-            spreads[expression] = Spread.of(values.data[0, kept])
-            name = expression.columns[0]
-            if not expression.is_column and table[name].kind in ("number", "integer"):
-                spreads[Expression.of_column(name)] = Spread.of(table[name].numbers[kept])
+    expressions = list(model_frame.evaluated) if len(kept) else []
+    factors = {expression: FactorInfo.of(expression, model_frame) for expression in expressions}
+    spreads = {}
+    relations: dict[Expression, tuple[Array, ...]] = {}
+    for response in (r for r in responses if r in factors and factors[r].levels is None):
+        y, name = model_frame.numbers(response, kept)[0], response.columns[0]
+        spreads[response] = Spread.of(y)
+        if not response.is_column and len(response.columns) == 1 and table[name].is_number:
+            spreads[Expression.of_column(name)] = Spread.of(base := table[name].numbers[kept])
+            if not response.fitted_curve(factors[response].learned):
+                trios = (np.array([np.ones_like(y), curve(base), y]).T for curve in CURVES.values())
+                relations[response] = (np.array([triangle(trio) for trio in trios]),)
+    weights = model_frame.weights(kept)
     return DataSummary(
         rows_by_part=(len(table.index),),
         kept_by_part=(len(kept),),
@@ -139,6 +159,8 @@ def summarise(responses: Collection[Expression], model_frame: ModelFrame) -> Dat
             g: Levels.of(model_frame.categories(g), kept) for g in model_frame.recipe.groupings
         },
         spreads=spreads,
+        relations=relations,
+        top_weights=(1.0 if weights is None else weights.max(initial=0),),
         kinds={name: frozenset([column.kind]) for name, column in table.items()},
     )
 

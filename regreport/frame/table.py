@@ -67,10 +67,10 @@ class Table(dict[str, Column]):
                 columns[name] = Column(self[name].kind, self[name].stored.copy())
         return self._of(columns, self.index)
 
-    def take(self, rows: Array) -> Self:
-        """Those rows of the columns read so far, numbered afresh."""
+    def take(self, rows: Array, names: Iterable[str]) -> Self:
+        """Those rows of those columns, numbered afresh."""
         index = pd.RangeIndex(len(rows))
-        taken = {n: Column(c.kind, c.stored.take(rows).set_axis(index)) for n, c in self.items()}
+        taken = {n: Column(self[n].kind, self[n].stored.take(rows).set_axis(index)) for n in names}
         return self._of(taken, index)
 
     @classmethod

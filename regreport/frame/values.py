@@ -8,7 +8,7 @@ import pandas as pd
 
 from regreport.arrays import Array
 from regreport.errors import FormulaError
-from regreport.formula.transforms import Categorised
+from regreport.formula.vocabulary import Categorised
 from regreport.frame.columns import Column
 
 

@@ -18,7 +18,6 @@ from regreport.wording import count, digits_for, listing, number
 
 _MOST_LEVELS = 6
 _MOST_SENTENCES = 14
-_LOGS = {"np.log": math.log, "np.log2": math.log2, "np.log10": math.log10}
 _ASSOCIATION = (
     "Each statement compares rows that are alike in the model's other predictors. These are "
     "associations: they do not show that one thing causes another."
@@ -88,11 +87,9 @@ class _Sentences:
             yield self.of_linked([term])
 
     def _of_number(self, factor: Expression, column: int) -> Text:
-        function, _, argument = factor.code.partition("(")
-        base = Expression.of_column(factor.columns[0])
-        log = _LOGS.get(function) or _LOGS.get(f"np.{function}")
-        if log and argument == "_column0)":
-            subject, step = f"10% more {self.labels.of(base)}", log(1.1)
+        if factor.curve and factor.curve.kind == "log":
+            base = Expression.of_column(factor.columns[0])
+            subject, step = f"10% more {self.labels.of(base)}", factor.curve.slope * math.log(1.1)
         else:
             factor = factor.plain
             step = self._step(column)

@@ -84,5 +84,5 @@ def _times(result: Result) -> Iterator[str]:
 
 @cache
 def _versions() -> str:
-    packages = "regreport", "statsmodels", "formulaic", "pandas", "numpy", "scipy"
+    packages = "regreport", "statsmodels", "patsy", "pandas", "numpy", "scipy"
     return ", ".join(f"{package} {version(package)}" for package in packages)
