@@ -166,7 +166,9 @@ def test_a_tie_is_a_gap_within_its_standard_error(groups, others):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("options", [{}, {"weights": "w", "cov_type": "HC3"}, {"cluster": "site"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"weights": "w", "cov_type": "HC3"}, {"cluster": "site"}, {"cv": 5}]
+)
 def test_order_units_and_level_names_change_no_score(seed, options):
     rng, data = np.random.default_rng(seed), generated(70, seed)
     data.loc[0, "kind"] = "ash"

@@ -1,9 +1,8 @@
 """k-fold validation, of rows or of whole groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -28,7 +27,7 @@ class GroupFolds(Splits):
         k = k or (count if count <= _MOST_SINGLE_GROUPS else _GROUP_FOLDS)
         test = _one_each(k, count, f"groups of `{column}`")
         folds = np.random.default_rng(0).permutation(count) % k
-        super().__init__(partial(_fold_of_group, folds, groups), ~test, test, groups)
+        super().__init__(partial(_fold_of_group, folds, groups), ~test, test, groups, count)
         self.description = (
             f"one group of `{column}` at a time"
             if k == count
@@ -37,44 +36,55 @@ class GroupFolds(Splits):
 
 
 class RowFolds(Splits):
-    """Rows are dealt to the folds in the order of their fingerprints, not that of the frame."""
+    """Rows go to the folds by their values, so the order of the frame cannot matter."""
 
     name = "folds"
 
     def __init__(self, rows: Rows, n: int, k: int, columns: Sequence[str]) -> None:
         """The first of the columns is the response."""
-        test, fingerprints = _one_each(k, n, "rows"), _Fingerprints(tuple(columns))
-        lowest = rows.sweep(fingerprints.lowest, n, ()).values
-        super().__init__(partial(_fold_of_row, k, fingerprints, lowest), ~test, test, n)
+        test, key = _one_each(k, n, "rows"), _FoldOfRow(k, tuple(columns))
+        if n <= _DEALT_EVENLY:
+            key = replace(key, ranked=np.sort(np.concatenate(rows.sweep(key.sort_keys, n, ()))))
+        super().__init__(key, ~test, test, None, n)
         self.description = f"{k} folds of rows"
 
 
-@dataclass(frozen=True)
-class _Lowest:
-    values: Array
+@dataclass(frozen=True, eq=False)
+class _FoldOfRow:
+    """By a hash of the row; or, given the sort keys of all rows, dealt in that order."""
 
-    def __add__(self, other: Self) -> Self:
-        return type(self)(np.sort(np.r_[self.values, other.values])[:_DEALT_EVENLY])
-
-
-@dataclass(frozen=True)
-class _Fingerprints:
-    """A hash of each row's values. The response has the leading bits, the rest only break ties."""
-
+    k: int
     columns: tuple[str, ...]
+    ranked: Array | None = None
 
     def __call__(self, part: Part) -> Array:
-        table, kept = part.model_frame.table, part.model_frame.kept
-        rest = np.zeros(len(table.index), dtype=np.uint64)
-        for name in sorted(self.columns):
-            rest ^= _bits(table[name])
-            rest ^= rest >> np.uint64(32)
-            rest *= np.uint64(0x9E3779B97F4A7C15)
-        response = pd.util.hash_array(_bits(table[self.columns[0]]))
-        return ((response >> np.uint64(32) << np.uint64(31)) | (rest >> np.uint64(33)))[kept]
+        turns = hashes = self._hashes(part)
+        if self.ranked is not None:
+            runs, places = np.divmod(np.searchsorted(self.ranked, self._sort_keys(part)), self.k)
+            turns = places + (pd.util.hash_array(runs) % np.uint64(self.k)).astype(int)
+        # Identical rows take the next folds in turn. It cannot matter which of them gets which.
+        order = np.argsort(hashes)
+        starts = run_starts(hashes[order])
+        turns[order] += np.arange(len(part)) - np.repeat(starts, np.diff(starts, append=len(part)))
+        return turns % self.k
 
-    def lowest(self, block: Block) -> _Lowest:
-        return _Lowest(np.sort(block[self])[:_DEALT_EVENLY].copy())
+    def sort_keys(self, block: Block) -> tuple[Array]:
+        return (self._sort_keys(block.part)[block.chosen],)
+
+    def _sort_keys(self, part: Part) -> Array:
+        """Complex numbers sort by the real part, here the response, and then by the other."""
+        response = part.model_frame.table[self.columns[0]]
+        first = response.numbers[part.model_frame.kept] if response.is_quantity else 0
+        return np.nan_to_num(first) + 1j * self._hashes(part)
+
+    def _hashes(self, part: Part) -> Array:
+        table = part.model_frame.table
+        hashes = np.zeros(len(table.index), dtype=np.uint64)
+        for name in sorted(self.columns):
+            hashes ^= _bits(table[name])
+            hashes ^= hashes >> np.uint64(32)
+            hashes *= np.uint64(0x9E3779B97F4A7C15)
+        return (hashes[part.model_frame.kept] >> np.uint64(11)).astype(np.int64)
 
 
 def _bits(column: Column) -> Array:
@@ -82,20 +92,6 @@ def _bits(column: Column) -> Array:
         return column.numbers.view(np.uint64)
     codes, levels = column.factorized
     return pd.util.hash_array(np.array([*map(str, levels), ""], dtype=object))[codes]
-
-
-def _fold_of_row(k: int, fingerprints: _Fingerprints, lowest: Array, part: Part) -> Array:
-    order = np.argsort(part[fingerprints])
-    ranked = part[fingerprints][order]
-    turns = pd.util.hash_array(ranked) % np.uint64(k)
-    dealt = np.searchsorted(ranked, lowest[-1], side="right")
-    turns[:dealt] = np.searchsorted(lowest, ranked[:dealt])
-    # Identical rows take the next folds in turn. It cannot matter which of them gets which.
-    starts = run_starts(ranked.view(np.int64))
-    earlier = np.arange(len(order)) - np.repeat(starts, np.diff(starts, append=len(order)))
-    folds = np.empty(len(order), dtype=int)
-    folds[order] = (turns.astype(int) + earlier) % k
-    return folds
 
 
 def _fold_of_group(folds: Array, groups: Groups, part: Part) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from regreport.arrays import Array
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.errors import RegreportError
-from regreport.execution.blocks import Groups, Key, as_slice, side_by_side
+from regreport.execution.blocks import Key, as_slice, side_by_side
 from regreport.fitting.batch import Batch, Evaluation
 from regreport.fitting.reduction import CellRows
 from regreport.limits import MAX_SPLITS
@@ -22,15 +22,15 @@ class Splits(Validation):
 
     cells: Key
 
-    def __init__(self, cells: Key, train: Array, test: Array, units: Groups | int) -> None:
-        """`train` and `test` are splits by cells. `units` are groups, or the number of rows."""
+    def __init__(
+        self, cells: Key, train: Array, test: Array, units: Key | None, unit_count: int
+    ) -> None:
+        """`train` and `test` are masks, splits by cells."""
         self.cells, self._train, self._test = cells, train, test
+        self.units, self.unit_count = units, unit_count
+        self.order = (cells, units) if units else side_by_side(cells)
         self._times_tested = test.sum(axis=0)
         self.tested = None if self._times_tested.all() else self._times_tested > 0
-        if isinstance(units, Groups):
-            self.order, self.units, self.unit_count = (cells, units), units, len(units)
-        else:
-            self.order, self.unit_count = side_by_side(cells), units
 
     def prepare(
         self, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]

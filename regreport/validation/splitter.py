@@ -45,7 +45,9 @@ class SplitterSplits(Splits):
                     )
         firsts = np.unique(cells, return_index=True)[1]
         by_cell = np.array([role[firsts] for role in roles])
-        super().__init__(lambda _: cells, by_cell == _TRAIN, by_cell == _TEST, groups or len(kept))
+        super().__init__(
+            lambda _: cells, by_cell == _TRAIN, by_cell == _TEST, groups, len(groups or kept)
+        )
         self.description = f"{len(roles)} splits by {kind}"
 
 
