@@ -11,9 +11,10 @@ from regreport.formula.candidates import CandidateSet, Formulas, read_candidates
 from regreport.formula.names import Scope
 from regreport.formula.parsing import Parser
 from regreport.frame.model_frame import ModelFrame, Recipe
+from regreport.frame.structure import Structure, find_structure
 from regreport.judging.judgement import judge
 from regreport.judging.thresholds import Thresholds
-from regreport.options import Intercept, Options, Splitter
+from regreport.options import Entity, Intercept, Options, Splitter, Time
 from regreport.progress import showing_progress
 from regreport.quiet import quiet_numerics
 from regreport.result.comparison import Comparison
@@ -32,6 +33,8 @@ def compare(
     weights: str | None = None,
     cov_type: str = "nonrobust",
     cluster: str | None = None,
+    time: Time = None,
+    entity: Entity = None,
     thresholds: Thresholds = Thresholds(),  # noqa: B008 (frozen)
     errors: str = "raise",
     context: Mapping[str, Any] | None = None,
@@ -49,6 +52,9 @@ def compare(
         weights: a column of precision weights, as in WLS.
         cov_type: "nonrobust", or "HC0" to "HC3".
         cluster: a column to cluster the standard errors on.
+        time: the column or index level that says when each row was observed, or several, such as
+            ["year", "month"]. None looks for one, and False says that there is none.
+        entity: the one that says whose each row is, such as a firm's. None and False as for `time`.
         thresholds: the cut-offs behind the flags.
         errors: "raise" lists every bad formula in one error; "report" keeps each as a failed row.
         context: the functions and constants that formulas may use. Defaults to the caller's.
@@ -57,7 +63,9 @@ def compare(
     Raises:
         RegreportError: for bad input, with its cause and its fix.
     """
-    options = Options(intercept, select, cv, groups, weights, cov_type, cluster, errors)
+    options = Options(
+        intercept, select, cv, groups, weights, cov_type, cluster, errors, time, entity
+    )
     require_choice("progress", progress, (None, True, False))
     if not isinstance(thresholds, Thresholds):
         raise RegreportError("`thresholds` must be a `Thresholds`, such as `Thresholds(vif=5)`.")
@@ -71,8 +79,9 @@ def compare(
     scope = Scope(source.columns, context, source.rows, source.index_names)
     _check_option_columns(options, scope)
     with quiet_numerics(), showing_progress(progress):
-        entries = read_candidates(formulas, Parser(scope, options.columns.values()), intercept)
-        fits, model_frame = _fit_the_sound(source, entries, options)
+        entries = read_candidates(formulas, Parser(scope, options.reserved), intercept)
+        structure = find_structure(source.preview(), list(entries.candidates.values()), options)
+        fits, model_frame = _fit_the_sound(source, entries, options, structure)
         shown, nested, flags, ranking = judge(entries, fits, thresholds)
         return Comparison(
             Result(
@@ -99,16 +108,18 @@ def _check_option_columns(options: Options, scope: Scope) -> None:
 
 
 def _fit_the_sound(
-    source: Source, entries: CandidateSet, options: Options
+    source: Source, entries: CandidateSet, options: Options, structure: Structure
 ) -> tuple[Fits, ModelFrame | None]:
     """Start again after each rejection, so that a bad candidate costs the others no rows."""
     while candidates := list(entries.candidates.values()):
         factors = tuple(dict.fromkeys(factor for c in candidates for factor in c.factors))
         responses = dict.fromkeys(candidate.response for candidate in candidates)
         groupings = dict.fromkeys(filter(None, [options.held_out_together, options.cluster]))
-        rows = source.load(Recipe(factors, options.weights, tuple(groupings)))
+        is_followed = options.time or options.entity or any(f.follows_order for f in factors)
+        followed = structure if is_followed else Structure()
+        rows = source.load(Recipe(factors, options.weights, tuple(groupings), structure=followed))
         try:
-            design = build_design(candidates, rows.summarise(responses), options)
+            design = build_design(candidates, rows.summarise(responses), options, followed)
             if entries.faults and options.errors == "raise":
                 break
             return fit_all(design, rows), rows.model_frame and rows.model_frame.only(factors)

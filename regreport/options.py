@@ -1,6 +1,6 @@
 """The options of a comparison, checked once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -9,6 +9,9 @@ from typing import Any, Literal, Protocol, get_args
 from regreport.errors import RegreportError, require_choice
 
 Intercept = bool | Literal["both"] | None
+# None looks for one, and False says that there is none.
+Time = str | Sequence[str] | Literal[False] | None
+Entity = str | Literal[False] | None
 Severity = Literal["critical", "warning", "note"]
 SEVERITIES = get_args(Severity)
 CRITERIA = {
@@ -44,6 +47,8 @@ class Options:
     cov_type: str
     cluster: str | None
     errors: str
+    time: Time = None
+    entity: Entity = None
 
     def __post_init__(self) -> None:
         require_choice("intercept", self.intercept, (None, True, False, "both"))
@@ -64,11 +69,36 @@ class Options:
                     f"`{option}` must be the name of a column, not a {type(value).__name__}. "
                     "Add the values to the frame and pass their name as text."
                 )
+        self._check_structure()
         if self.cluster is not None and self.cov_type != "nonrobust":
             raise RegreportError(
                 f'`cluster` and `cov_type="{self.cov_type}"` ask for different standard errors. '
                 "Drop one: clustered errors already allow for unequal variance."
             )
+
+    def _check_structure(self) -> None:
+        is_list = isinstance(self.time, list | tuple) and len(self.time) > 0
+        times = self.time_columns if is_list else [self.time]
+        for option, value in ("entity", self.entity), *(("time", name) for name in times):
+            if value is not False and not isinstance(value, str | None):
+                raise RegreportError(
+                    f"`{option}` must be the name of a column or index level, not a "
+                    f"{type(value).__name__}. None looks for one, and False says there is none."
+                )
+        if self.entity in self.time_columns:
+            raise RegreportError(
+                f"`time` and `entity` both name `{self.entity}`. `time` says when a row was "
+                "observed, and `entity` whose it is, such as a firm's. Drop one."
+            )
+
+    @property
+    def time_columns(self) -> tuple[str, ...]:
+        return (self.time,) if isinstance(self.time, str) else tuple(self.time or ())
+
+    @property
+    def reserved(self) -> list[str]:
+        """All that options name, which `.` in a formula leaves out."""
+        return [*self.columns.values(), *self.time_columns, *([self.entity] if self.entity else [])]
 
     @property
     def held_out_together(self) -> str | None:

@@ -112,6 +112,10 @@ def _comparison(parser: argparse.ArgumentParser) -> None:
     add("--weights", metavar="COLUMN", help="precision weights")
     add("--cov-type", choices=COV_TYPES, default="nonrobust", help="kind of standard error")
     add("--cluster", metavar="COLUMN", help="cluster the standard errors")
+    add("--time", type=_columns, metavar="COLUMN", help="when each row was seen; or YEAR,MONTH")
+    add("--entity", metavar="COLUMN", help="whose each row is, such as a firm's")
+    for option in "time", "entity":
+        add(f"--no-{option}", dest=option, action="store_const", const=False, help="look for none")
     add(
         "--errors",
         choices=ERROR_MODES,
@@ -177,6 +181,10 @@ def _reading(parser: argparse.ArgumentParser) -> None:
 
 def _separator(text: str) -> str:
     return "\t" if text in ("tab", "\\t") else text
+
+
+def _columns(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
 
 
 def _lines(text: str) -> list[int]:

@@ -19,7 +19,8 @@ from regreport.wording import printable
 
 def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
     settings = Settings(**{option: getattr(given, option) for option in vars(Settings())})
-    roles = [name for name in (given.groups, given.cluster, given.weights) if name]
+    times = given.time or []
+    roles = [n for n in (given.groups, given.cluster, given.weights, given.entity, *times) if n]
     names = possible_columns(" ".join(formulas.values()))
     reading = read_file(given.data, settings, dict.fromkeys([*roles, *names]))
     if reading.notes or reading.doubts or reading.faults:
@@ -28,6 +29,7 @@ def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
         factors = dict.fromkeys(factor for candidate in candidates for factor in candidate.factors)
         # Where a column only names groups, its values need not be numbers or dates.
         measured = [given.weights, *(n for f in factors if not f.is_category for n in f.columns)]
+        measured += times
         _voice_concerns(reading, [*roles, *(name for f in factors for name in f.columns)], measured)
     return reading.frame
 

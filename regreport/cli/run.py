@@ -31,6 +31,8 @@ def run(given: Namespace) -> int:
         weights=given.weights,
         cov_type=given.cov_type,
         cluster=given.cluster,
+        time=given.time,
+        entity=given.entity,
         thresholds=Thresholds(**dict(given.threshold)),
         errors=given.errors,
         context=dict(given.context),

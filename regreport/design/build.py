@@ -11,6 +11,7 @@ from regreport.design.shared_matrix import SharedMatrix, share_matrices
 from regreport.design.vetting import vet
 from regreport.errors import FormulaError, RegreportError, RejectedError
 from regreport.formula.parsing import Candidate, Term
+from regreport.frame.structure import Structure
 from regreport.frame.summary import DataSummary
 from regreport.options import Options
 
@@ -61,9 +62,12 @@ class Design:
     outcome: ResponseTransform  # the scale on which errors are compared
     summary: DataSummary
     options: Options
+    structure: Structure  # that the rows were evaluated with
 
 
-def build_design(candidates: Sequence[Candidate], summary: DataSummary, options: Options) -> Design:
+def build_design(
+    candidates: Sequence[Candidate], summary: DataSummary, options: Options, structure: Structure
+) -> Design:
     if not summary.rows:
         raise RegreportError("The data has no rows. Check the filter or the file that made it.")
     vet(candidates, summary)
@@ -91,7 +95,7 @@ def build_design(candidates: Sequence[Candidate], summary: DataSummary, options:
             CodedCandidate(*place, transform, comparable, comparable and transform != outcome)
         )
     means = dict(zip(distinct, built[len(candidates) :], strict=True))
-    return Design(built[: len(candidates)], means, outcome, summary, options)
+    return Design(built[: len(candidates)], means, outcome, summary, options, structure)
 
 
 def _outcome(transforms: list[ResponseTransform], options: Options) -> ResponseTransform:

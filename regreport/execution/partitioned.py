@@ -14,7 +14,12 @@ from tqdm.dask import TqdmCallback
 
 from regreport.arrays import Array
 from regreport.execution.blocks import Block, Order, Part
-from regreport.execution.pooling import fail_across_partitions, seen_by_transforms, vetted
+from regreport.execution.pooling import (
+    fail_across_partitions,
+    pooled_heads,
+    seen_by_transforms,
+    vetted,
+)
 from regreport.formula.expression import Expression
 from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.frame.summary import DataSummary, summarise
@@ -25,6 +30,7 @@ from regreport.sums import total
 T = TypeVar("T")
 
 _ADDED_AT_ONCE = 8
+_PREVIEW_PARTS, _PREVIEW_ROWS = 8, 2_500
 
 
 class DaskSource:
@@ -35,8 +41,13 @@ class DaskSource:
         self.index_names: Sequence[object] = [frame.index.name]
         self._frame = frame
 
+    def preview(self) -> Table:
+        return Table(
+            pooled_heads(self._frame.to_delayed(), _PREVIEW_PARTS, _PREVIEW_ROWS).compute()
+        )
+
     def load(self, recipe: Recipe) -> "_Partitions":
-        used = {recipe.weights, *recipe.groupings}.union(*(e.columns for e in recipe.expressions))
+        used = set(recipe.columns)
         parts = self._frame[[c for c in self._frame.columns if str(c) in used]].to_delayed()
         if any(expression.is_stateful for expression in recipe.expressions):
             listening = _Partitions(parts, replace(recipe, only_listen=True))

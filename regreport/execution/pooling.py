@@ -26,12 +26,17 @@ def seen_by_transforms(model_frame: ModelFrame) -> dict[Expression, Learned]:
     }
 
 
+def pooled_heads(parts: Sequence[Any], most: int, rows: int) -> Any:
+    """The first rows of evenly spread partitions, as one delayed frame."""
+    spread = np.unique(np.linspace(0, len(parts) - 1, most).round().astype(int))
+    return delayed(pd.concat)([parts[at].head(rows) for at in spread])
+
+
 def fail_across_partitions(parts: Sequence[Any], recipe: Recipe) -> list[Expression]:
     """A trial on one worker, on a few rows of several: a column may be constant within each."""
     if all(expression.is_column for expression in recipe.expressions):
         return []
-    spread = np.unique(np.linspace(0, len(parts) - 1, _POOLED_PARTS).round().astype(int))
-    pooled = delayed(pd.concat)([parts[at].head(_POOLED_ROWS) for at in spread])
+    pooled = pooled_heads(parts, _POOLED_PARTS, _POOLED_ROWS)
     return delayed(partial(_failing, recipe))(pooled).compute()
 
 

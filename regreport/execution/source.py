@@ -23,6 +23,9 @@ class Source(Protocol):
 
     def load(self, recipe: Recipe) -> "Rows": ...
 
+    def preview(self) -> Table:
+        """Every column, on all rows if they are in memory and otherwise on a bounded number."""
+
 
 class Rows(Protocol):
     """A source with a recipe applied to it."""
@@ -44,6 +47,9 @@ class FrameSource:
 
     def load(self, recipe: Recipe) -> Rows:
         return _FrameRows(ModelFrame(self._table, recipe))
+
+    def preview(self) -> Table:
+        return self._table
 
 
 class _FrameRows:

@@ -13,6 +13,7 @@ from regreport.errors import FormulaError, RegreportError
 from regreport.formula.expression import Expression
 from regreport.frame.evaluation import Cause, Evaluated, Learned, evaluate, input_gaps
 from regreport.frame.locality import depends_on_other_rows
+from regreport.frame.structure import Structure
 from regreport.frame.table import Table
 from regreport.frame.values import Categories, Numbers, Values
 
@@ -26,6 +27,13 @@ class Recipe:
     groupings: tuple[str, ...] = ()
     learned: Mapping[Expression, Learned] = field(default_factory=dict)
     only_listen: bool = False  # transforms note what they see, for partitions to pool
+    structure: Structure = field(default_factory=Structure)
+
+    @property
+    def columns(self) -> list[str]:
+        """All that it reads."""
+        names = [*(name for e in self.expressions for name in e.columns), self.weights]
+        return [n for n in (*names, *self.groupings, *self.structure.columns) if n is not None]
 
 
 class ModelFrame:
@@ -37,8 +45,12 @@ class ModelFrame:
         self._lookups: dict[Expression | str, Array] = {}
         self._dependent: dict[Expression, bool] = {}
 
-        for name in filter(None, [recipe.weights, *recipe.groupings]):
+        for name in filter(None, [recipe.weights, *recipe.groupings, *recipe.structure.columns]):
             self.gaps |= {Cause(name, why): rows for why, rows in table[name].gaps.items()}
+        if calendar := recipe.structure.calendar:
+            unread = np.isnan(calendar.instants(table)) & self._usable()
+            if unread.any():
+                self.gaps[Cause(calendar.columns[0], "not a time")] = unread
         if recipe.weights is not None and (zero := self._checked_weights() == 0).any():
             self.gaps[Cause(recipe.weights, "zero")] = zero
 
@@ -58,13 +70,12 @@ class ModelFrame:
         return np.flatnonzero(self._usable())
 
     def only(self, expressions: Iterable[Expression]) -> Self:
-        """The same rows, with no columns but these expressions', the weights and the groupings."""
+        """The same rows, with no columns but these expressions' and those that options name."""
         wanted, recipe = dict.fromkeys(expressions), self.recipe
-        names = [*(name for e in wanted for name in e.columns), recipe.weights, *recipe.groupings]
         learned = {e: state for e, state in recipe.learned.items() if e in wanted}
         narrow = copy(self)
-        narrow.kept, narrow.table = self.kept, self.table.only(n for n in names if n is not None)
         narrow.recipe = replace(recipe, expressions=tuple(wanted), learned=learned)
+        narrow.kept, narrow.table = self.kept, self.table.only(narrow.recipe.columns)
         # A bare column's values are a view of the frame, and cost nothing to look up again.
         narrow.evaluated = {e: self.evaluated[e] for e in wanted if not e.is_column}
         narrow.faults, narrow.gaps, narrow._lookups, narrow._dependent = {}, {}, {}, {}

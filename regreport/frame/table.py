@@ -1,5 +1,6 @@
 """The caller's frame, read one column at a time: a column that no one asks for is never touched."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -13,6 +14,10 @@ from regreport.errors import RegreportError
 from regreport.frame.columns import Column
 
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+_FOREIGN_KINDS = re.compile(
+    r"(?P<M>date|timestamp)|(?P<i>u?int(8|16|32|64))|(?P<f>float(32|64)?$|double)|(?P<b>bool)"
+    r"|(?P<O>(large_)?string$|categorical|enum|dictionary<values=(large_)?(string|int))"
+)
 
 
 class Table(dict[str, Column]):
@@ -39,18 +44,48 @@ class Table(dict[str, Column]):
             )
         self.names = [str(label) for label in labels]  # of every column, read or not
         self._frame, self._labels = frame, dict(zip(self.names, labels, strict=True))
+        # The levels of the index, named as by `reset_index`. A column of the same name hides one.
+        is_plain = self.index.nlevels == 1 and "index" not in self._labels
+        levels = (
+            str(name) if name is not None else "index" if is_plain else f"level_{at}"
+            for at, name in enumerate(self.index.names)
+        )
+        self.levels = {name: at for at, name in enumerate(levels) if name not in self._labels}
 
     def __missing__(self, name: str) -> Column:
         self[name] = Column.settle(self.read(name).copy(deep=not _COPIES_ON_WRITE))
         return self[name]
 
-    def read(self, name: str, rows: slice = slice(None)) -> pd.Series:
-        """Some rows of any column of the frame, without keeping them."""
-        label = self._labels[name]
+    def read(self, name: str, rows: Array | slice = slice(None)) -> pd.Series:
+        """Some rows of any column or index level of the frame, without keeping them."""
+        if name in self.levels:
+            index = self.index[rows]
+            return pd.Series(index.get_level_values(self.levels[name]), index)
+        column = self._frame[self._labels[name]]
         if isinstance(self._frame, pd.DataFrame):
-            return self._frame[label].iloc[rows]
-        convert = _from_polars if _is_a(self._frame, "polars", "DataFrame") else _from_arrow
-        return convert(self._frame[label][rows]).set_axis(self.index[rows])
+            return column.iloc[rows]
+        if _is_a(self._frame, "polars", "DataFrame"):
+            return _from_polars(column[rows]).set_axis(self.index[rows])
+        column = column[rows] if isinstance(rows, slice) else column.take(rows)
+        return _from_arrow(column).set_axis(self.index[rows])
+
+    def storage_kinds(self) -> dict[str, str]:
+        """NumPy's letter for each level and column, without reading any. Periods are "M" too.
+
+        Those that share a name, and odd types of Polars and Arrow, are left out.
+        """
+        levels = getattr(self.index, "levels", [self.index])
+        kinds = {name: _pandas_kind(levels[at].dtype) for name, at in self.levels.items()}
+        if isinstance(self._frame, pd.DataFrame):
+            found = map(_pandas_kind, self._frame.dtypes.tolist())
+        elif _is_a(self._frame, "polars", "DataFrame"):
+            found = map(_foreign_kind, self._frame.dtypes)
+        else:
+            types = dict(zip(self._frame.column_names, self._frame.schema.types, strict=True))
+            found = map(_foreign_kind, map(types.get, self.names))
+        kinds.update(zip(self.names, found, strict=True))
+        counts = Counter(self.names)
+        return {name: kind for name, kind in kinds.items() if kind and counts[name] < 2}
 
     def only(self, names: Iterable[str]) -> Self:
         """Those columns and the index, with no way back to the frame."""
@@ -84,6 +119,17 @@ class Table(dict[str, Column]):
 def _is_a(value: object, library: str, kind: str) -> bool:
     """Without importing the library, which is optional."""
     return isinstance(value, getattr(sys.modules.get(library), kind, ()))
+
+
+def _pandas_kind(dtype: Any) -> str:
+    if isinstance(dtype, pd.ArrowDtype):
+        return _foreign_kind(dtype.pyarrow_dtype)
+    return "M" if isinstance(dtype, pd.PeriodDtype) else "i" if dtype.kind == "u" else dtype.kind
+
+
+def _foreign_kind(dtype: Any) -> str:
+    found = _FOREIGN_KINDS.match(str(dtype).lower())
+    return str(found.lastgroup) if found else ""
 
 
 def _from_arrow(column: Any) -> pd.Series:

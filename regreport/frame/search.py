@@ -1,0 +1,163 @@
+"""Looking through a frame for its time and its entities. Whole columns are read only on a lead."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.formula.parsing import Candidate
+from regreport.frame import entities
+from regreport.frame.calendar import Calendar, are_years
+from regreport.frame.clock import AFTER_YEAR, Clock
+from regreport.frame.entities import few, labels, repeats
+from regreport.frame.headings import is_identifier, is_other_time, time_unit
+from regreport.frame.screening import Screen
+from regreport.frame.table import Table
+from regreport.options import Options
+
+_MOST_CLOCKS = 8
+_UNIT_ORDER = (None, "year", "period", "quarter", "month", "week", "day", "hour")
+_DENSE = 0.6  # the least share of its periods in a series whose times are mere numbers
+_MANY_YEARS = 15  # too many to be all different in a cross-section
+
+
+class Search:
+    def __init__(self, table: Table, candidates: Sequence[Candidate], options: Options) -> None:
+        self.table, self.screen = table, Screen(table)
+        factors = dict.fromkeys(f for c in candidates for f in c.factors[1:])
+        responses = dict.fromkeys(c.response for c in candidates)
+        self.has_lags = any(f.follows_order for f in (*factors, *responses))
+        self.barred = {options.weights, *(r.columns[0] for r in responses)}
+        self.measured = dict.fromkeys(n for f in factors if not f.is_category for n in f.columns)
+        self.terms = {f.columns[0] for f in factors if f.is_category}
+        self.favoured = [name for name in (options.cluster, options.groups) if name]
+        self.time_columns = options.time_columns
+
+    @cached_property
+    def clocks(self) -> list[Clock]:
+        """The ways of telling the time that the sample bears out, the likeliest first."""
+        screen, sample = self.screen, self.screen.sample
+        numbers = filter(time_unit, screen.shortlist("if", time_unit))
+        names = [
+            *screen.shortlist("M", time_unit)[:_MOST_CLOCKS],
+            *screen.shortlist("O", time_unit),
+            *numbers,
+        ]
+        names = screen.readable(n for n in names if n not in self.barred and not is_other_time(n))
+        singles = [Clock.of(sample, (n,)) for n in names if time_unit(n) or _may_be_date(sample, n)]
+        dates = [clock for clock in singles if clock and clock.gives_days]
+        dates.sort(key=lambda clock: clock.columns[0] in self.table.names)  # the index first
+        counters = [c for c in singles if c and not c.gives_days and time_unit(c.columns[0])]
+        counters.sort(key=lambda clock: _UNIT_ORDER.index(time_unit(clock.columns[0])))
+        by_unit = {time_unit(name): name for name in reversed(names)}
+        groups = [[clock.columns[0], by_unit.get("hour")] for clock in dates[:1]]
+        groups += [[by_unit.get(unit) for unit in ("year", *parts)] for parts in AFTER_YEAR]
+        joint = [Clock.of(sample, tuple(filter(None, group))) for group in groups if all(group)]
+        found = [*dates, *filter(None, joint), *counters]
+        return [clock for clock in found if _distinct(clock.read(sample)) > 1][: 2 * _MOST_CLOCKS]
+
+    def orders(self, clock: Clock, entity: str | None = None) -> Calendar | None:
+        """Its calendar, if it gives each row, or each row of an entity, a time of its own."""
+        allowed = few(len(self.table.index))
+        is_sampled = entity is None or self.screen.readable([entity])
+        for table in (self.screen.sample, self.table) if is_sampled else (self.table,):
+            times = clock.read(table)
+            if repeats(times, *([labels(table[entity])] if entity else [])) > allowed:
+                return None
+        if not entities.is_complete(~np.isnan(times)):
+            return None
+        calendar = Calendar.of(clock, self.table)
+        if clock.gives_days:
+            return calendar
+        # A measured `time` or `days` also differs from row to row, but keeps to no schedule.
+        distinct = _distinct(times)
+        span = (np.nanmax(times) - np.nanmin(times)) / (calendar.step or np.nan) + 1
+        is_long = time_unit(clock.columns[0]) == "year" and distinct >= _MANY_YEARS
+        is_shared = entity is not None and 2 * distinct <= len(times)
+        is_plain = distinct >= _DENSE * span or is_shared or (is_long and are_years(times))
+        return calendar if is_plain else None
+
+    def key_for(self, clock: Clock) -> str | None:
+        """The column that tells apart the rows of one time."""
+        sample, allowed = self.screen.sample, few(len(self.table.index))
+        is_sampled = self.screen.readable(clock.columns) == [*clock.columns]
+        rough = clock.read(sample) if is_sampled else clock.read(self.table)[self.screen.rows]
+        leads = [
+            name
+            for name in self._labels
+            if name not in clock.columns and repeats(labels(sample[name]), rough) <= allowed
+        ]
+        times = clock.read(self.table) if leads else rough
+        found = (name for name in leads if entities.keys_rows(name, self.table[name], times))
+        return min(found, key=lambda n: (*self._preference(n), self._size(n)), default=None)
+
+    def with_traits(self, *, only_named: bool = False) -> str | None:
+        """The column within which the most predictors are constant."""
+        sample, found = self.screen.sample, {}
+        for name in self._labels if self._repeating else ():
+            is_named = name in self.favoured or is_identifier(name)
+            others = ((n, values) for n, values in self._repeating.items() if n != name)
+            leads = (
+                entities.constant_within(sample[name], others) if is_named or not only_named else []
+            )
+            whole = (self.table[lead].numbers for lead in leads)
+            if traits := sum(
+                entities.is_trait(self.table[name], v, is_named=is_named) for v in whole
+            ):
+                found[name] = (
+                    name not in self.favoured,
+                    -traits,
+                    *self._preference(name),
+                    self._size(name),
+                )
+        return min(found, key=found.__getitem__, default=None)
+
+    @cached_property
+    def _repeating(self) -> dict[str, Array]:
+        """The numeric predictors that could be traits, on the sample. Most often there are none."""
+        return dict(self._with_ties())
+
+    def _with_ties(self) -> Iterator[tuple[str, Array]]:
+        for name in self.measured:
+            if name not in self.barred and self.table[name].is_number:
+                values = self.table[name].numbers[self.screen.rows]
+                if 0 < np.count_nonzero(np.diff(np.sort(values)) == 0) < len(values) - 1:
+                    yield name, values
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        """The columns that could name entities."""
+        screen, sample = self.screen, self.screen.sample
+        listed = screen.shortlist("Oifb", lambda name: name in self.terms or is_identifier(name))
+        names = [n for n in listed if is_identifier(n) or not (time_unit(n) or is_other_time(n))]
+        times = {name for clock in self.clocks if clock.gives_days for name in clock.columns}
+        taken = {*self.barred, *self.time_columns, *times}
+        return [
+            name
+            for name in screen.readable(
+                n for n in dict.fromkeys([*self.favoured, *names]) if n not in taken
+            )
+            if not (name in self.measured and sample[name].is_number and not is_identifier(name))
+            and entities.could_label(sample[name])
+        ]
+
+    def _preference(self, name: str) -> tuple[bool, ...]:
+        is_number = self.table[name].is_number
+        is_term = name in self.terms or (name in self.measured and not is_number)
+        return name not in self.favoured, not is_term, not is_identifier(name), is_number
+
+    def _size(self, name: str) -> int:
+        return len(self.table[name].factorized[1])
+
+
+def _may_be_date(sample: Table, name: str) -> bool:
+    """From one value, since most text is nothing like a date."""
+    column = sample[name]
+    values = (value for value in column.stored.array[:20] if not pd.isna(value))
+    return column.is_time or sum(map(str.isdigit, str(next(values, "")))) >= 4
+
+
+def _distinct(times: Array) -> int:
+    return int(np.count_nonzero(~np.isnan(pd.unique(times))))
