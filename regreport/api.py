@@ -14,6 +14,7 @@ from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.frame.structure import Structure, find_structure
 from regreport.judging.judgement import judge
 from regreport.judging.thresholds import Thresholds
+from regreport.missing import Missing, MissingOption
 from regreport.options import Entity, Intercept, Options, Splitter, Time
 from regreport.progress import showing_progress
 from regreport.quiet import quiet_numerics
@@ -35,6 +36,7 @@ def compare(
     cluster: str | None = None,
     time: Time = None,
     entity: Entity = None,
+    missing: MissingOption = None,
     thresholds: Thresholds = Thresholds(),  # noqa: B008 (frozen)
     errors: str = "raise",
     context: Mapping[str, Any] | None = None,
@@ -55,6 +57,8 @@ def compare(
         time: the column or index level that says when each row was observed, or several, such as
             ["year", "month"]. None looks for one, and False says that there is none.
         entity: the one that says whose each row is, such as a firm's. None and False as for `time`.
+        missing: codes that mean a missing value: a list for every column, or a mapping by column.
+            What is plainly a code and is not listed is refused. `[]` says that every value is real.
         thresholds: the cut-offs behind the flags.
         errors: "raise" lists every bad formula in one error; "report" keeps each as a failed row.
         context: the functions and constants that formulas may use. Defaults to the caller's.
@@ -64,7 +68,17 @@ def compare(
         RegreportError: for bad input, with its cause and its fix.
     """
     options = Options(
-        intercept, select, cv, groups, weights, cov_type, cluster, errors, time, entity
+        intercept,
+        select,
+        cv,
+        groups,
+        weights,
+        cov_type,
+        cluster,
+        errors,
+        time,
+        entity,
+        Missing.of(missing),
     )
     require_choice("progress", progress, (None, True, False))
     if not isinstance(thresholds, Thresholds):
@@ -75,7 +89,7 @@ def compare(
     elif not isinstance(context, Mapping):
         raise RegreportError('`context` must map names to values, such as `{"knot": 5}`.')
 
-    source = open_source(data)
+    source = open_source(data, options.missing)
     scope = Scope(source.columns, context, source.rows, source.index_names)
     _check_option_columns(options, scope)
     with quiet_numerics(), showing_progress(progress):
@@ -100,7 +114,8 @@ def compare(
 
 
 def _check_option_columns(options: Options, scope: Scope) -> None:
-    for option, name in options.columns.items():
+    coded = [*options.missing.by_column, *sorted(options.missing.real)]
+    for option, name in [*options.columns.items(), *(("missing", name) for name in coded)]:
         try:
             scope.column(name, exactly=True)
         except FormulaError as fault:

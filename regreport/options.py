@@ -1,12 +1,13 @@
 """The options of a comparison, checked once."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, Protocol, get_args
 
 from regreport.errors import RegreportError, require_choice
+from regreport.missing import Missing
 
 Intercept = bool | Literal["both"] | None
 # None looks for one, and False says that there is none.
@@ -49,6 +50,7 @@ class Options:
     errors: str
     time: Time = None
     entity: Entity = None
+    missing: Missing = field(default_factory=Missing)
 
     def __post_init__(self) -> None:
         require_choice("intercept", self.intercept, (None, True, False, "both"))

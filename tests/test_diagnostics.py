@@ -102,6 +102,23 @@ def test_only_a_clear_change_of_sign_is_a_flip(data):
     assert "sign_flip" not in codes(rr.compare(data, ["y ~ a + w", "y ~ a + w + kind + b"]))
 
 
+@pytest.mark.parametrize(
+    ("formulas", "flip"),
+    [
+        (["y ~ b", "np.log(y) ~ b + kind"], 'With `b`, `y` goes down in "M1" and up in "M2".'),
+        (["y ~ b", "I(-y) ~ b + kind"], 'With `b`, `y` goes down in "M1" and up in "M2".'),
+        (["y ~ b + kind", "y ~ I(-b)"], 'With `b`, `y` goes up in "M1" and down in "M2".'),
+        (["y ~ b", "I(-y) ~ b"], ""),
+        (["y ~ b", "y ~ I(-b)"], ""),
+        (["y ~ b", "other ~ b + kind"], ""),
+    ],
+)
+def test_a_flip_is_one_of_direction_whatever_the_scales(data, formulas, flip):
+    data["b"] -= 2 * (data.kind == "fir")
+    data["y"] = data["other"] = 50 + 2 * data.b + 20 * (data.kind == "fir") + data.c
+    assert message(rr.compare(data, formulas), "sign_flip") == flip
+
+
 def test_a_well_specified_model_seldom_shows_a_warning():
     runs = (rr.compare(generated(100, seed), "y ~ a + b + kind").flags for seed in range(100))
     assert sum((flags.severity != "note").any() for flags in runs) < 10

@@ -144,7 +144,7 @@ def test_a_wild_but_estimable_row_is_held_out_exactly():
     data = generated(30)
     data.loc[0, "b"] = 99_999
     errors = refit_errors("y ~ b", data, sk.LeaveOneOut().split(data))
-    assert figures(data, "y ~ b").cv_rmse == approx(rms(errors), rel=1e-5)
+    assert figures(data, "y ~ b", missing=[]).cv_rmse == approx(rms(errors), rel=1e-5)
 
 
 @pytest.mark.parametrize("others", [0, 110])

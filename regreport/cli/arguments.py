@@ -174,6 +174,16 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=DECIMAL_MARKS, metavar="MARK", help="the decimal mark: . or ,")
     add("--date-order", choices=DATE_ORDERS, help="the order of day, month and year")
     add("--missing", action="append", default=[], metavar="WORD", help="means a missing value")
+    add(
+        "--missing-in",
+        action="append",
+        default=[],
+        type=lambda text: _setting(text, str.rpartition),
+        metavar="COLUMN=CODE",
+        help="means a missing value in that column only",
+    )
+    add("--real", action="append", default=[], metavar="COLUMN", help="it has no further codes")
+    add("--all-real", action="store_true", help="no column has further codes for missing values")
     add("--text", action="append", default=[], metavar="COLUMN", help="keep it as it is written")
     add("--number", action="append", default=[], metavar="COLUMN", help="007 in it means 7")
     add("--pad-rows", action="store_true", help="a short row lacks only its last values")
@@ -195,8 +205,10 @@ def _folds(text: str) -> str | int:
     return int(text) if text.isdecimal() else text
 
 
-def _setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
+def _setting(
+    text: str, split: Callable[[str, str], tuple[str, str, str]] = str.partition
+) -> tuple[str, str]:
+    name, equals, value = split(text, "=")
     if not equals:
         raise argparse.ArgumentTypeError(f"write {text!r} as NAME=VALUE")
     return name.strip(), value.strip()

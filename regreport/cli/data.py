@@ -14,6 +14,8 @@ from regreport.formula.candidates import read_candidates
 from regreport.formula.names import Scope
 from regreport.formula.parsing import Parser
 from regreport.formula.syntax import possible_columns
+from regreport.missing import Code, Missing, written
+from regreport.spellings import BARE
 from regreport.wording import printable
 
 
@@ -32,6 +34,19 @@ def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
         measured += times
         _voice_concerns(reading, [*roles, *(name for f in factors for name in f.columns)], measured)
     return reading.frame
+
+
+def declared_missing(given: Namespace) -> Missing:
+    """The reader has blanked `--missing` already, but the report should name its codes too."""
+    by_column: dict[str, tuple[Code, ...]] = {}
+    for name, word in given.missing_in:
+        by_column[name] = (*by_column.get(name, ()), _code(word))
+    everywhere = tuple(map(_code, given.missing))
+    return Missing(everywhere, by_column, frozenset(given.real), given.all_real)
+
+
+def _code(word: str) -> Code:
+    return float(word) if BARE["."].fullmatch(word) and written(float(word)) == word else word
 
 
 def _voice_concerns(reading: Reading, used: Collection[str], measured: Collection[str]) -> None:

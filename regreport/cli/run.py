@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from regreport.api import compare
-from regreport.cli.data import read_data
+from regreport.cli.data import declared_missing, read_data
 from regreport.cli.formulas import candidates
 from regreport.errors import RegreportError, require_choice
 from regreport.judging.thresholds import Thresholds
@@ -33,6 +33,7 @@ def run(given: Namespace) -> int:
         cluster=given.cluster,
         time=given.time,
         entity=given.entity,
+        missing=declared_missing(given),
         thresholds=Thresholds(**dict(given.threshold)),
         errors=given.errors,
         context=dict(given.context),

@@ -70,7 +70,7 @@ def build_design(
 ) -> Design:
     if not summary.rows:
         raise RegreportError("The data has no rows. Check the filter or the file that made it.")
-    vet(candidates, summary)
+    vet(candidates, summary, options)
 
     responses = dict.fromkeys(candidate.response for candidate in candidates)
     transforms = find_transforms(responses, summary)

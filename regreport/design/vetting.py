@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import filterfalse
 
 from regreport.design.responses import curve_of
+from regreport.design.undeclared import undeclared_codes
 from regreport.errors import FormulaError, RegreportError, RejectedError
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import Candidate, Term, term_label
 from regreport.frame.columns import refuse_disguised_text, refuse_magnitude
 from regreport.frame.summary import DataSummary, subjects
 from regreport.limits import MAX_COLUMNS, MAX_SQUARED_COLUMNS, MAX_WEIGHT
+from regreport.options import Options
 from regreport.wording import count, listing
 
 
-def vet(candidates: Sequence[Candidate], summary: DataSummary) -> None:
+def vet(candidates: Sequence[Candidate], summary: DataSummary, options: Options) -> None:
     """Reject whatever cannot be fitted. The rest need a new summary: they may get rows back."""
     for find_faults in (
         _failed_evaluation,
+        partial(undeclared_codes, options=options),
         _selective_responses,
         _without_rows,
         _unfit_factors,

@@ -24,6 +24,7 @@ from regreport.formula.expression import Expression
 from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.frame.summary import DataSummary, summarise
 from regreport.frame.table import Table
+from regreport.missing import Missing
 from regreport.progress import seconds_until_shown, tracked
 from regreport.sums import total
 
@@ -36,18 +37,20 @@ _PREVIEW_PARTS, _PREVIEW_ROWS = 8, 2_500
 class DaskSource:
     rows: int | None = None
 
-    def __init__(self, frame: Any) -> None:
+    def __init__(self, frame: Any, missing: Missing) -> None:
         self.columns = [str(label) for label in frame.columns]
         self.index_names: Sequence[object] = [frame.index.name]
-        self._frame = frame
+        self._frame, self._missing = frame, missing
 
     def preview(self) -> Table:
         return Table(
-            pooled_heads(self._frame.to_delayed(), _PREVIEW_PARTS, _PREVIEW_ROWS).compute()
+            pooled_heads(self._frame.to_delayed(), _PREVIEW_PARTS, _PREVIEW_ROWS).compute(),
+            self._missing,
         )
 
     def load(self, recipe: Recipe) -> "_Partitions":
         used = set(recipe.columns)
+        recipe = replace(recipe, missing=self._missing)
         parts = self._frame[[c for c in self._frame.columns if str(c) in used]].to_delayed()
         if any(expression.is_stateful for expression in recipe.expressions):
             listening = _Partitions(parts, replace(recipe, only_listen=True))
@@ -110,7 +113,7 @@ def _on_partition(
     task: Callable[[ModelFrame], T], recipe: Recipe, frame: pd.DataFrame, number: int
 ) -> T:
     with np.errstate(all="ignore"):
-        return task(ModelFrame(Table(frame), recipe, number))
+        return task(ModelFrame(Table(frame, recipe.missing), recipe, number))
 
 
 def _sweep(

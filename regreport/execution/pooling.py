@@ -42,7 +42,7 @@ def fail_across_partitions(parts: Sequence[Any], recipe: Recipe) -> list[Express
 
 def _failing(recipe: Recipe, frame: pd.DataFrame) -> list[Expression]:
     with np.errstate(all="ignore"):
-        model_frame = ModelFrame(Table(frame), recipe)
+        model_frame = ModelFrame(Table(frame, recipe.missing), recipe)
         return [e for e in model_frame.evaluated if _needs_all_rows(e, model_frame)]
 
 

@@ -10,6 +10,7 @@ from regreport.formula.expression import Expression
 from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.frame.summary import DataSummary, summarise
 from regreport.frame.table import Table
+from regreport.missing import Missing
 from regreport.progress import tracked
 from regreport.sums import total
 
@@ -58,7 +59,7 @@ class _FrameRows:
         self._part = Part(model_frame)
 
     def summarise(self, responses: Collection[Expression]) -> DataSummary:
-        return summarise(responses, self._part.model_frame)
+        return summarise(responses, self._part.model_frame, is_alone=True)
 
     def sweep(self, task: Callable[[Block], T], size: int, order: Order) -> T:
         blocks = math.ceil(len(self._part) / size)
@@ -66,9 +67,9 @@ class _FrameRows:
         return total(tracked(sums, "Passing over the rows", blocks))
 
 
-def open_source(data: Any) -> Source:
+def open_source(data: Any, missing: Missing) -> Source:
     if type(data).__module__.startswith("dask") and hasattr(data, "columns"):
         from regreport.execution.partitioned import DaskSource  # Dask is optional
 
-        return DaskSource(data)
-    return FrameSource(Table(data))
+        return DaskSource(data, missing)
+    return FrameSource(Table(data, missing))

@@ -49,7 +49,7 @@ class Expression:
 
     def fitted_curve(self, learned: Mapping[str, Any]) -> Curve | None:
         """The same, given what it learned at the fit, such as the mean in `center(x)`."""
-        return read_curve(self._tree(), self.constants, learned) if len(self.columns) == 1 else None
+        return read_curve(self.tree(), self.constants, learned) if len(self.columns) == 1 else None
 
     @property
     def is_stateful(self) -> bool:
@@ -76,10 +76,10 @@ class Expression:
     @cached_property
     def _wrapper(self) -> Any:
         """The function, if the whole is one call on a bare column."""
-        match None if self.is_column else self._tree():
+        match None if self.is_column else self.tree():
             case ast.Call(ast.Name(function), [ast.Name("_column0"), *_]):
                 return self.constants.get(function)
         return None
 
-    def _tree(self) -> ast.expr:
+    def tree(self) -> ast.expr:
         return ast.parse(self.code, mode="eval").body

@@ -1,5 +1,6 @@
 """Column types, settled in one place: how a column is stored never changes a result."""
 
+import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -84,6 +85,12 @@ class Column:
         return np.asarray(self.stored.to_numpy(dtype=float, na_value=np.nan))
 
     @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The lowest and highest number, or NaN if there is a gap."""
+        values = self.numbers
+        return (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+
+    @cached_property
     def factorized(self) -> tuple[Array, list[Any]]:
         """A code for each row, -1 if missing, and the level that each code stands for."""
         if isinstance(self.stored.dtype, pd.CategoricalDtype):
@@ -96,7 +103,7 @@ class Column:
         """The rows that have no usable value, by reason."""
         if not self.is_quantity:
             found = {"missing": self.factorized[0] < 0}
-        elif np.isfinite(self.numbers.sum()):
+        elif all(map(math.isfinite, self.ends)):
             return {}
         else:
             found = {"missing": np.isnan(self.numbers), "infinite": np.isinf(self.numbers)}

@@ -16,6 +16,7 @@ from regreport.frame.locality import depends_on_other_rows
 from regreport.frame.structure import Structure
 from regreport.frame.table import Table
 from regreport.frame.values import Categories, Numbers, Values
+from regreport.missing import Missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class Recipe:
     learned: Mapping[Expression, Learned] = field(default_factory=dict)
     only_listen: bool = False  # transforms note what they see, for partitions to pool
     structure: Structure = field(default_factory=Structure)
+    missing: Missing | None = None  # for a partition, whose table is yet to be made
 
     @property
     def columns(self) -> list[str]:

@@ -12,10 +12,13 @@ from regreport.arrays import Array, triangle
 from regreport.errors import RegreportError
 from regreport.formula.curves import CURVES
 from regreport.formula.expression import Expression
+from regreport.formula.usage import measured
 from regreport.frame.columns import Kind
 from regreport.frame.evaluation import Cause, Learned
 from regreport.frame.model_frame import ModelFrame
+from regreport.frame.tails import Tails, may_hold_codes
 from regreport.frame.values import Categories
+from regreport.missing import Missing, written
 from regreport.sums import Additive, Spread, add
 
 
@@ -67,6 +70,9 @@ class FactorInfo:
         if isinstance(values, Categories):
             return cls((), Levels.of(values, model_frame.kept), learned, depends, np.ones(0))
         is_whole = len(model_frame.kept) == len(model_frame.table.index)
+        if is_whole and expression.is_column:
+            low, high = model_frame.table[expression.columns[0]].ends
+            return cls(values.suffixes, None, learned, depends, np.array([max(high, -low)]))
         data = model_frame.numbers(expression, slice(None) if is_whole else model_frame.kept)
         return cls(values.suffixes, None, learned, depends, np.maximum(data.max(1), -data.min(1)))
 
@@ -97,6 +103,7 @@ class DataSummary(Additive):
     relations: dict[Expression, tuple[Array, ...]]
     top_weights: tuple[float, ...]  # the largest in each part
     kinds: dict[str, frozenset[Kind]]  # of each column, in any part
+    tails: dict[str, Tails]  # of the columns that may hold codes for missing values
 
     @property
     def rows(self) -> int:
@@ -134,7 +141,10 @@ def subjects(expressions: Iterable[Expression]) -> set[str]:
     return {name for factor in expressions for name in (factor.label, *factor.required)}
 
 
-def summarise(responses: Collection[Expression], model_frame: ModelFrame) -> DataSummary:
+def summarise(
+    responses: Collection[Expression], model_frame: ModelFrame, *, is_alone: bool = False
+) -> DataSummary:
+    """Of one part of the data, which `is_alone` if there is no other."""
     kept, table = model_frame.kept, model_frame.table
     expressions = list(model_frame.evaluated) if len(kept) else []
     factors = {expression: FactorInfo.of(expression, model_frame) for expression in expressions}
@@ -152,7 +162,7 @@ def summarise(responses: Collection[Expression], model_frame: ModelFrame) -> Dat
     return DataSummary(
         rows_by_part=(len(table.index),),
         kept_by_part=(len(kept),),
-        gaps=_patterns(model_frame.gaps),
+        gaps=_patterns({_worded(c, table.missing): rows for c, rows in model_frame.gaps.items()}),
         faults={expression: frozenset([fault]) for expression, fault in model_frame.faults.items()},
         factors=factors,
         groupings={
@@ -162,7 +172,27 @@ def summarise(responses: Collection[Expression], model_frame: ModelFrame) -> Dat
         relations=relations,
         top_weights=(1.0 if weights is None else weights.max(initial=0),),
         kinds={name: frozenset([column.kind]) for name, column in table.items()},
+        tails=_tails(model_frame, is_alone),
     )
+
+
+def _worded(cause: Cause, missing: Missing) -> Cause:
+    if cause.reason == "missing" and (codes := missing.codes(cause.subject)):
+        return cause._replace(reason=f"missing or coded as {' or '.join(map(written, codes))}")
+    return cause
+
+
+def _tails(model_frame: ModelFrame, is_alone: bool) -> dict[str, Tails]:
+    """Of all rows, since a logarithm has dropped those of -999 by now."""
+    recipe, table = model_frame.recipe, model_frame.table
+    names = [recipe.weights, *(name for e in recipe.expressions for name in measured(e))]
+    columns = {name: table[name] for name in names if name and table.missing.is_searched(name)}
+    return {
+        name: Tails.of(column.numbers)
+        for name, column in columns.items()
+        # A partition skips none: it may hold the neighbours of another's code.
+        if column.is_number and (not is_alone or may_hold_codes(column))
+    }
 
 
 def _patterns(gaps: dict[Cause, Array]) -> dict[tuple[Cause, ...], int]:

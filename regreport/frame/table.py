@@ -11,7 +11,9 @@ import pandas as pd
 
 from regreport.arrays import Array
 from regreport.errors import RegreportError
+from regreport.frame.blanking import blanked
 from regreport.frame.columns import Column
+from regreport.missing import Missing
 
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 _FOREIGN_KINDS = re.compile(
@@ -23,7 +25,8 @@ _FOREIGN_KINDS = re.compile(
 class Table(dict[str, Column]):
     """A frame's columns by name, each settled, and shielded from later edits, on first use."""
 
-    def __init__(self, frame: Any) -> None:
+    def __init__(self, frame: Any, missing: Missing | None = None) -> None:
+        self.missing = missing or Missing()
         if isinstance(frame, pd.DataFrame):
             self.index, labels = frame.index, frame.columns
         elif _is_a(frame, "polars", "DataFrame"):
@@ -58,6 +61,9 @@ class Table(dict[str, Column]):
 
     def read(self, name: str, rows: Array | slice = slice(None)) -> pd.Series:
         """Some rows of any column or index level of the frame, without keeping them."""
+        return blanked(self._stored(name, rows), self.missing.codes(name))
+
+    def _stored(self, name: str, rows: Array | slice) -> pd.Series:
         if name in self.levels:
             index = self.index[rows]
             return pd.Series(index.get_level_values(self.levels[name]), index)

@@ -8,7 +8,7 @@ from regreport.frame.summary import subjects
 from regreport.judging.flags import Flag, flag
 from regreport.judging.thresholds import Thresholds
 from regreport.scoring.fit import Fit
-from regreport.wording import count, listing, number, percent, quoted
+from regreport.wording import count, listing, percent, quoted
 
 
 def data_flags(design: Design, fits: Sequence[Fit], limits: Thresholds) -> Iterator[Flag]:
@@ -71,27 +71,3 @@ def _costliest(design: Design, fits: Sequence[Fit], limits: Thresholds) -> str:
             names = quoted(name for name in needs if name in blamed)
             return f" Without {names}, the others would have {count(regained, 'more row')}."
     return ""
-
-
-def sign_flips(fits: Sequence[Fit], limits: Thresholds) -> Iterator[Flag]:
-    """Only between clear effects that mean the same thing in both models."""
-    found: dict[tuple[object, str], dict[bool, tuple[str, float]]] = {}
-    for fit in fits:
-        coded, coefficients = fit.coded, fit.coefficients
-        if not fit.solution.has_constant or fit.is_perfect:
-            continue
-        clear = (coefficients.p_values < limits.sign_flip_p_value).tolist()
-        subterms = [
-            (term, subterm) for term, subterm in coded.coded_terms for _ in range(subterm.width)
-        ]
-        for (term, subterm), name, estimate, is_clear in zip(
-            subterms, coded.names, coefficients.values.tolist(), clear, strict=True
-        ):
-            if is_clear and term in coded.lone_terms and not subterm.spans_constant:
-                found.setdefault((coded.transform, name), {}).setdefault(
-                    estimate > 0, (fit.name, estimate)
-                )
-    for (_, name), signs in found.items():
-        if len(signs) == 2:
-            each = listing(f'{number(estimate)} in "{model}"' for model, estimate in signs.values())
-            yield flag(None, "sign_flip", f"The coefficient of `{name}` is {each}.")

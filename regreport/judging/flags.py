@@ -23,6 +23,12 @@ KINDS = {
         "Two independent calculations disagree",
         "Do not use this model's figures. Rescale or drop extreme columns, and report it as a bug.",
     ),
+    "response_leak": Kind(
+        "critical",
+        "uses the outcome",
+        "The outcome is among its own predictors",
+        "Remove those terms. If the rows follow time, use earlier values only, by way of `lag`.",
+    ),
     "saturated": Kind(
         "critical",
         "too few rows",

@@ -2,11 +2,13 @@
 
 from regreport.formula.candidates import CandidateSet
 from regreport.judging.cliffs import cliffs
-from regreport.judging.data_flags import data_flags, sign_flips
+from regreport.judging.data_flags import data_flags
 from regreport.judging.diagnostic_flags import diagnostic_flags
 from regreport.judging.fit_flags import fit_flags, held_out_flags, useless_terms
 from regreport.judging.flags import Flag, flag
+from regreport.judging.leaks import leaks
 from regreport.judging.ranking import Ranking, rank
+from regreport.judging.sign_flips import sign_flips
 from regreport.judging.thresholds import Thresholds
 from regreport.options import SEVERITIES
 from regreport.scoring.engine import Fits
@@ -29,8 +31,11 @@ def judge(
 
     flags = [flag(name, "failed", fault) for name, fault in entries.faults.items()]
     flags += data_flags(design, fits, limits)
+    leaking = {found.model: found for found in leaks(design) if found.model in entries.candidates}
+    flags += leaking.values()
+    honest = [fit for fit in fits if fit.name not in leaking]  # a leak is no fair rival
     for transform, mean in everything.means.items():
-        flags += cliffs([fit for fit in fits if fit.coded.transform == transform], mean, limits)
+        flags += cliffs([fit for fit in honest if fit.coded.transform == transform], mean, limits)
     for fit in fits:
         flags += fit_flags(fit)
         flags += held_out_flags(fit, everything.mean, design.options)

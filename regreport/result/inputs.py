@@ -14,6 +14,7 @@ from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.frame.summary import FactorInfo
 from regreport.frame.table import Table
 from regreport.frame.values import Numbers
+from regreport.missing import Missing
 from regreport.wording import listing
 
 
@@ -23,13 +24,16 @@ class Inputs:
     factors: dict[Expression, FactorInfo]
     kinds: dict[str, frozenset[Kind]]  # of each column
     weights: str | None
+    missing: Missing
 
     @classmethod
     def of(cls, coded: CodedCandidate, design: Design) -> Self:
         summary = design.summary
         factors = {factor: summary.factors[factor] for term in coded.terms for factor in term}
         kinds = {name: summary.kinds[name] for factor in factors for name in factor.columns}
-        return cls(coded.candidate.name, factors, kinds, design.options.weights)
+        return cls(
+            coded.candidate.name, factors, kinds, design.options.weights, design.options.missing
+        )
 
     def evaluate(self, data: Any, *, with_weights: bool) -> ModelFrame:
         try:
@@ -40,7 +44,7 @@ class Inputs:
             ) from None
 
     def _evaluate(self, data: Any, weights: str | None) -> ModelFrame:
-        table = Table(data)
+        table = Table(data, self.missing)
         scope = Scope(table.names, {}, None)
         for name in filter(None, [weights, *self.kinds]):
             scope.column(name, exactly=True)

@@ -1,0 +1,63 @@
+"""Effects whose direction depends on the model."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from regreport.formula.expression import Expression
+from regreport.judging.flags import Flag, flag
+from regreport.judging.thresholds import Thresholds
+from regreport.scoring.fit import Fit
+from regreport.wording import listing, number
+
+
+class Effect(NamedTuple):
+    fit: Fit
+    coefficient: str  # as that model names it
+    estimate: float  # on that model's own scales
+    sign: int  # of the change in the outcome's own units: `I(-y)` turns the estimate's round
+
+
+class SignFlip(NamedTuple):
+    coefficient: str  # or its column, where the models name it differently
+    first: Effect  # the models come in the order given
+    second: Effect
+
+
+def find_sign_flips(fits: Sequence[Fit], limits: Thresholds) -> list[SignFlip]:
+    """Only between clear effects of one input on one outcome, whatever the scale of either."""
+    found: dict[tuple[Expression, str], dict[int, Effect]] = {}
+    for fit in fits:
+        if fit.solution.has_constant and not fit.is_perfect:
+            for name, effect in _clear_effects(fit, limits):
+                signs = found.setdefault((fit.coded.transform.base, name), {})
+                signs.setdefault(effect.sign, effect)
+    pairs = ((name, list(signs.values())) for (_, name), signs in found.items() if len(signs) == 2)
+    return [
+        SignFlip(one.coefficient if one.coefficient == other.coefficient else name, one, other)
+        for name, (one, other) in pairs
+    ]
+
+
+def sign_flips(fits: Sequence[Fit], limits: Thresholds) -> Iterator[Flag]:
+    for name, *effects in find_sign_flips(fits, limits):
+        if len({(e.coefficient, e.fit.coded.transform) for e in effects}) == 1:
+            each = listing(f'{number(e.estimate)} in "{e.fit.name}"' for e in effects)
+            yield flag(None, "sign_flip", f"The coefficient of `{name}` is {each}.")
+        else:  # figures on two scales would not compare
+            outcome, words = effects[0].fit.coded.transform.base.label, {1: "up", -1: "down"}
+            each = listing(f'{words[e.sign]} in "{e.fit.name}"' for e in effects)
+            yield flag(None, "sign_flip", f"With `{name}`, `{outcome}` goes {each}.")
+
+
+def _clear_effects(fit: Fit, limits: Thresholds) -> Iterator[tuple[str, Effect]]:
+    coded, coefficients = fit.coded, fit.coefficients
+    clear = (coefficients.p_values < limits.sign_flip_p_value).tolist()
+    subterms = [(term, sub) for term, sub in coded.coded_terms for _ in range(sub.width)]
+    for (term, subterm), name, estimate, is_clear in zip(
+        subterms, coded.names, coefficients.values.tolist(), clear, strict=True
+    ):
+        if is_clear and term in coded.lone_terms and not subterm.spans_constant:
+            # Every kind of curve rises, so only its slope can turn a sign round.
+            curve = term[0].plain.curve if name == term[0].label else None
+            rises = (estimate > 0) ^ (coded.transform.slope < 0) ^ bool(curve and curve.slope < 0)
+            yield term[0].columns[0] if curve else name, Effect(fit, name, estimate, 2 * rises - 1)
