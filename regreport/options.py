@@ -80,12 +80,14 @@ class Options:
 
     def _check_structure(self) -> None:
         is_list = isinstance(self.time, list | tuple) and len(self.time) > 0
-        times = self.time_columns if is_list else [self.time]
-        for option, value in ("entity", self.entity), *(("time", name) for name in times):
-            if value is not False and not isinstance(value, str | None):
+        for option, value in ("time", self.time), ("entity", self.entity):
+            if value is None or value is False:
+                continue
+            names = self.time_columns if is_list and option == "time" else [value]
+            if wrong := [type(name).__name__ for name in names if not isinstance(name, str)]:
                 raise RegreportError(
                     f"`{option}` must be the name of a column or index level, not a "
-                    f"{type(value).__name__}. None looks for one, and False says there is none."
+                    f"{wrong[0]}. None looks for one, and False says there is none."
                 )
         if self.entity in self.time_columns:
             raise RegreportError(

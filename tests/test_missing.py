@@ -19,12 +19,21 @@ import regreport as rr
         ("np.where(a.isna(), 0, a)", {}),
         ("kind.fillna('other')", {}),
         ("I(c - a.mean())", {}),
-        ("a.shift(1)", {"a.shift(1) is undefined or infinite": 2}),
-        ("I(a.shift(1) > 5)", {"I(a.shift(1) > 5) is undefined or infinite": 2}),
+        (
+            "a.shift(1)",
+            {"a.shift(1) has no earlier period": 1, "a.shift(1) needs a value that is missing": 1},
+        ),
+        (
+            "I(a.shift(1) > 5)",
+            {
+                "I(a.shift(1) > 5) has no earlier period": 1,
+                "I(a.shift(1) > 5) needs a value that is missing": 1,
+            },
+        ),
         ("np.log(w)", {"np.log(w) is undefined or infinite": 2}),
         ("I(np.sqrt(w) > 1)", {"I(np.sqrt(w) > 1) is undefined or infinite": 1}),
         ("np.where(w > 0, np.log(w), 0)", {}),
-        ("c.shift(1) + bs(rank, df=4)", {"c.shift(1) is undefined or infinite": 1}),
+        ("c.shift(1) + bs(rank, df=4)", {"c.shift(1) has no earlier period": 1}),
         ("a + kind", {"kind is missing": 2}),
     ],
 )

@@ -60,6 +60,8 @@ def vetted(
 
 
 def _needs_all_rows(expression: Expression, model_frame: ModelFrame) -> bool:
+    if expression.follows_order:
+        return True
     if expression not in model_frame.evaluated or not expression.program.can_pool:
         return not expression.program.can_pool
     # A statistic, or a state that was not pooled, would be this partition's own. Levels may be.

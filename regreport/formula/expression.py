@@ -61,6 +61,15 @@ class Expression:
         return Trait.FOLLOWS_ORDER in self.program.traits
 
     @property
+    def follows_time(self) -> bool:
+        """Whether it has `lag` or `diff`, as opposed to pandas' own methods."""
+        return Trait.LAGS in self.program.traits
+
+    @property
+    def accumulates(self) -> bool:
+        return Trait.ACCUMULATES in self.program.traits
+
+    @property
     def required(self) -> list[str]:
         """The columns in which a gap costs its row."""
         return [self.columns[at] for at in self.program.required]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from regreport.formula.vocabulary import METHODS, UNKNOWN, Trait
 
 _OTHER_ROWS = Trait.ACROSS_ROWS | Trait.STATISTIC
+_PASSED_ON = Trait.HANDLES_GAPS | Trait.FOLLOWS_ORDER | Trait.ACCUMULATES  # by `apply` and its like
 
 
 class Program(NamedTuple):
@@ -64,7 +65,8 @@ class _Rewriter(ast.NodeTransformer):
                 traits = METHODS.get(method, UNKNOWN)
                 if method in ("apply", "map", "pipe", "transform") and node.args:
                     given = self.functions.get(getattr(node.args[0], "id", ""), UNKNOWN)
-                    traits |= (given | self.traits_within(node.args[0])) & Trait.HANDLES_GAPS
+                    given |= METHODS.get(str(getattr(node.args[0], "value", "")), UNKNOWN)
+                    traits |= (given | self.traits_within(node.args[0])) & _PASSED_ON
             case _:
                 return UNKNOWN
         looks_up_column = Trait.LOOKS_UP in traits and _placeholders(*node.args, *node.keywords)
@@ -132,6 +134,10 @@ class _Rewriter(ast.NodeTransformer):
         self.sheltered = was_sheltered
         if Trait.STATEFUL in traits:
             return _callback("transform", key, node.func, *node.args, keywords=node.keywords)
+        if Trait.LAGS in traits:
+            node = _callback("lagged", node.func, *node.args, keywords=node.keywords)
+        elif Trait.FOLLOWS_ORDER in traits:
+            _check_order(node)
         match node.args:
             case [ast.Name(column), *_] if Trait.CATEGORISES in traits and column in inputs:
                 # Labels and large integer codes must not pass through floats.
@@ -165,6 +171,14 @@ class _Rewriter(ast.NodeTransformer):
         if is_handled and (self.sheltered or not is_filled):
             return operand
         return _callback("complete" if self.sheltered else "watch", operand)
+
+
+def _check_order(call: ast.Call) -> None:
+    """Of the column or groups that a method is called on, or of a function's first argument."""
+    if isinstance(call.func, ast.Attribute):
+        call.func.value = _callback("in_order", call.func.value, ast.Constant(call.func.attr))
+    elif call.args:
+        call.args[0] = _callback("in_order", call.args[0], ast.Constant(""))
 
 
 def _recalled(key: ast.Constant, node: ast.AST, is_across_rows: bool) -> ast.expr:

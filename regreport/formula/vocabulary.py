@@ -2,7 +2,7 @@
 
 import dis
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import partial
@@ -14,6 +14,8 @@ import pandas as pd
 import patsy
 
 from regreport.formula.transforms import TRANSFORMS, StatefulTransform
+
+Shift = Callable[[Any, int], Any]
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,19 @@ def identity(values: Any) -> Any:
     return values
 
 
-def lag(values: Any, periods: int = 1) -> pd.Series:
-    return pd.Series(values).shift(periods)
+def lag(values: Any, periods: int = 1, *, shift: Shift = pd.Series.shift) -> Any:
+    """A formula supplies a `shift` that follows time."""
+    return shift(_labelled(values), periods)
+
+
+def diff(values: Any, periods: int = 1, *, shift: Shift = pd.Series.shift) -> Any:
+    values = _labelled(values)
+    values = values.astype(float) if pd.api.types.is_bool_dtype(values) else values
+    return values - shift(values, periods)
+
+
+def _labelled(values: Any) -> Any:
+    return pd.DataFrame(values) if np.ndim(values) == 2 else pd.Series(values)
 
 
 # Contrasts are patsy's, so that they mean what they mean in `smf.ols`.
@@ -40,6 +53,7 @@ VOCABULARY: dict[str, Any] = {
     "C": Categorised,
     "I": identity,
     "lag": lag,
+    "diff": diff,
     **TRANSFORMS,
     **{name: getattr(np, name) for name in ("log", "log1p", "log2", "log10", "sqrt", "exp")},
     **{
@@ -56,7 +70,9 @@ class Trait(Flag):
     ACROSS_ROWS = auto()  # it comes from other rows too
     STATEFUL = auto()  # it comes from that row and from what was learned
     STATISTIC = auto()  # usually one number for all rows
-    FOLLOWS_ORDER = auto()  # it looks along the rows, in the frame's order
+    FOLLOWS_ORDER = auto()  # it looks along the rows: in the frame's order, unless it lags
+    LAGS = auto()  # it follows time, within the entity
+    ACCUMULATES = auto()  # its value rests on where the rows begin
     HANDLES_GAPS = auto()  # it decides for itself what a missing value means
     LOOKS_UP = auto()  # its arguments are tables or functions, not values for each row
     CATEGORISES = auto()
@@ -75,7 +91,8 @@ METHODS = {
         "isnan isnull nan_to_num notna notnull",
         Trait.STATISTIC: "max mean median min mode nanmax nanmean nanmedian nanmin nanstd "
         "percentile quantile std sum var",
-        Trait.ACROSS_ROWS: "cumcount cummax cummin cumprod cumsum groupby qcut rank",
+        Trait.ACROSS_ROWS: "groupby qcut rank",
+        _ALONG | Trait.ACCUMULATES: "cumcount cummax cummin cumprod cumsum",
         _ALONG: "diff ewm expanding pct_change rolling shift",
         _ALONG | Trait.HANDLES_GAPS: "bfill ffill interpolate",
     }.items()
@@ -90,7 +107,8 @@ _FUNCTIONS = {
     id(Categorised): Trait.ROW_WISE | Trait.CATEGORISES,
     id(identity): Trait.ROW_WISE,
     id(abs): Trait.ROW_WISE,
-    id(lag): _ALONG,
+    id(lag): _ALONG | Trait.LAGS,
+    id(diff): _ALONG | Trait.LAGS,
 }
 
 

@@ -41,7 +41,7 @@ class Calendar:
     def of(cls, clock: Clock, table: Table) -> Self:
         times = np.sort(pd.unique(clock.read(table)))
         times = times[~np.isnan(times)]
-        if (step := _step(times, clock.gives_days)) is None:
+        if (step := _step(times, clock)) is None:
             return cls(clock)
         unit = "day" if clock.gives_days else _unit(clock.columns[0], table, times)
         days = step * _PERIODS[unit][0] if unit in _PERIODS else np.nan
@@ -112,18 +112,16 @@ def _season(days: float) -> int | None:
     return round(repeats) if repeats > 1.5 and abs(repeats - round(repeats)) < 0.01 else None
 
 
-def _step(times: Array, are_days: bool) -> float | None:
+def _step(times: Array, clock: Clock) -> float | None:
     """The length of a period, if the sorted, distinct times lie on a lattice."""
     if len(gaps := np.diff(times)) == 0:
         return None
     short = np.quantile(gaps, SINGLE_STEPS, method="lower")
     rough = gaps[np.abs(gaps / short - 1) < _JITTER].mean()
     # A round length stays true far beyond these times. The measured one is the last resort.
-    units = (
-        (YEAR, YEAR / 12, 1, 1 / 24, 1 / 86_400)
-        if are_days
-        else (1, 1 / np.round(1 / min(rough, 1)))
-    )
+    units = [1, 1 / np.round(1 / min(rough, 1))]
+    if clock.gives_days:
+        units = [YEAR, YEAR / 12, YEAR / 52 if "week" in clock.parts else 1, 1 / 24, 1 / 86_400]
     rounded = (unit * np.round(rough / unit) for unit in units)
     measured = (times[-1] - times[0]) / np.round(gaps / rough).sum()
     for step in (s for s in (*rounded, measured) if abs(s / rough - 1) < 0.05):

@@ -16,6 +16,7 @@ YEAR = 365.2425  # days
 
 _YEAR, _MONTH = r"(?P<year>[12]\d{3})", r"(?P<month>0?[1-9]|1[0-2])"
 _DAY, _NAME = r"(?P<day>0?[1-9]|[12]\d|3[01])", r"(?P<month>[a-z]{3,9})\.?"
+_SHORT_YEAR = r"(?P<year>(?:[12]\d)?\d\d)"
 _TIME = (
     r"(?:[t ](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r" ?(?:z|utc|(?P<zone>[-+]\d\d:?\d\d))?)?"
@@ -31,10 +32,10 @@ _SPELLINGS = [
         rf"{_YEAR}[- ]?w(?P<iso_week>\d\d?)",
         rf"{_YEAR}[- ]{_NAME}",
         rf"{_NAME}[- ]{_YEAR}",
-        rf"{_DAY}[- ]?{_NAME}[- ]?{_YEAR}{_TIME}",
+        rf"{_DAY}[- ]?{_NAME}[- ]?{_SHORT_YEAR}{_TIME}",
         rf"{_NAME} {_DAY},? {_YEAR}{_TIME}",
-        rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}{_TIME}",
-        rf"{_MONTH}[-/.]{_DAY}[-/.]{_YEAR}{_TIME}",
+        rf"{_DAY}[-/.]{_MONTH}(?:[/.]|-(?=\d{{4}})){_SHORT_YEAR}{_TIME}",
+        rf"{_MONTH}[-/]{_DAY}(?:/|-(?=\d{{4}})){_SHORT_YEAR}{_TIME}",
         r"(?P<year>(?:1[89]|20)\d\d)(?P<month>0[1-9]|1[0-2])(?P<day>0[1-9]|[12]\d|3[01])?",
         r"(?P<year>(?:19|20)\d\d)(?P<quarter>[1-4])",
     )
@@ -128,11 +129,19 @@ def _spelling(column: Column) -> re.Pattern[str] | None:
 def _dates(column: Column, spelling: re.Pattern[str] | None) -> Array:
     if (levels := _levels(column)).kind == "date":
         return column.numbers if levels is column else _by_row(column, levels.numbers)
-    # New rows may hold as ISO text what was fitted as dates.
-    texts = pd.Series(_texts(column), dtype=object).str.extract(spelling or _SPELLINGS[0])
+    spelling = spelling or _SPELLINGS[0]  # new rows may hold as text what was fitted as dates
+    if spelling not in column.readings:
+        column.readings[spelling] = _parse(column, spelling)
+    return column.readings[spelling]
+
+
+def _parse(column: Column, spelling: re.Pattern[str]) -> Array:
+    texts = pd.Series(_texts(column), dtype=object).str.extract(spelling)
     found = {part: _numbers(Column("text", texts[part]), part) for part in texts}
     for part in found.keys() - {"year", "month", "quarter", "iso_week"}:  # optional
         found[part] = np.nan_to_num(found[part], nan=part == "day")
+    year = found["year"]
+    found["year"] = np.where(year < 100, 1969 + (year - 69) % 100, year)  # as `strptime` has it
     return _by_row(column, _days(found))
 
 

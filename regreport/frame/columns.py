@@ -109,6 +109,11 @@ class Column:
             found = {"missing": np.isnan(self.numbers), "infinite": np.isinf(self.numbers)}
         return {reason: rows for reason, rows in found.items() if rows.any()}
 
+    @cached_property
+    def readings(self) -> dict[re.Pattern[str], Array]:
+        """Its text as dates, by spelling: parsing is too slow to repeat."""
+        return {}
+
     def can_stand_for(self, kinds: Collection[Kind]) -> bool:
         """Whether an expression would mean the same here as on a column of those kinds."""
         numeric = {"number", "integer", "boolean"}

@@ -7,10 +7,10 @@ import pandas as pd
 
 from regreport.arrays import Array
 from regreport.frame.columns import Column
-from regreport.frame.headings import is_identifier
+from regreport.frame.headings import is_individual
 
 _MEAN_ROWS = 1.5  # to an entity
-_FEW = 5  # entities with a telling name. Twice as many without one.
+_FEW = 5  # entities with a telling name. More without one.
 _BY_CHANCE = 8  # a coincidence is ruled out at odds of e to this power
 
 
@@ -64,7 +64,7 @@ def keys_rows(name: str, column: Column, times: Array) -> bool:
     n = known.sum()
     expected = _pairs(sizes) * _pairs(periods) / _pairs(np.array([n]))
     is_unlikely = expected >= _BY_CHANCE + 4 * clashes or n == len(sizes) * len(periods)
-    return bool(n >= _MEAN_ROWS * len(sizes) and (is_unlikely or is_identifier(name)))
+    return bool(n >= _MEAN_ROWS * len(sizes) and (is_unlikely or is_individual(name)))
 
 
 def constant_within(column: Column, predictors: Iterable[tuple[str, Array]]) -> list[str]:
@@ -80,8 +80,8 @@ def is_trait(column: Column, values: Array, *, is_named: bool) -> bool:
         return False
     seen, known = ~np.isnan(traits), (codes >= 0) & ~np.isnan(values)
     entities, distinct = seen.sum(), np.unique(traits[seen])
-    # A yes-or-no predictor is often just a dummy for some levels of a category.
-    least = _FEW if is_named else 2 * _FEW if len(distinct) > 2 else 4 * _FEW
+    # A predictor with few values is often just a coarser form of some category.
+    least = _FEW if is_named else 2 * _FEW if 2 * len(distinct) > entities else 8 * _FEW
     if entities < least or known.sum() < _MEAN_ROWS * entities:
         return False
     agreement = _pairs(np.bincount(keys(values[known]))) / _pairs(np.array([known.sum()]))

@@ -13,6 +13,10 @@ from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
 from regreport.formula.transforms import NeedsAllRowsError, Seen, StatefulTransform, tensor_product
 from regreport.frame.columns import Column, Form, refuse_disguised_text, refuse_magnitude
+from regreport.frame.lags import NO_EARLIER, NO_LATER, REASONS, Lags
+from regreport.frame.structure import Structure
+from regreport.frame.table import Table
+from regreport.frame.timeline import Timeline
 from regreport.frame.values import Values, as_values
 
 # What an expression learned from the fitted rows, by the source of the part that learned it:
@@ -31,8 +35,17 @@ class Cause(NamedTuple):
     subject: str
     reason: str
 
+    @property
+    def predicate(self) -> str:
+        return self.reason if self.reason in REASONS else f"is {self.reason}"
+
+    @property
+    def is_inherent(self) -> bool:
+        """Whether the row is the price of a lag, and would be lost from perfect data too."""
+        return self.reason in (NO_EARLIER, NO_LATER)
+
     def __str__(self) -> str:
-        return f"{self.subject} is {self.reason}"
+        return f"{self.subject} {self.predicate}"
 
 
 class Reach(IntEnum):
@@ -53,13 +66,14 @@ class Evaluated:
 
 def evaluate(
     expression: Expression,
-    columns: Mapping[str, Column],
+    columns: Table,
     learned: Learned | None = None,
     learning_rows: Array | None = None,
     *,
     only_listen: bool = False,
+    timeline: Timeline | None = None,
 ) -> Evaluated:
-    """Evaluate on all rows, in the frame's order, so that a lag never jumps over a dropped row.
+    """Evaluate on all rows, so that a lag never jumps over a dropped row.
 
     With `only_listen`, transforms note what they see and change nothing, and so cannot fail.
     """
@@ -70,13 +84,18 @@ def evaluate(
     if expression.is_column:
         return Evaluated(as_values(inputs[0], inputs), gaps)
     rows = slice(None) if learning_rows is None else learning_rows
-    run = _Run(expression, inputs, dict(learned or {}), rows, only_listen)
+    timeline = timeline or Timeline(columns, Structure())
+    run = _Run(expression, inputs, dict(learned or {}), rows, only_listen, timeline)
     values = run.values()
     undefined = values.gaps() | run.unknown
     if learning_rows is not None:  # the others are lost already, and may lie beyond a spline
         undefined &= learning_rows
     for lost in gaps.values():
         undefined &= ~lost
+    if expression.follows_order:
+        for reason, lost in run.lags.blame(undefined).items():
+            gaps[Cause(expression.label, reason)] = lost
+            undefined &= ~lost
     if undefined.any():
         gaps[Cause(expression.label, "undefined or infinite")] = undefined
     return Evaluated(values, gaps, run.learned, run.reach)
@@ -99,6 +118,7 @@ class _Run:
     learned: Learned
     rows: Array | slice
     only_listen: bool
+    timeline: Timeline
 
     def values(self) -> Values:
         """`day.dt.month` wants dates and `day ** 2` numbers, so each form is tried in turn."""
@@ -120,6 +140,9 @@ class _Run:
         program, self.index = self.expression.program, self.inputs[0].stored.index
         self.unknown = np.zeros(len(self.index), dtype=bool)
         self.reach = Reach.UNKNOWN if program.is_opaque else Reach.OWN_ROW
+        if self.expression.follows_order:
+            gaps = [rows for column in self.inputs for rows in column.gaps.values()]
+            self.lags = Lags(self.expression, self.timeline, np.any([self.unknown, *gaps], axis=0))
         names = {**self.expression.constants, "_run": self}
         for at, column in enumerate(self.inputs):
             names[f"_stored{at}"] = column
@@ -174,6 +197,14 @@ class _Run:
         """pandas would take & and | of Python's own integers for `and` and `or`."""
         is_objects = isinstance(value, pd.Series) and value.dtype == object
         return value.astype("Int64") if is_objects and Column.settle(value).is_number else value
+
+    def lagged(self, function: Callable[..., Any], /, values: Any, *args: Any, **named: Any) -> Any:
+        """Apply `lag` or `diff` along the timeline."""
+        return function(values, *args, **named, shift=self.lags.shift).set_axis(self.index)
+
+    def in_order(self, receiver: Any, method: str) -> Any:
+        self.lags.check(receiver, method)
+        return receiver
 
     def recall(self, key: str, compute: Callable[[], Any], is_across_rows: bool) -> Any:
         """Keep a statistic such as `x.mean()`, so that new rows meet the same one."""

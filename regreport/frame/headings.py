@@ -1,6 +1,7 @@
 """What a column's name suggests. Its values must always bear that out."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*")
@@ -13,8 +14,9 @@ _UNITS = {
         "week": "week weeks wk",
         "day": "day days",
         "hour": "hour hours hr",
-        "period": "date datetime datum fecha ds time timestamp t period trend wave visit occasion "
-        "session round season yearmonth yearmon yearqtr ym yyyymm yyyymmdd",
+        "age": "age",
+        "period": "date dates datetime datum fecha ds time timestamp t period trend wave visit "
+        "occasion session round season yearmonth yearmon yearqtr ym yyyymm yyyymmdd",
     }.items()
     for word in words.split()
 }
@@ -22,11 +24,15 @@ _UNITS = {
 _OTHER_TIMES = re.compile(
     "birth|born|dob|yob|built|build|founded|cohort|vintage|weekday|dow|wday|doy|yday|dayof.*"
 )
-_IDENTIFIER = re.compile(
-    "id|nr|code|key|fips|iso|gvkey|permno|ticker|symbol|sku|entity|unit|cluster|subject|subj"
-    "|patient|participant|person|individual|respondent|student|employee|worker|customer|client"
-    "|user|player|household|family|firm|company|bank|store|shop|branch|plant|farm|school|hospital"
-    "|clinic|team|site|station|country|state|province|county|district|city|village|product"
+_INDIVIDUAL = re.compile(
+    "(?:id|nr|gvkey|permno|ticker|symbol|sku|entity|subject|subj|patient|participant|person"
+    "|individual|respondent|student|child|employee|worker|customer|client|user|player|household"
+    "|firm|company|store|shop|animal|rat|mouse|tree)(?:id)?"
+)
+_GROUP = re.compile(
+    "(?:code|key|fips|iso|unit|cluster|family|litter|class|team|bank|branch|plant|farm|plot|school"
+    "|hospital|clinic|site|station|product|country|state|province|county|district|municipality"
+    "|city|village)(?:id)?"
 )
 
 
@@ -38,16 +44,27 @@ def _words(name: str) -> tuple[str, ...]:
 def time_unit(name: str) -> str | None:
     """What it counts, if it is named for a time: "year" for `fiscalYear`, "period" for `t`."""
     units = {_UNITS[word] for word in _words(name) if word in _UNITS}
-    specific = units - {"period"}
-    return specific.pop() if len(specific) == 1 else "period" if units else None
+    specific = units - {"period", "age"}
+    return (
+        specific.pop() if len(specific) == 1 else "period" if specific else max(units, default=None)
+    )
 
 
 def is_other_time(name: str) -> bool:
     return any(map(_OTHER_TIMES.fullmatch, _words(name)))
 
 
+def is_individual(name: str) -> bool:
+    return any(map(_INDIVIDUAL.fullmatch, _words(name)))
+
+
 def is_identifier(name: str) -> bool:
-    return any(
-        _IDENTIFIER.fullmatch(w) or _IDENTIFIER.fullmatch(w.removesuffix("id"))
-        for w in _words(name)
-    )
+    """Of individuals, or of groups such as states, which a cross-section may have too."""
+    return is_individual(name) or any(map(_GROUP.fullmatch, _words(name)))
+
+
+def telling(names: list[str], tells: Callable[[str], object]) -> list[str]:
+    """Those with a word that tells. Each word is judged once, however many names share it."""
+    words = list(filter(tells, set(_WORD.findall(" ".join(names)))))
+    found = {name for word in words for name in names if word in name}
+    return [name for name in names if name in found and tells(name)] if found else []

@@ -15,6 +15,7 @@ from regreport.frame.evaluation import Cause, Evaluated, Learned, evaluate, inpu
 from regreport.frame.locality import depends_on_other_rows
 from regreport.frame.structure import Structure
 from regreport.frame.table import Table
+from regreport.frame.timeline import Timeline
 from regreport.frame.values import Categories, Numbers, Values
 from regreport.missing import Missing
 
@@ -139,6 +140,7 @@ class ModelFrame:
         return column.numbers
 
     def _evaluate(self, expressions: Iterable[Expression], learning_rows: Array | None) -> None:
+        timeline = Timeline(self.table, self.recipe.structure)
         for expression in expressions:
             learned = self.recipe.learned.get(expression)
             try:
@@ -148,6 +150,7 @@ class ModelFrame:
                     learned,
                     learning_rows,
                     only_listen=self.recipe.only_listen,
+                    timeline=timeline,
                 )
             except FormulaError as fault:
                 self.faults[expression] = str(fault)

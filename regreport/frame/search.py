@@ -1,6 +1,7 @@
 """Looking through a frame for its time and its entities. Whole columns are read only on a lead."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -17,8 +18,8 @@ from regreport.frame.screening import Screen
 from regreport.frame.table import Table
 from regreport.options import Options
 
-_MOST_CLOCKS = 8
-_UNIT_ORDER = (None, "year", "period", "quarter", "month", "week", "day", "hour")
+_MOST_CLOCKS, _MOST_TERMS = 12, 20
+_UNIT_ORDER = (None, "year", "period", "quarter", "month", "week", "day", "hour", "age")
 _DENSE = 0.6  # the least share of its periods in a series whose times are mere numbers
 _MANY_YEARS = 15  # too many to be all different in a cross-section
 
@@ -28,10 +29,11 @@ class Search:
         self.table, self.screen = table, Screen(table)
         factors = dict.fromkeys(f for c in candidates for f in c.factors[1:])
         responses = dict.fromkeys(c.response for c in candidates)
-        self.has_lags = any(f.follows_order for f in (*factors, *responses))
+        self.lags = [f for f in (*factors, *responses) if f.follows_order]
         self.barred = {options.weights, *(r.columns[0] for r in responses)}
-        self.measured = dict.fromkeys(n for f in factors if not f.is_category for n in f.columns)
-        self.terms = {f.columns[0] for f in factors if f.is_category}
+        inputs = dict.fromkeys(n for f in factors if not f.is_category for n in f.columns)
+        self.measured = self.screen.plain(inputs)
+        self.terms = dict.fromkeys(f.columns[0] for f in factors if f.is_category)
         self.favoured = [name for name in (options.cluster, options.groups) if name]
         self.time_columns = options.time_columns
 
@@ -39,14 +41,10 @@ class Search:
     def clocks(self) -> list[Clock]:
         """The ways of telling the time that the sample bears out, the likeliest first."""
         screen, sample = self.screen, self.screen.sample
-        numbers = filter(time_unit, screen.shortlist("if", time_unit))
-        names = [
-            *screen.shortlist("M", time_unit)[:_MOST_CLOCKS],
-            *screen.shortlist("O", time_unit),
-            *numbers,
-        ]
+        texts = (name for name in screen.first("O") if _may_be_date(self.table, name))
+        names = list(dict.fromkeys([*screen.named("MOif", time_unit), *screen.first("M"), *texts]))
         names = screen.readable(n for n in names if n not in self.barred and not is_other_time(n))
-        singles = [Clock.of(sample, (n,)) for n in names if time_unit(n) or _may_be_date(sample, n)]
+        singles = [Clock.of(sample, (name,)) for name in names]
         dates = [clock for clock in singles if clock and clock.gives_days]
         dates.sort(key=lambda clock: clock.columns[0] in self.table.names)  # the index first
         counters = [c for c in singles if c and not c.gives_days and time_unit(c.columns[0])]
@@ -56,15 +54,16 @@ class Search:
         groups += [[by_unit.get(unit) for unit in ("year", *parts)] for parts in AFTER_YEAR]
         joint = [Clock.of(sample, tuple(filter(None, group))) for group in groups if all(group)]
         found = [*dates, *filter(None, joint), *counters]
-        return [clock for clock in found if _distinct(clock.read(sample)) > 1][: 2 * _MOST_CLOCKS]
+        return [clock for clock in found if _distinct(clock.read(sample)) > 1][:_MOST_CLOCKS]
 
     def orders(self, clock: Clock, entity: str | None = None) -> Calendar | None:
         """Its calendar, if it gives each row, or each row of an entity, a time of its own."""
-        allowed = few(len(self.table.index))
+        if time_unit(clock.columns[0]) == "age" and not is_identifier(entity or ""):
+            return None  # it is a time only for someone who is followed
         is_sampled = entity is None or self.screen.readable([entity])
         for table in (self.screen.sample, self.table) if is_sampled else (self.table,):
             times = clock.read(table)
-            if repeats(times, *([labels(table[entity])] if entity else [])) > allowed:
+            if repeats(times, *([labels(table[entity])] if entity else [])) > self._allowed(table):
                 return None
         if not entities.is_complete(~np.isnan(times)):
             return None
@@ -81,7 +80,7 @@ class Search:
 
     def key_for(self, clock: Clock) -> str | None:
         """The column that tells apart the rows of one time."""
-        sample, allowed = self.screen.sample, few(len(self.table.index))
+        sample, allowed = self.screen.sample, self._allowed(self.screen.sample)
         is_sampled = self.screen.readable(clock.columns) == [*clock.columns]
         rough = clock.read(sample) if is_sampled else clock.read(self.table)[self.screen.rows]
         leads = [
@@ -130,7 +129,9 @@ class Search:
     def _labels(self) -> list[str]:
         """The columns that could name entities."""
         screen, sample = self.screen, self.screen.sample
-        listed = screen.shortlist("Oifb", lambda name: name in self.terms or is_identifier(name))
+        used = [*self.terms, *(name for name in self.measured if not self.table[name].is_number)]
+        listed = [*used[:_MOST_TERMS], *screen.named("Oif", is_identifier), *screen.first("Oi")]
+        listed += screen.first("fb", 2)
         names = [n for n in listed if is_identifier(n) or not (time_unit(n) or is_other_time(n))]
         times = {name for clock in self.clocks if clock.gives_days for name in clock.columns}
         taken = {*self.barred, *self.time_columns, *times}
@@ -143,6 +144,11 @@ class Search:
             and entities.could_label(sample[name])
         ]
 
+    def _allowed(self, part: Table) -> float:
+        """How many duplicates some of the rows may show. A pair is seldom drawn whole."""
+        share = len(part.index) / len(self.table.index)
+        return few(len(self.table.index)) * min(1, 2 * share**2) + (share < 1)
+
     def _preference(self, name: str) -> tuple[bool, ...]:
         is_number = self.table[name].is_number
         is_term = name in self.terms or (name in self.measured and not is_number)
@@ -152,11 +158,11 @@ class Search:
         return len(self.table[name].factorized[1])
 
 
-def _may_be_date(sample: Table, name: str) -> bool:
-    """From one value, since most text is nothing like a date."""
-    column = sample[name]
-    values = (value for value in column.stored.array[:20] if not pd.isna(value))
-    return column.is_time or sum(map(str.isdigit, str(next(values, "")))) >= 4
+def _may_be_date(table: Table, name: str) -> bool:
+    """From its first values, since most text is nothing like a date."""
+    values = table.read(name, slice(3)).tolist()
+    texts = (value for value in values if isinstance(value, str | date | pd.Period))
+    return any(sum(map(str.isdigit, str(text))) >= 3 for text in texts)
 
 
 def _distinct(times: Array) -> int:

@@ -12,7 +12,7 @@ from regreport.frame.headings import is_identifier, time_unit
 from regreport.frame.screening import Screen
 from regreport.frame.table import Table
 
-_MOST_PREDICTORS, _MOST_ROWS = 30, 100_000
+_MOST_PREDICTORS, _MOST_UNUSED, _MOST_ROWS = 30, 50, 100_000
 _OUT_OF_ORDER = 0.02  # the share of steps that may go back, as when a new category starts
 _RAGGED = 0.4  # neighbouring gaps in a sorted sample differ by half their sum, on average
 _ROUGH = -0.25  # successive changes correlate at -0.5 in independent noise, and at 0 in a walk
@@ -22,7 +22,7 @@ def is_sorted_by_something(table: Table, candidates: Sequence[Candidate]) -> boo
     """By a quantity or a category, used or not, beyond which neighbours have little in common."""
     used = dict.fromkeys(name for c in candidates for f in c.factors for name in f.columns)
     screen = Screen(table)
-    unused = screen.readable(screen.shortlist("Obif", lambda name: name in table.levels))
+    unused = screen.readable(screen.first("Obif", _MOST_UNUSED))
     columns = {
         name: Column(table[name].kind, table[name].stored.iloc[:_MOST_ROWS])
         for name in dict.fromkeys([*used, *unused])
@@ -37,7 +37,7 @@ def is_sorted_by_something(table: Table, candidates: Sequence[Candidate]) -> boo
     changes = np.diff(errors) - np.diff(errors).mean()
     is_rough = changes[1:] @ changes[:-1] < _ROUGH * (changes @ changes)
     for name, column in columns.items():
-        if column.is_time or (time_unit(name) and name != response):
+        if column.is_time or (time_unit(name) not in (None, "age") and name != response):
             continue
         if _has_blocks(column.factorized[0][rows], errors):
             return True

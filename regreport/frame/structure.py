@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from regreport.formula.parsing import Candidate
 from regreport.frame.calendar import SINGLE_STEPS, Calendar
 from regreport.frame.clock import Clock
 from regreport.frame.entities import labels, repeats
+from regreport.frame.headings import time_unit
 from regreport.frame.search import Search
 from regreport.frame.table import Table
 from regreport.options import Options
@@ -29,6 +31,10 @@ class Structure:
         return bool(self.columns)
 
     @property
+    def is_regular(self) -> bool:
+        return bool(self.calendar and self.calendar.step) and not self.is_staggered
+
+    @property
     def columns(self) -> tuple[str, ...]:
         times = self.calendar.columns if self.calendar else ()
         return times if self.entity is None else (*times, self.entity)
@@ -43,32 +49,44 @@ def find_structure(table: Table, candidates: Sequence[Candidate], options: Optio
     if not len(table.index) or (options.time is False and options.entity is False):
         return Structure()
     search = Search(table, candidates, options)
-    calendar, entity = _obey(search, options) if options.time else _look(search, options)
-    is_staggered = bool(calendar and entity and _is_staggered(table, calendar, entity))
-    return Structure(calendar, entity, is_staggered)
+    structure = _obey(search, options) if options.time else _look(search, options)
+    if options.time is None and structure.calendar is None and options.entity is not False:
+        _refuse_blind_lags(search, structure.entity)
+    return structure
 
 
-def _look(search: Search, options: Options) -> tuple[Calendar | None, str | None]:
-    entity, may_look = options.entity or None, options.entity is None
+def _look(search: Search, options: Options) -> Structure:
+    """One regular series, or else a panel, or else times that merely order the rows."""
+    table, entity, may_look = search.table, options.entity or None, options.entity is None
     clocks = [] if options.time is False else [c for c in search.clocks if entity not in c.columns]
-    irregular = None
+    fallback = Structure(entity=entity)
+    unused = []
     for clock in clocks:
-        if (calendar := search.orders(clock, entity)) and calendar.step:
-            return calendar, search.with_traits(only_named=True) if may_look else entity
-        irregular = irregular or calendar
+        if (calendar := search.orders(clock, entity)) is None:
+            unused.append(clock)
+        elif calendar.step and may_look:
+            return _structure(table, calendar, search.with_traits(only_named=True))
+        elif (found := _structure(table, calendar, entity)).is_regular:
+            return found
+        elif not fallback.calendar:
+            fallback = found
     if not may_look:
-        return irregular, entity
-    for clock in clocks:
-        key = None if irregular and clock == irregular.clock else search.key_for(clock)
-        if key and (calendar := search.orders(clock, key)):
-            periods = len(pd.unique(calendar.instants(search.table)))
-            is_wide = len(search.table[key].factorized[1]) >= _FEW_ENTITIES
-            if is_wide or periods >= _FEW_PERIODS or search.has_lags:
-                return calendar, key
-    return irregular, search.with_traits(only_named=irregular is not None)
+        return fallback
+    panels = (panel for clock in unused if (panel := _panel(search, clock)))
+    if first := next(panels, None):
+        return next((panel for panel in chain([first], panels) if panel.is_regular), first)
+    return _structure(table, fallback.calendar, search.with_traits(only_named=bool(fallback)))
 
 
-def _obey(search: Search, options: Options) -> tuple[Calendar, str | None]:
+def _panel(search: Search, clock: Clock) -> Structure | None:
+    if not ((key := search.key_for(clock)) and (calendar := search.orders(clock, key))):
+        return None
+    entities = len(search.table[key].factorized[1])
+    is_ample = entities >= _FEW_ENTITIES or len(search.table.index) >= _FEW_PERIODS * entities
+    return _structure(search.table, calendar, key) if is_ample or search.lags else None
+
+
+def _obey(search: Search, options: Options) -> Structure:
     table, columns = search.table, options.time_columns
     if (clock := Clock.of(table, columns)) is None:
         raise _not_a_time(table, columns)
@@ -79,17 +97,34 @@ def _obey(search: Search, options: Options) -> tuple[Calendar, str | None]:
     if repeats(*parts):
         frame = pd.DataFrame(dict(enumerate(parts))).dropna()
         row = frame.index[frame.duplicated()][0]
-        raise repeated_time(table, columns, entity, row, search.key_for(clock))
-    return Calendar.of(clock, table), entity
+        raise _repeated_time(table, columns, entity, row, search.key_for(clock))
+    return _structure(table, Calendar.of(clock, table), entity)
 
 
-def repeated_time(
-    table: Table, columns: Sequence[str], entity: str | None, row: int, key: str | None = None
+def _refuse_blind_lags(search: Search, entity: str | None) -> None:
+    """With no time a lag goes down the frame, which dates that repeat may show to be wrong."""
+    table, lags = search.table, [lag.label for lag in search.lags if lag.follows_time]
+    for clock in search.clocks if lags else ():
+        times = pd.Series(clock.read(table))
+        if clock.gives_days or time_unit(clock.columns[0]) == "year":
+            steps = times.groupby(labels(table[entity]) if entity else np.zeros(len(times))).diff()
+            if (steps < 0).any() and repeats(times.to_numpy()):
+                raise RegreportError(
+                    f"`{lags[0]}` has no time to follow: {code(clock.columns)} repeats, and the "
+                    "rows are not in its order. Pass as `entity` one column that tells apart the "
+                    "rows of each time, or pass `time=False` to follow the frame's order."
+                )
+            return
+
+
+def describe_row(table: Table, names: Sequence[str], row: int) -> str:
+    return " and ".join(f"`{name}` is {str(table[name].stored.iloc[row])!r}" for name in names)
+
+
+def _repeated_time(
+    table: Table, columns: Sequence[str], entity: str | None, row: int, key: str | None
 ) -> RegreportError:
-    def shown(name: str) -> str:
-        return f"`{name}` is {str(table[name].stored.iloc[row])!r}"
-
-    where = " and ".join(map(shown, [*columns, *filter(None, [entity])]))
+    where = describe_row(table, [*columns, *filter(None, [entity])], row)
     if key not in (None, entity):
         fix = f'Pass `entity="{key}"`, which tells them apart.'
     elif entity:
@@ -128,8 +163,10 @@ def _not_a_time(table: Table, columns: Sequence[str]) -> RegreportError:
     )
 
 
-def _is_staggered(table: Table, calendar: Calendar, entity: str) -> bool:
+def _structure(table: Table, calendar: Calendar | None, entity: str | None) -> Structure:
+    if calendar is None or entity is None:
+        return Structure(calendar, entity)
     periods, codes = calendar.periods(table), labels(table[entity])
     order = np.lexsort((periods, codes))
     steps = np.diff(periods[order])[np.diff(codes[order]) == 0]
-    return bool((steps == 1).sum() < SINGLE_STEPS * (steps > 0).sum())
+    return Structure(calendar, entity, bool((steps == 1).sum() < SINGLE_STEPS * (steps > 0).sum()))

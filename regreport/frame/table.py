@@ -59,6 +59,12 @@ class Table(dict[str, Column]):
         self[name] = Column.settle(self.read(name).copy(deep=not _COPIES_ON_WRITE))
         return self[name]
 
+    def has(self, name: str) -> bool:
+        """Whether it is one column, or an index level that does more than number the rows."""
+        if name in self.levels:
+            return self.index.name is not None or self.index.dtype.kind not in "iu"
+        return self.names.count(name) == 1
+
     def read(self, name: str, rows: Array | slice = slice(None)) -> pd.Series:
         """Some rows of any column or index level of the frame, without keeping them."""
         return blanked(self._stored(name, rows), self.missing.codes(name))
@@ -78,7 +84,7 @@ class Table(dict[str, Column]):
     def storage_kinds(self) -> dict[str, str]:
         """NumPy's letter for each level and column, without reading any. Periods are "M" too.
 
-        Those that share a name, and odd types of Polars and Arrow, are left out.
+        Those that share a name, and odd types of Polars and Arrow, have "".
         """
         levels = getattr(self.index, "levels", [self.index])
         kinds = {name: _pandas_kind(levels[at].dtype) for name, at in self.levels.items()}
@@ -90,8 +96,9 @@ class Table(dict[str, Column]):
             types = dict(zip(self._frame.column_names, self._frame.schema.types, strict=True))
             found = map(_foreign_kind, map(types.get, self.names))
         kinds.update(zip(self.names, found, strict=True))
-        counts = Counter(self.names)
-        return {name: kind for name, kind in kinds.items() if kind and counts[name] < 2}
+        if len(self._labels) < len(self.names):
+            kinds |= {name: "" for name, count in Counter(self.names).items() if count > 1}
+        return kinds
 
     def only(self, names: Iterable[str]) -> Self:
         """Those columns and the index, with no way back to the frame."""

@@ -15,14 +15,15 @@ def data_flags(design: Design, fits: Sequence[Fit], limits: Thresholds) -> Itera
     summary, cluster = design.summary, design.options.cluster
     if lost := summary.rows - summary.n:
         causes = listing(
-            f"{n:,} because `{c.subject}` is {c.reason}" for c, n in summary.dropped.items()
+            f"{n:,} because `{c.subject}` {c.predicate}" for c, n in summary.dropped.items()
         )
+        lacking = lost - sum(n for cause, n in summary.dropped.items() if cause.is_inherent)
         yield flag(
             None,
             "rows_dropped",
             f"Every model leaves out the same {lost:,} of {count(summary.rows, 'row')} "
             f"({percent(lost / summary.rows)}): {causes}.{_costliest(design, fits, limits)}",
-            "warning" if lost / summary.rows >= limits.dropped_share else "note",
+            "warning" if lacking / summary.rows >= limits.dropped_share else "note",
         )
     if cluster and (clusters := len(summary.groupings[cluster].counts)) < limits.few_clusters:
         yield flag(
@@ -61,7 +62,10 @@ def _costliest(design: Design, fits: Sequence[Fit], limits: Thresholds) -> str:
     }
     costs: Counter[frozenset[str]] = Counter()
     for causes, rows in summary.gaps.items():
-        if not any(cause.subject in design.options.columns.values() for cause in causes):
+        if not any(
+            cause.subject in (*design.options.reserved, *design.structure.columns)
+            for cause in causes
+        ):
             costs[frozenset().union(*(users[cause.subject] for cause in causes))] += rows
     for blamed, _ in costs.most_common():
         if len(blamed) < len(needs):

@@ -11,11 +11,12 @@ from regreport.formula.expression import Expression
 from regreport.formula.names import Scope
 from regreport.frame.columns import Kind
 from regreport.frame.model_frame import ModelFrame, Recipe
+from regreport.frame.structure import Structure
 from regreport.frame.summary import FactorInfo
 from regreport.frame.table import Table
 from regreport.frame.values import Numbers
 from regreport.missing import Missing
-from regreport.wording import listing
+from regreport.wording import code, listing
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,17 @@ class Inputs:
     kinds: dict[str, frozenset[Kind]]  # of each column
     weights: str | None
     missing: Missing
+    structure: Structure  # that its lags follow, if it has any
 
     @classmethod
     def of(cls, coded: CodedCandidate, design: Design) -> Self:
         summary = design.summary
         factors = {factor: summary.factors[factor] for term in coded.terms for factor in term}
         kinds = {name: summary.kinds[name] for factor in factors for name in factor.columns}
+        structure = design.structure if any(f.follows_order for f in factors) else Structure()
+        options = design.options
         return cls(
-            coded.candidate.name, factors, kinds, design.options.weights, design.options.missing
+            coded.candidate.name, factors, kinds, options.weights, options.missing, structure
         )
 
     def evaluate(self, data: Any, *, with_weights: bool) -> ModelFrame:
@@ -49,16 +53,31 @@ class Inputs:
         for name in filter(None, [weights, *self.kinds]):
             scope.column(name, exactly=True)
         learned = {factor: info.learned for factor, info in self.factors.items()}
-        model_frame = ModelFrame(table, Recipe(tuple(learned), weights, learned=learned))
+        recipe = Recipe(tuple(learned), weights, learned=learned, structure=self._structure(table))
+        model_frame = ModelFrame(table, recipe)
         for fault in model_frame.faults.values():
             raise FormulaError(fault)
         for factor in self.factors if len(model_frame.kept) else ():
             self._check(factor, model_frame)
         return model_frame
 
+    def _structure(self, table: Table) -> Structure:
+        """New rows that do not say when they are come in order of time."""
+        calendar, entity = self.structure.calendar, self.structure.entity
+        if entity is not None and not table.has(entity):
+            raise FormulaError(f"takes its lags within each `{entity}`. Add that column.")
+        if calendar is None or not all(map(table.has, calendar.columns)):
+            return Structure(entity=entity)
+        if len(table.index) and np.isnan(calendar.instants(table)).all():
+            raise FormulaError(
+                f"takes its lags along {code(calendar.columns)}, but no row has a time like "
+                "those that were fitted. Convert the new rows."
+            )
+        return self.structure
+
     def _check(self, factor: Expression, model_frame: ModelFrame) -> None:
         info, values, table = self.factors[factor], model_frame.values(factor), model_frame.table
-        if info.depends_on_other_rows and not factor.follows_order:
+        if info.depends_on_other_rows and (factor.accumulates or not factor.follows_order):
             raise FormulaError(
                 f"has `{factor.label}`, whose value depends on the other rows, so it would mean "
                 "something else on new ones. Make it a column of both frames."
@@ -70,7 +89,7 @@ class Inputs:
             )
         if info.levels and not isinstance(values, Numbers):
             codes = np.flatnonzero(np.bincount(values.codes[model_frame.kept]))
-            present = (values.levels[code] for code in codes)
+            present = (values.levels[at] for at in codes)
             if unseen := [repr(level) for level in present if level not in info.levels.counts]:
                 raise FormulaError(
                     f"never saw {listing(unseen)} in `{factor.label}`, only "
