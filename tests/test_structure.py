@@ -198,6 +198,7 @@ def test_a_trait_makes_an_entity_if_there_are_enough():
 def test_an_unused_column_of_any_type_and_name_is_passed_over():
     odd = [[1], {}, 1j, b"x", Decimal(1), None, np.inf, dt.time(1), dt.timedelta(1), 10**30, "٣٣٣٣"]
     odd += [dt.date(9999, 12, 31), pd.Interval(0, 1), "9999-99-99", np.float16(1), (1, 2), True]
+    odd += [dt.datetime(2020, 1, 1, tzinfo=dt.UTC), pd.Period("2020Q1")]
     base = grid(12)
     for value in odd:
         for filling in [value] * 72, [value, "2020-01-01", 3] * 24, [dt.date.min, value] * 36:

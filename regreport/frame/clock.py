@@ -62,6 +62,8 @@ class Clock:
         first, *rest = (table[name] for name in columns)
         spelling = None if first.kind == "date" else _spelling(first)
         if spelling or _levels(first).kind == "date":
+            if not _is_mostly_read(first, _dates(first, spelling)):
+                return None
             lead = "date"
         elif first.kind != "boolean" and _is_mostly_read(first, _numbers(first)):
             lead = "year" if rest else "number"
@@ -123,12 +125,15 @@ def _spelling(column: Column) -> re.Pattern[str] | None:
     is_plain = all(counts[other] < counts[best] for other in others) and (
         not column.is_number or counts[best] == column.stored.count()
     )
-    return best if is_plain and _is_mostly_read(column, read[best]) else None
+    return best if is_plain else None
 
 
 def _dates(column: Column, spelling: re.Pattern[str] | None) -> Array:
     if (levels := _levels(column)).kind == "date":
-        return column.numbers if levels is column else _by_row(column, levels.numbers)
+        try:
+            return column.numbers if levels is column else _by_row(column, levels.numbers)
+        except (OverflowError, TypeError, ValueError):  # beyond pandas' range, or of mixed sorts
+            return np.full(len(column.stored), np.nan)
     spelling = spelling or _SPELLINGS[0]  # new rows may hold as text what was fitted as dates
     if spelling not in column.readings:
         column.readings[spelling] = _parse(column, spelling)
