@@ -26,7 +26,7 @@ SECTIONS = ("verdict", "leaderboard", "cautions", "charts", "effects", "coeffici
 # Each extension names its module in report/writers.
 FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".txt": "text"}
 ACCENT = "#1769aa"
-COV_TYPES = ("nonrobust", "HC0", "HC1", "HC2", "HC3")
+COV_TYPES = ("auto", "nonrobust", "HC0", "HC1", "HC2", "HC3", "HAC")
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 ERROR_MODES = ("raise", "report")
@@ -51,6 +51,8 @@ class Options:
     time: Time = None
     entity: Entity = None
     missing: Missing = field(default_factory=Missing)
+    horizon: int | None = None
+    maxlags: int | None = None
 
     def __post_init__(self) -> None:
         require_choice("intercept", self.intercept, (None, True, False, "both"))
@@ -61,8 +63,8 @@ class Options:
         require_choice("errors", self.errors, ERROR_MODES)
         if not _is_validation(self.cv):
             raise RegreportError(
-                f'`cv` cannot be {self.cv!r}. Give "loo", a number of folds from 2 up, '
-                "or a scikit-learn splitter."
+                f'`cv` cannot be {self.cv!r}. Give "auto", "loo", "forward", a number of folds '
+                "from 2 up, or a scikit-learn splitter."
             )
         for option in "groups", "weights", "cluster":
             value = getattr(self, option)
@@ -72,10 +74,11 @@ class Options:
                     "Add the values to the frame and pass their name as text."
                 )
         self._check_structure()
-        if self.cluster is not None and self.cov_type != "nonrobust":
+        self._check_time()
+        if self.cluster is not None and self.cov_type not in ("auto", "nonrobust"):
             raise RegreportError(
                 f'`cluster` and `cov_type="{self.cov_type}"` ask for different standard errors. '
-                "Drop one: clustered errors already allow for unequal variance."
+                "Drop one: clustered errors already allow for uneven and linked errors."
             )
 
     def _check_structure(self) -> None:
@@ -95,6 +98,49 @@ class Options:
                 "observed, and `entity` whose it is, such as a firm's. Drop one."
             )
 
+    def _check_time(self) -> None:
+        for option, least in ("horizon", 1), ("maxlags", 0):
+            value = getattr(self, option)
+            is_count = isinstance(value, Integral) and not isinstance(value, bool)
+            if value is not None and not (is_count and value >= least):
+                raise RegreportError(
+                    f"`{option}` is {value!r}. Give a whole number of periods, from {least} up."
+                )
+        for is_fault, fault in (
+            (
+                self.horizon and self.cv not in ("auto", "forward"),
+                "`horizon` is for testing forward in time, and `cv` asks for something else",
+            ),
+            (
+                self.maxlags is not None and self.cov_type != "HAC",
+                '`maxlags` is for `cov_type="HAC"`, which was not asked for',
+            ),
+            (
+                self.groups and self.is_forward,
+                "`groups` holds groups out whole, which testing forward in time does not",
+            ),
+            (
+                self.time is False and (self.is_forward or self.cov_type == "HAC"),
+                "`time=False` says that there is no time, but forward tests and HAC follow it",
+            ),
+        ):
+            if is_fault:
+                raise RegreportError(f"{fault}. Drop one of the two, or make them agree.")
+
+    @property
+    def is_forward(self) -> bool:
+        return self.cv == "forward" or self.horizon is not None
+
+    @property
+    def asks_for_structure(self) -> bool:
+        """Whether time and entities are to be followed, be the errors linked or not."""
+        return bool(self.time or self.entity or self.is_forward or self.cov_type == "HAC")
+
+    @property
+    def looks_for_structure(self) -> bool:
+        is_open = self.cv == "auto" or (self.cov_type == "auto" and not self.cluster)
+        return is_open or self.asks_for_structure
+
     @property
     def time_columns(self) -> tuple[str, ...]:
         return (self.time,) if isinstance(self.time, str) else tuple(self.time or ())
@@ -103,11 +149,6 @@ class Options:
     def reserved(self) -> list[str]:
         """All that options name, which `.` in a formula leaves out."""
         return [*self.columns.values(), *self.time_columns, *([self.entity] if self.entity else [])]
-
-    @property
-    def held_out_together(self) -> str | None:
-        """The column whose groups are never split between training and testing."""
-        return self.cluster if self.groups is None else self.groups
 
     @property
     def columns(self) -> dict[str, str]:
@@ -126,7 +167,7 @@ def format_of(path: Path) -> str:
 
 def _is_validation(cv: object) -> bool:
     if isinstance(cv, str):
-        return cv == "loo"
+        return cv in ("auto", "loo", "forward")
     if isinstance(cv, Integral):
         return int(cv) >= 2
     return hasattr(cv, "split") and not isinstance(cv, type)

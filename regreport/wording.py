@@ -45,6 +45,13 @@ def percent(share: float) -> str:
     )
 
 
+def times(ratio: float) -> str:
+    """For a ratio above 1, up to the thing that it is compared with."""
+    return (
+        f"{percent(ratio - 1)} more than" if ratio < 2 else f"{number(ratio, 2)} times as much as"
+    )
+
+
 def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else number(value, 2)
 
@@ -67,6 +74,10 @@ def code(names: Iterable[object]) -> str:
 
 def quoted(names: Iterable[str], most: int = 5) -> str:
     return listing((f'"{name}"' for name in names), most)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def clipped(text: str, most: int) -> str:

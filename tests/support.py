@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
+from scipy.signal import lfilter
 
 import regreport as rr
 
@@ -69,3 +70,35 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.text += data
+
+
+def wandering(rng, rows, memory):
+    return lfilter([1], [1, -memory], rng.normal(size=rows))
+
+
+def series(rows=80, seed=0, slope=2.0, memory=0.7):
+    """Monthly. With no slope and a memory of 1, `y` is a random walk that `a` says nothing of."""
+    rng = np.random.default_rng(seed)
+    data = pd.DataFrame({"a": wandering(rng, rows, 1), "b": rng.normal(size=rows)})
+    return data.assign(
+        y=50 + slope * data.a + wandering(rng, rows, memory),
+        w=rng.uniform(0.5, 2, rows),
+        month=pd.date_range("1800-01-01", periods=rows, freq="MS"),
+    )
+
+
+def firms(count=8, rows=24, seed=0, **how):
+    """A series for each firm, at a level of its own, in shuffled rows."""
+    each = (
+        series(rows, 100 * seed + at, **how).assign(firm=f"F{at}", y=lambda d, at=at: d.y + 3 * at)
+        for at in range(count)
+    )
+    return pd.concat(each, ignore_index=True).sample(frac=1, random_state=0)
+
+
+def stores(count=30, seed=0, slope=1.5, spread=1.0):
+    """Each seen eight times, with traits that never change."""
+    rng, at = np.random.default_rng(seed), np.repeat(np.arange(count), 8)
+    data = pd.DataFrame(rng.normal(size=(count, 3))[at], columns=["a", "b", "c"])
+    y = slope * data.a + spread * rng.normal(size=count)[at] + 0.4 * rng.normal(size=len(at))
+    return data.assign(y=y, store=[f"S{each}" for each in at]).sample(frac=1, random_state=0)

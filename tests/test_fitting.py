@@ -25,7 +25,7 @@ FORMULAS = [
 @pytest.mark.parametrize(("rows", "given"), [(60, "the rows themselves"), (41_000, "a QR factor")])
 def test_every_figure_agrees_with_stock_statsmodels(rows, given, weights):
     data = generated(rows)
-    cmp = rr.compare(data, FORMULAS, weights=weights)
+    cmp = rr.compare(data, FORMULAS, weights=weights, cov_type="nonrobust")
     assert given in cmp.to_json()
     for name, formula in zip(cmp, FORMULAS, strict=True):
         theirs, ours, check = (

@@ -40,7 +40,7 @@ a.groupby(kind).transform("mean"); kind.isin(["oak", "elm"]); I(size.astype(str)
 @pytest.mark.parametrize("right", AS_IN_STATSMODELS)
 def test_meaning_and_names_are_those_of_statsmodels(data, right):
     formula = f"y ~ {right}"
-    theirs, cmp = stock(formula, data), rr.compare(data, formula)
+    theirs, cmp = stock(formula, data), rr.compare(data, formula, cov_type="nonrobust")
     ours = cmp.coefficients
     assert list(ours.term) == list(theirs.params.index)
     assert list(ours.estimate) == approx(list(theirs.params))

@@ -87,7 +87,7 @@ def test_useless_terms_are_named(data):
 def test_noise_earns_no_recommendation(data):
     cmp = rr.compare(data, ["y ~ c", "y ~ size", "y ~ 1"])
     assert cmp.best is None
-    assert "No candidate clearly beats the average. The closest is" in cmp.verdict
+    assert "None clearly beats guessing the average. The closest," in cmp.verdict
 
 
 def test_equals_are_too_close_to_call_and_the_first_is_named(data):
@@ -105,10 +105,18 @@ def test_another_criterion_takes_its_best_value(select):
         assert cmp.best.name == column.idxmin()
 
 
-def test_a_wide_search_is_called_optimistic(data):
-    for size, warned in (20, False), (21, True):
+def test_a_wide_search_says_what_its_leaders_use(data):
+    for size, is_wide in (20, False), (21, True):
         formulas = [f"y ~ a + np.sin({k + 1} * c)" for k in range(size)]
-        assert ("optimistic" in rr.compare(data, formulas).verdict) == warned
+        assert ("leading models, all use a" in rr.compare(data, formulas).verdict) == is_wide
+
+
+def test_a_sign_that_differs_between_tied_models_reaches_the_verdict():
+    data = generated(400).eval("u = b + c").eval("v = b - c").eval("y = a + 2 * b")
+    data["y"] += generated(400, 2).b
+    cmp = rr.compare(data, ["y ~ a + u + c", "y ~ a + v + c", "y ~ a"])
+    assert 'disagree on c: with it, y goes down in "M1" and up in "M2".' in cmp.verdict
+    assert "disagree" not in rr.compare(data, ["y ~ a + u + c", "y ~ v + c"]).verdict
 
 
 def test_cliffs_match_a_search_of_all_pairs():
@@ -141,7 +149,7 @@ def test_drift_that_defeats_the_average_too_is_no_cliff():
 
 
 def test_a_term_for_the_groups_held_out_is_explained_in_the_report(data):
-    cmp = rr.compare(data, ["y ~ a + b", "y ~ a + C(site)"], cluster="site")
+    cmp = rr.compare(data, ["y ~ a + b", "y ~ a + C(site)"], groups="site")
     assert cmp.table.standing["M2"] == "behind"
     assert "Whole groups of `site` are held out" in str(cmp)
 

@@ -65,12 +65,18 @@ class Oracle:
         return rms(self.errors, self.w)
 
     @property
+    def quantiles(self):
+        """What half of the misses, and nine in ten, stay within."""
+        sizes = np.sort(np.abs(self.errors))
+        return sizes[np.ceil(len(sizes) * np.array([0.5, 0.9])).astype(int) - 1]
+
+    @property
     def cv_r2(self):
         return 1 - self.w @ self.errors**2 / self.total
 
     @property
     def error_bar(self):
-        """One standard error of the mean squared miss either way, as a typical miss."""
+        """One standard error of the mean squared miss either way, as a held-out error."""
         losses = self.w * self.errors**2 / self.w.mean()
         return np.sqrt(losses.mean() + stats.sem(losses) * np.array([-1, 1]))
 
@@ -152,7 +158,10 @@ WORDS = {"sections": ["verdict", "leaderboard", "cautions"]}
 @EVERY_FORM
 def test_the_verdict_cautions_and_basis(case, models, form):
     shown, origin = Shown(case[0], form, **WORDS), models["Origin"]
-    shows(shown.passage("typically misses"), models["Right"].miss, models[BASELINE].miss)
+    luck = case[0].expected_error / rms(models["Right"].errors)
+    assert 1 <= luck < 1.1
+    promised = luck * models["Right"].quantiles
+    shows(shown.passage("misses y by"), *promised, *models[BASELINE].quantiles)
     shows(shown.passage("it is the simplest"), 4)
     shows(shown.passage("With no intercept"), origin.r2_uncentered)
     shows(shown.passage("Against guessing the average it is"), origin.r2)
@@ -160,12 +169,13 @@ def test_the_verdict_cautions_and_basis(case, models, form):
     shows(shown.passage("Fitted by least squares"), 40, 42)
 
 
-def test_the_headline_figures(page, models):
+def test_the_headline_figures(case, page, models):
     shows(page.passage("Which model best predicts y?", " rows"), 4, 40)
-    shows(page.item("typical miss on unseen rows"), models["Right"].miss)
-    shows(page.item("typical miss when guessing"), models[BASELINE].miss)
-    shows(page.item("of the variation is predicted"), 100 * models["Right"].cv_r2)
-    assert round(100 * models["Right"].cv_r2) != round(100 * models["Right"].r2)
+    ours, guessed = (rms(models[name].errors) for name in ("Right", BASELINE))
+    half, most = models["Right"].quantiles * case[0].expected_error / ours
+    shows(page.item("half of the misses"), half)
+    shows(page.item("nine in ten are"), most)
+    shows(page.item("less error than guessing"), 100 * (1 - case[0].expected_error / guessed))
 
 
 @pytest.mark.parametrize("form", ["html", "markdown", "notebook"])
@@ -173,13 +183,13 @@ def test_the_leaderboard(case, models, form):
     rows = Shown(case[0], form, **WORDS).table("Standing")
     assert [model_of(row, models) for row in rows] == list(models.values())
     for row, model in zip(rows, models.values(), strict=True):
-        columns = "Typical miss", "Held-out R²", "R²", "Adjusted R²", "Predictors"
+        columns = "Held-out error", "Held-out R²", "R²", "Adjusted R²", "Predictors"
         shows(" ".join(row[column] for column in columns), *model.scores)
 
 
 def test_the_leaderboard_in_text(case, models):
     text = str(case[0])
-    assert re.search("Standing +Typical +Held-out +R² +Adjusted +Predictors", text)
+    assert re.search("Standing +Held-out +Held-out +R² +Adjusted +Predictors", text)
     for name, model in models.items():
         shows(re.search(f"^{name}  .*", text, re.M)[0], *model.scores)
 
@@ -260,8 +270,8 @@ def test_a_log_model_is_told_in_percentages():
     data = noisy()
     cmp, model = rr.compare(data, "np.log(y) ~ a"), Oracle("np.log(y) ~ a", data)
     shown, miss = Shown(cmp), 100 * np.expm1(model.miss)
-    shows(shown.item("typical miss on unseen rows"), miss)
-    shows(shown.table("Standing")[0]["Typical miss"], miss)
+    shows(shown.item("half of the misses"), 100 * np.expm1(model.quantiles[0]))
+    shows(shown.table("Standing")[0]["Held-out error"], miss)
     change, low, high = 100 * np.expm1(model.interval("a"))
     shows(shown.item("in a goes"), 1, -change, 95, low, high)
     low, high = 100 * np.expm1(model.error_bar)

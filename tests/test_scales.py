@@ -43,7 +43,8 @@ def test_folds_convert_errors_as_leave_one_out_does(data):
 def test_one_shared_response_is_the_scale_and_a_log_error_is_a_percentage(data):
     cmp = rr.compare(data, ["np.log(y) ~ a + b", "log(y) ~ c"])
     assert cmp.table.rmse["M1"] == approx(rms(stock("np.log(y) ~ a + b", data).resid))
-    assert f"misses y by {100 * np.expm1(cmp.table.cv_rmse['M1']):.1f}%" in cmp.verdict
+    misses = np.sort(np.abs(OLSInfluence(stock("np.log(y) ~ a + b", data)).resid_press))
+    assert f"misses y by up to {100 * np.expm1(misses[44]):.1f}% half" in cmp.verdict
     assert "different_response" not in codes(cmp)
 
 

@@ -104,16 +104,18 @@ def _comparison(parser: argparse.ArgumentParser) -> None:
     add(
         "--cv",
         type=_folds,
-        default="loo",
-        metavar="loo|K",
-        help="leave one out (the default), or K folds",
+        default="auto",
+        metavar="HOW",
+        help="auto (the default), loo (leave one out), forward (in time), or a number of folds",
     )
     add("--groups", metavar="COLUMN", help="hold out its groups whole (default: --cluster)")
     add("--weights", metavar="COLUMN", help="precision weights")
-    add("--cov-type", choices=COV_TYPES, default="nonrobust", help="kind of standard error")
+    add("--cov-type", choices=COV_TYPES, default="auto", help="kind of standard error")
     add("--cluster", metavar="COLUMN", help="cluster the standard errors")
     add("--time", type=_columns, metavar="COLUMN", help="when each row was seen; or YEAR,MONTH")
     add("--entity", metavar="COLUMN", help="whose each row is, such as a firm's")
+    add("--horizon", type=int, metavar="N", help="how many periods ahead to test")
+    add("--maxlags", type=int, metavar="N", help="with --cov-type HAC: the lags of Newey-West")
     for option in "time", "entity":
         add(f"--no-{option}", dest=option, action="store_const", const=False, help="look for none")
     add(

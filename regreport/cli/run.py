@@ -34,6 +34,8 @@ def run(given: Namespace) -> int:
         time=given.time,
         entity=given.entity,
         missing=declared_missing(given),
+        horizon=given.horizon,
+        maxlags=given.maxlags,
         thresholds=Thresholds(**dict(given.threshold)),
         errors=given.errors,
         context=dict(given.context),

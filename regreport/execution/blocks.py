@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Array
+from regreport.arrays import Array, run_starts
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.frame.model_frame import ModelFrame
 from regreport.frame.summary import Levels
@@ -19,6 +20,16 @@ Key = Callable[["Part"], Array]  # a whole number from 0 up for each usable row,
 Order = tuple[Key, ...]  # the first key is the most significant; with none, rows stay as they are
 
 
+@dataclass(frozen=True)
+class Unbroken:
+    """As the first key of an order, it gives the rows of each value one block to themselves."""
+
+    key: Key
+
+    def __call__(self, part: "Part") -> Array:
+        return part[self.key]
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """A frame in memory, or one partition of a Dask frame."""
@@ -26,23 +37,30 @@ class Part:
     model_frame: ModelFrame
     rows_before: int = 0
     usable_before: int = 0
-    _keys: dict[Key, Array] = field(default_factory=dict)
+    _found: dict[Key | Order, Array] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.model_frame.kept)
 
     def __getitem__(self, key: Key) -> Array:
-        if key not in self._keys:
-            self._keys[key] = key(self)
-        return self._keys[key]
+        if key not in self._found:
+            self._found[key] = key(self)
+        return self._found[key]
+
+    def ranked(self, order: Order) -> Array:
+        if order not in self._found:
+            self._found[order] = _sorted_by([self[key] for key in order])
+        return self._found[order]
 
     def blocks(self, most_rows: int, order: Order) -> Iterator["Block"]:
         if not len(self):
             return
-        ranked = _sorted_by([self[key] for key in order]) if order else None
-        size = math.ceil(len(self) / math.ceil(len(self) / most_rows))
-        for start in range(0, len(self), size):
-            run = slice(start, start + size)
+        ranked = self.ranked(order) if order else None
+        starts = np.arange(0, len(self), math.ceil(len(self) / math.ceil(len(self) / most_rows)))
+        if order and isinstance(order[0], Unbroken):
+            starts = run_starts(self[order[0]][ranked])
+        for start, stop in pairwise([*starts.tolist(), len(self)]):
+            run = slice(start, stop)
             chosen = run if ranked is None else as_slice(ranked[run])
             positions = self.model_frame.kept[chosen]
             rows = as_slice(positions)
@@ -118,4 +136,6 @@ def as_slice(rows: Array) -> Array | slice:
 
 def _sorted_by(keys: list[Array]) -> Array:
     """Narrow keys sort by radix, which is several times faster."""
+    if len(keys) == 1 and (keys[0][1:] >= keys[0][:-1]).all():
+        return np.arange(len(keys[0]))
     return np.lexsort([key.astype(np.min_scalar_type(key.max())) for key in keys[::-1]])

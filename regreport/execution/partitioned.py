@@ -59,7 +59,7 @@ class DaskSource:
 
 
 class _Partitions:
-    model_frame: ModelFrame | None = None
+    part = None
 
     def __init__(
         self, parts: Sequence[Any], recipe: Recipe, suspects: Collection[Expression] = ()

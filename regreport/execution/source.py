@@ -31,7 +31,9 @@ class Source(Protocol):
 class Rows(Protocol):
     """A source with a recipe applied to it."""
 
-    model_frame: ModelFrame | None  # all rows at once, where they are in memory
+    @property
+    def part(self) -> Part | None:
+        """All rows at once, where they are in memory."""
 
     def summarise(self, responses: Collection[Expression]) -> DataSummary:
         """The first pass, which the others need."""
@@ -55,15 +57,14 @@ class FrameSource:
 
 class _FrameRows:
     def __init__(self, model_frame: ModelFrame) -> None:
-        self.model_frame: ModelFrame | None = model_frame
-        self._part = Part(model_frame)
+        self.part = Part(model_frame)
 
     def summarise(self, responses: Collection[Expression]) -> DataSummary:
-        return summarise(responses, self._part.model_frame, is_alone=True)
+        return summarise(responses, self.part.model_frame, is_alone=True)
 
     def sweep(self, task: Callable[[Block], T], size: int, order: Order) -> T:
-        blocks = math.ceil(len(self._part) / size)
-        sums = in_threads(task, self._part.blocks(size, order), min(THREADS, blocks))
+        blocks = math.ceil(len(self.part) / size)
+        sums = in_threads(task, self.part.blocks(size, order), min(THREADS, blocks))
         return total(tracked(sums, "Passing over the rows", blocks))
 
 

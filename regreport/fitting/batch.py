@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regreport.arrays import Array
+from regreport.arrays import Array, row_dots
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.execution.blocks import Block
 from regreport.fitting.solution import Solution
@@ -36,6 +36,7 @@ class Batch:
         self.unit_fitted = fitted * np.sqrt(solutions[0].reduced.weight) / np.where(sizes, sizes, 1)
         rounding = np.array([[solution.leverage_rounding] for solution in solutions])
         self.full_leverage = 1 - rounding - _ROUNDING_PER_ROW * solutions[0].df.n
+        self.outliers: list[tuple[int, int, float]] = []  # a row, a candidate, its held-out error
         self._chunks = list(_chunks(solutions))
 
     def __len__(self) -> int:
@@ -51,37 +52,42 @@ class Batch:
         return leverage
 
 
+class LeftOut(NamedTuple):
+    """What leverage tells of leaving each row out. Arrays are candidates by rows."""
+
+    leverage: Array
+    errors: Array  # the PRESS residuals e/(1 − h), but 0 on the lone rows
+    lone: Array | None  # the rows of leverage 1, if there are any
+    inflation: Array  # by candidate: Σ 1/(1 − h)² over the others
+
+
 class Evaluation:
     """A batch on a block. Arrays are candidates by rows, and residuals are weighted."""
 
     def __init__(self, batch: Batch, block: Block, matrix: Array) -> None:
         self.batch, self.block, self.matrix = batch, block, matrix
         self.residuals = batch.residual @ matrix
-        self._found: tuple[Array, Array, Array | None] | None = None
+        self._left_out: LeftOut | None = None
 
     @property
-    def leverage(self) -> Array:
-        return self._leave_out()[0]
+    def left_out(self) -> LeftOut:
+        if self._left_out is None:  # before Python 3.12, `cached_property` would lock all threads
+            self._left_out = self._leave_out()
+        return self._left_out
 
-    @property
-    def left_out(self) -> Array:
-        """The PRESS residuals e/(1 − h). They are 0 on the lone rows."""
-        return self._leave_out()[1]
-
-    @property
-    def lone(self) -> Array | None:
-        """The rows of leverage 1, if there are any."""
-        return self._leave_out()[2]
-
-    def _leave_out(self) -> tuple[Array, Array, Array | None]:
-        if self._found is None:  # before Python 3.12, `cached_property` would lock all threads
-            leverage, full = self.batch.leverage(self.matrix), self.batch.full_leverage
-            slack, lone = 1 - leverage, None
-            if leverage.max() > full.min():
-                lone = leverage > full
-                slack[lone] = np.inf
-            self._found = leverage, np.divide(self.residuals, slack, out=slack), lone
-        return self._found
+    def _leave_out(self) -> LeftOut:
+        leverage, full = self.batch.leverage(self.matrix), self.batch.full_leverage
+        errors, lone = 1 - leverage, None
+        if leverage.max() > full.min():
+            lone = leverage > full
+            errors[lone] = np.inf
+        inflation = row_dots(np.reciprocal(errors, out=errors), errors)
+        errors *= self.residuals
+        if lone is not None:
+            for position, at, error in self.batch.outliers:
+                is_it = lone[at] & (self.block.part.rows_before + self.block.positions == position)
+                errors[at, is_it], lone[at, is_it] = error, False
+        return LeftOut(leverage, errors, lone, inflation)
 
 
 def make_batches(solutions: Sequence[Solution]) -> list[Batch]:

@@ -10,7 +10,6 @@ import numpy as np
 
 from regreport.arrays import Array, triangle
 from regreport.design.shared_matrix import SharedMatrix
-from regreport.errors import RegreportError
 from regreport.execution.blocks import Block, Key, block_rows, side_by_side
 from regreport.execution.source import Rows
 
@@ -53,7 +52,7 @@ class CellRows:
     log_weights: float
 
     def __add__(self, other: Self) -> Self:
-        rows = np.vstack([self.rows, other._shifted_to(self.shift).rows])
+        rows = np.vstack([self.rows, other.shifted_to(self.shift).rows])
         cells = np.concatenate([self.cells, other.cells])
         order = np.argsort(cells, kind="stable")
         totals = self.n + other.n, self.log_weights + other.log_weights
@@ -62,39 +61,40 @@ class CellRows:
     def centred(self) -> Self:
         constant = self.rows[:, 0]
         means = self.shift + constant @ self.rows / (constant @ constant)
-        return self._shifted_to(np.r_[0, means[1:]])
+        return self.shifted_to(np.r_[0, means[1:]])
 
     def R(self, cells: Array | None = None) -> Array:
         """Of the cells that a mask chooses, or of all."""
         return triangle(self.rows if cells is None else self.rows[cells[self.cells]])
 
     def whole(self) -> Reduced:
-        whole = Reduced(self.R(), self.shift, self.n, self.log_weights)
-        if not np.isfinite(whole.norms**2).all():
-            raise RegreportError("Some values are too large to square. Rescale those columns.")
-        return whole
+        return Reduced(self.R(), self.shift, self.n, self.log_weights)
 
-    def _shifted_to(self, shift: Array) -> Self:
+    def shifted_to(self, shift: Array) -> Self:
         moved = self.rows + np.outer(self.rows[:, 0], self.shift - shift)
         return replace(self, rows=moved, shift=shift)
 
 
 def reduce_matrices(
-    rows: Rows, needed: Iterable[SharedMatrix], cells: Key | None
+    rows: Rows, needed: Iterable[SharedMatrix], cells: Key | None, without: int | None = None
 ) -> dict[SharedMatrix, CellRows]:
+    """`without` is the position of a row to leave out."""
     matrices = list(dict.fromkeys(needed))
     widest = max(shared.width for shared in matrices)
     size, order = max(block_rows(widest), 4 * widest), side_by_side(cells) if cells else ()
-    found = rows.sweep(partial(_reduce_block, matrices, cells), size, order)
+    found = rows.sweep(partial(_reduce_block, matrices, cells, without), size, order)
     return {shared: part.centred() for shared, part in zip(matrices, found, strict=True)}
 
 
 def _reduce_block(
-    matrices: Sequence[SharedMatrix], key: Key | None, block: Block
+    matrices: Sequence[SharedMatrix], key: Key | None, without: int | None, block: Block
 ) -> list[CellRows]:
     weights = np.ones(len(block)) if block.weights is None else block.weights
     log_weights = 0.0 if block.weights is None else np.log(weights).sum()
-    shares, cells, reduced = weights / weights.sum(), block[key] if key else None, []
+    if without is not None:
+        weights = weights * (block.part.rows_before + block.positions != without)
+        block = replace(block, weights=weights)
+    shares, cells, reduced = weights / (weights.sum() or 1), block[key] if key else None, []
     for shared in matrices:
         matrix = block.raw(shared)
         shift = matrix @ shares

@@ -72,12 +72,15 @@ class ModelFrame:
         """The positions of the usable rows."""
         return np.flatnonzero(self._usable())
 
-    def only(self, expressions: Iterable[Expression]) -> Self:
+    def only(self, expressions: Iterable[Expression], structure: Structure | None = None) -> Self:
         """The same rows, with no columns but these expressions' and those that options name."""
         wanted, recipe = dict.fromkeys(expressions), self.recipe
         learned = {e: state for e, state in recipe.learned.items() if e in wanted}
+        structure = recipe.structure if structure is None else structure
         narrow = copy(self)
-        narrow.recipe = replace(recipe, expressions=tuple(wanted), learned=learned)
+        narrow.recipe = replace(
+            recipe, expressions=tuple(wanted), learned=learned, structure=structure
+        )
         narrow.kept, narrow.table = self.kept, self.table.only(narrow.recipe.columns)
         # A bare column's values are a view of the frame, and cost nothing to look up again.
         narrow.evaluated = {e: self.evaluated[e] for e in wanted if not e.is_column}

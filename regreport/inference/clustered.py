@@ -38,25 +38,25 @@ class Clustered(Covariance):
     name = "cluster"
 
     def __init__(self, clusters: Groups) -> None:
-        self._clusters = clusters
+        self.clusters = clusters
         self.description = f"clustered by `{clusters.column}` ({len(clusters):,} clusters)"
 
     def order(self, validation: Order) -> Order:
-        return validation if self._clusters in validation else (self._clusters,)
+        return validation if self.clusters in validation else (self.clusters,)
 
     def sum_scores(self, on: Evaluation) -> _Sums:
-        (candidates, rows), codes = on.residuals.shape, on.block[self._clusters]
+        (candidates, rows), codes = on.residuals.shape, on.block[self.clusters]
         starts = run_starts(codes)
         # One sparse product sums residual times row, for every candidate and cluster.
         bounds = np.append(starts + rows * np.arange(candidates)[:, None], candidates * rows)
         by_cluster = csr_array((on.residuals.ravel(), np.tile(np.arange(rows), candidates), bounds))
         scores = (by_cluster @ on.matrix.T).reshape(candidates, len(starts), -1)
-        whole = np.diff(starts, append=rows) == self._clusters.levels.sizes[codes[starts]]
+        whole = np.diff(starts, append=rows) == self.clusters.levels.sizes[codes[starts]]
         meat = list(map(_meat, on.batch.solutions, scores[:, whole]))
         return _Sums(meat, codes[starts][~whole], scores[:, ~whole])
 
     def infer(self, solution: Solution, fit: StatsmodelsFit, sums: _Sums, at: int) -> Inference:
-        clusters, df = len(self._clusters), solution.df
+        clusters, df = len(self.clusters), solution.df
         meat = sums.meat[at] + _meat(solution, sums.scores[at])
         covariance = meat * clusters / (clusters - 1) * df.per_resid(df.n - 1)
         return Inference(fit.coordinates, covariance, None, clusters - 1)

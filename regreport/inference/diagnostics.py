@@ -67,8 +67,8 @@ class Steps:
 
 def influence(on: Evaluation) -> Extremes:
     """The largest of h e²/(1 − h)², which is Cook's distance times k s²."""
-    distances = np.square(on.left_out)
-    distances *= on.leverage
+    distances = np.square(on.left_out.errors)
+    distances *= on.left_out.leverage
     return Extremes.of(distances, on.block, keep=3)
 
 

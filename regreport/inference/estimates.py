@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import fdtrc, stdtr, stdtrit
 
 from regreport.arrays import Array
 
@@ -46,6 +46,13 @@ class Inference:
     covariance: Array
     unknowable: Array | None  # directions whose variance rests on a row of leverage 1
     df: int
+    is_hotelling: bool = False  # whether the covariance is a mean of `df` independent products
+
+    def f_test(self, wald: float, restrictions: int) -> tuple[float, float]:
+        """F and its p-value, from a Wald statistic."""
+        df = self.df - (restrictions - 1) * self.is_hotelling
+        f = wald / restrictions * df / self.df
+        return f, float(fdtrc(restrictions, df, f))
 
     def std_errors(self, combinations: Array) -> Array:
         """Of each row's combination of the coordinates."""

@@ -27,14 +27,14 @@ class Heteroskedastic(Covariance):
         self._uses_leverage = name in ("HC2", "HC3")
 
     def sum_scores(self, on: Evaluation) -> _Sums:
-        errors = on.left_out if self._uses_leverage else on.residuals
+        errors = on.left_out.errors if self._uses_leverage else on.residuals
         if self.name == "HC2":
             errors = np.sqrt(errors * on.residuals)
-        meat, unknowable = [], {}
+        meat, unknowable, lone = [], {}, on.left_out.lone if self._uses_leverage else None
         for at, solution in enumerate(on.batch.solutions):
             scores = solution.basis.T @ on.matrix
-            if self._uses_leverage and on.lone is not None:
-                unknowable[at] = scores[:, on.lone[at]] @ scores[:, on.lone[at]].T
+            if lone is not None:
+                unknowable[at] = scores[:, lone[at]] @ scores[:, lone[at]].T
             scores *= errors[at]
             meat.append(scores @ scores.T)
         return _Sums(meat, unknowable)

@@ -8,11 +8,14 @@ from regreport.frame.summary import subjects
 from regreport.judging.flags import Flag, flag
 from regreport.judging.thresholds import Thresholds
 from regreport.scoring.fit import Fit
+from regreport.scoring.method import Method
 from regreport.wording import count, listing, percent, quoted
 
 
-def data_flags(design: Design, fits: Sequence[Fit], limits: Thresholds) -> Iterator[Flag]:
-    summary, cluster = design.summary, design.options.cluster
+def data_flags(
+    design: Design, method: Method, fits: Sequence[Fit], limits: Thresholds
+) -> Iterator[Flag]:
+    summary = design.summary
     if lost := summary.rows - summary.n:
         causes = listing(
             f"{n:,} because `{c.subject}` {c.predicate}" for c, n in summary.dropped.items()
@@ -25,7 +28,8 @@ def data_flags(design: Design, fits: Sequence[Fit], limits: Thresholds) -> Itera
             f"({percent(lost / summary.rows)}): {causes}.{_costliest(design, fits, limits)}",
             "warning" if lacking / summary.rows >= limits.dropped_share else "note",
         )
-    if cluster and (clusters := len(summary.groupings[cluster].counts)) < limits.few_clusters:
+    if method.clusters and method.clusters[1] < limits.few_clusters:
+        cluster, clusters = method.clusters
         yield flag(
             None,
             "few_clusters",

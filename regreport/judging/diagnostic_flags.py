@@ -21,6 +21,10 @@ RESIDUAL_TESTS = {
     "jarque_bera": "skewness",
 }
 VIF = "vif: "
+_ALLOWS_FOR_LINKS = {
+    "cluster": "Clustered intervals allow for it within a cluster.",
+    "HAC": "The intervals allow for it. A lag of the outcome may sharpen short forecasts.",
+}
 
 
 class Diagnostic(NamedTuple):
@@ -47,7 +51,7 @@ def diagnose(fit: Fit, limits: Thresholds) -> Iterator[Diagnostic]:
 
 def diagnostic_flags(fit: Fit, limits: Thresholds, method: Method) -> Iterator[Flag]:
     name = fit.name
-    if _fails(fit, "breusch_pagan", limits):
+    if has_uneven_errors(fit, limits):
         test = fit.tests["breusch_pagan"]
         message = (
             f"The variance of its errors moves by {percent(test.effect)} with the predictors "
@@ -67,16 +71,16 @@ def diagnostic_flags(fit: Fit, limits: Thresholds, method: Method) -> Iterator[F
         )
     if _fails(fit, "durbin_watson", limits):
         statistic = fit.tests["durbin_watson"].statistic
-        yield flag(
-            name,
-            "autocorrelation",
+        message = (
             f"Each error has a correlation of {score(1 - statistic / 2, 2)} with the one before "
-            f"(Durbin-Watson {number(statistic)}), so the model may look surer than it is.",
-            "note" if method.cov_type == "cluster" else None,
-            "Clustered intervals allow for it within a cluster."
-            if method.cov_type == "cluster"
-            else None,
+            f"(Durbin-Watson {number(statistic)})"
         )
+        if allowed_for := _ALLOWS_FOR_LINKS.get(method.cov_type, ""):
+            yield flag(name, "autocorrelation", f"{message}.", "note", allowed_for)
+        else:
+            yield flag(
+                name, "autocorrelation", f"{message}, so the model may look surer than it is."
+            )
     if _fails(fit, "jarque_bera", limits):
         yield flag(
             name,
@@ -93,6 +97,10 @@ def diagnostic_flags(fit: Fit, limits: Thresholds, method: Method) -> Iterator[F
     if message := _influence(fit, limits, _by_label):
         by_position = _influence(fit, limits, _by_position)
         yield flag(name, "influential_rows", message, by_position=by_position)
+
+
+def has_uneven_errors(fit: Fit, limits: Thresholds) -> bool:
+    return _fails(fit, "breusch_pagan", limits)
 
 
 def _fails(fit: Fit, check: str, limits: Thresholds) -> bool:

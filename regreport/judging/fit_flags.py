@@ -7,10 +7,10 @@ import numpy as np
 
 from regreport.formula.parsing import term_label
 from regreport.judging.flags import Flag, flag
-from regreport.options import Options
+from regreport.scoring.assembly import Fits
 from regreport.scoring.fit import Fit
 from regreport.scoring.nested import Nested
-from regreport.wording import code, count, score
+from regreport.wording import code, count, score, times
 
 ROUNDING = 1e-9  # in any kind of R²
 
@@ -60,24 +60,38 @@ def _hog(fit: Fit) -> str:
     return ""
 
 
-def held_out_flags(fit: Fit, mean: Fit, options: Options) -> Iterator[Flag]:
-    name, held_out, column = fit.name, fit.held_out, options.held_out_together
+def held_out_flags(fit: Fit, fits: Fits) -> Iterator[Flag]:
+    name, held_out, method, baseline = fit.name, fit.held_out, fits.method, fits.baseline
+    is_ahead = fit.coded.comparable and held_out.loss < baseline.held_out.loss
+    if method.passes_as_new and fit.coded.comparable and fit.p and not is_ahead:
+        ratio = held_out.rmse / max(baseline.held_out.rmse, 1e-300)
+        yield flag(
+            name,
+            "behind_baseline",
+            f"Its R² is {score(fit.r2)} on the rows it was fitted to, but on "
+            f"{method.passes_as_new} it misses by {times(ratio)} {baseline.named}.",
+        )
     if held_out.r2 < -ROUNDING and fit.p:
-        message = f"Held-out R² is {score(held_out.r2)}: it predicts none of the variation."
-        if fit.coded.comparable and held_out.loss < mean.held_out.loss and options.cv != "loo":
-            message += f" Guessing the average does worse still ({score(mean.held_out.r2)})."
-        yield flag(name, "negative_cv_r2", message)
+        message = f"Held-out R² is {score(held_out.r2)}"
+        if is_ahead:
+            message += f", but {baseline.named} does worse still ({score(baseline.held_out.r2)})."
+            advice = "Judge it against the baseline: R² assumes that the new rows' mean is known."
+            yield flag(name, "negative_cv_r2", message, "note", advice)
+        else:
+            yield flag(name, "negative_cv_r2", f"{message}: it predicts none of the variation.")
     if not (held_out.unpredictable_rows and fit.df_resid):
         return
     rows = count(held_out.unpredictable_rows, "row")
-    if any(column in factor.columns for term in fit.coded.terms for factor in term):
+    if (column := method.groups) and any(
+        column in factor.columns for term in fit.coded.terms for factor in term
+    ):
         yield flag(
             name,
             "unpredictable_rows",
             f"Whole groups of `{column}` are held out, so its term for them could not help on "
             f"{rows}. The score is for groups that it has never seen.",
             "warning",
-            "To score new rows of known groups, drop `groups` and give `cv` a KFold splitter.",
+            "To score new rows of known groups, drop `groups`.",
         )
     else:
         yield flag(

@@ -1,6 +1,7 @@
 """What a flag is, and what each code means."""
 
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from regreport.options import Severity
@@ -44,8 +45,15 @@ KINDS = {
     "overfitting_cliff": Kind(
         "critical",
         "overfitting cliff",
-        "Overfitting cliff: it has memorised noise",
+        "Overfitting cliff: its fit does not hold on unseen rows",
         "Prefer a simpler model, or collect more rows.",
+    ),
+    "series_in_disguise": Kind(
+        "critical",
+        "looks like a series",
+        "The rows look like a series in time",
+        'If the rows follow time, pass `cv="forward"`. If their order means nothing, pass '
+        "`time=False`.",
     ),
     "perfect_fit": Kind(
         "warning",
@@ -58,6 +66,12 @@ KINDS = {
         "negative adjusted R²",
         "Explains no more than chance would",
         "Look for predictors that are related to the outcome.",
+    ),
+    "behind_baseline": Kind(
+        "warning",
+        "no help",
+        "It does not carry over",
+        "Do not use it to predict. Try other predictors.",
     ),
     "negative_cv_r2": Kind(
         "warning",
@@ -111,7 +125,7 @@ KINDS = {
         "warning",
         "linked errors",
         "Neighbouring rows have similar errors",
-        "If rows follow time, validate with a time-ordered splitter. If they are sorted by "
+        'If rows follow time, pass `cv="forward"` and `cov_type="HAC"`. If they are sorted by '
         "group, add the group as a term or use `cluster`.",
     ),
     "collinearity": Kind(
@@ -191,3 +205,17 @@ def flag(
 ) -> Flag:
     kind = KINDS[code]
     return Flag(model, code, severity or kind.severity, message, advice or kind.advice, by_position)
+
+
+# For a model that the verdict names or ties with, in place of advice that would reject it.
+_FOR_A_LEADER = {
+    "useless_terms": "Nothing needs doing: on held-out rows they cost little or nothing.",
+    "few_residual_df": "Confirm it on more rows before leaning on its coefficients.",
+    "negative_adj_r2": "Expect little of it, and confirm it on more rows.",
+}
+
+
+def in_one_voice(found: Flag, leaders: Container[str | None]) -> Flag:
+    if found.code in _FOR_A_LEADER and found.model in leaders:
+        return replace(found, advice=_FOR_A_LEADER[found.code])
+    return found

@@ -2,39 +2,57 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
+import numpy as np
+
+from regreport.judging.luck import Luck
 from regreport.judging.thresholds import Thresholds
-from regreport.scoring.engine import Fits
+from regreport.scoring.assembly import Fits
 from regreport.scoring.fit import Fit
+
+_CONTENDING = 3  # times the width of a tie: a large model's lowest error may be luck
 
 
 @dataclass(frozen=True)
 class Ranking:
     best: Fit | None
+    closest: Fit  # the best, or failing that the one that came nearest to it
     tied: list[Fit]  # with the leader, the best among them
     eligible: list[Fit]  # comparable and not ruled out, from first to last
     standings: dict[str, str]
+
+    def withheld(self) -> "Ranking":
+        """The same, with nothing recommended."""
+        behind = {fit.name: "behind" for fit in self.tied}
+        return replace(self, best=None, tied=[], standings=self.standings | behind)
 
 
 def rank(
     fits: Fits, shown: Sequence[Fit], ruled_out: Collection[str], limits: Thresholds
 ) -> Ranking:
-    select = fits.design.options.select
-    eligible = [fit for fit in shown if fit.coded.comparable and fit.name not in ruled_out]
+    select, luck = fits.design.options.select, Luck(fits, shown, limits)
+    comparable = [fit for fit in shown if fit.coded.comparable]
+    eligible = [fit for fit in comparable if fit.name not in ruled_out]
     eligible.sort(key=lambda fit: _nan_last(criterion(fit, select)))
-    tied = _tied_on_error(fits, eligible, limits) if select == "cv" else _tied_on(select, eligible)
-    best = _simplest(tied, select) if tied else None
-    if select == "cv" and best and not best.p:
-        best = None
+    if select == "cv":
+        tied, order = _by_error(fits, eligible, limits)
+    else:
+        tied = _tied_on(select, eligible)
+        order = sorted(tied, key=lambda fit: (fit.p, fit.coded.number))
+    best = next(filter(luck.is_beaten_by, order), None)
+    if best and best not in tied:  # none that scored better is behind it
+        tied = [fit for fit in eligible if fit in tied or fit.held_out.loss <= best.held_out.loss]
+    closest = best or min(eligible[:1] or comparable, key=lambda fit: fit.held_out.loss)
+    tied = [fit for fit in tied if fit.held_out.loss < fits.baseline.held_out.loss and fit.p]
 
     standings = {
         fit.name: "ruled out" if fit.coded.comparable else "not comparable" for fit in shown
     }
     standings |= {fit.name: "behind" for fit in eligible}
-    tied = [fit for fit in tied if fit is not fits.mean]
     standings |= {fit.name: "recommended" if fit is best else "tied" for fit in tied}
-    return Ranking(best, tied, eligible, standings)
+    return Ranking(best, closest, tied, eligible, standings)
 
 
 def criterion(fit: Fit, select: str) -> float:
@@ -44,16 +62,32 @@ def criterion(fit: Fit, select: str) -> float:
     return -fit.adj_r2 if select == "adj_r2" else float(getattr(fit, select))
 
 
-def _tied_on_error(fits: Fits, eligible: list[Fit], limits: Thresholds) -> list[Fit]:
-    field = sorted([fits.mean, *eligible], key=lambda fit: fit.held_out.loss)
-    rounding = 1e-9 * field[0].held_out.loss + 1e-20 * fits.mean.held_out.loss
-    bar, numbers = field[0].held_out.loss + rounding, [fit.coded.number for fit in field]
-    errors = fits.paired.margin_errors(numbers, numbers[0])
-    return [
-        fit
-        for fit, error in zip(field, errors, strict=True)
-        if fit.held_out.loss <= bar + limits.tie_standard_errors * error
-    ]
+def _by_error(fits: Fits, eligible: list[Fit], limits: Thresholds) -> tuple[list[Fit], list[Fit]]:
+    """Those that are tied with the lowest error, and the contenders in order of preference."""
+    if not eligible:
+        return [], []
+    lowest, numbers = eligible[0].held_out.loss, [fit.coded.number for fit in eligible]
+    rounding = 1e-9 * lowest + 1e-20 * fits.mean.held_out.loss
+    gaps = np.array([fit.held_out.loss for fit in eligible]) - lowest - rounding
+    reach = limits.tie_standard_errors * fits.paired.margin_errors(numbers, numbers[0])
+    tied = list(compress(eligible, gaps <= reach))
+    # Scores by group or period are too coarse to weigh against size: the simplest tied model wins.
+    by_rows = not fits.method.passes_as_new
+    scores = {
+        fit: max(
+            fit.held_out.loss + by_rows * fit.held_out.penalty, 1e-20 * fits.mean.held_out.loss
+        )
+        for fit in compress(eligible, gaps <= (_CONTENDING if by_rows else 1) * reach)
+    }
+    front = min(scores, key=scores.__getitem__)
+    as_good = scores[front] * (1 + limits.equal_share) if by_rows else math.inf
+    equals = {front, *(fit for fit in tied if scores[fit] <= as_good)}
+
+    def preference(fit: Fit) -> tuple[float, ...]:
+        score = float(f"{scores[fit]:.8e}")  # rounding must not choose between equals
+        return fit.p if fit in equals else math.inf, score, fit.coded.number
+
+    return tied, sorted(scores, key=preference)
 
 
 def _tied_on(select: str, eligible: list[Fit]) -> list[Fit]:
@@ -62,15 +96,6 @@ def _tied_on(select: str, eligible: list[Fit]) -> list[Fit]:
         for fit in eligible
         if math.isclose(criterion(fit, select), criterion(eligible[0], select), rel_tol=1e-12)
     ]
-
-
-def _simplest(tied: list[Fit], select: str) -> Fit:
-    """The fewest predictors, then the best score. Rounding must not choose between equals."""
-    fewest = min(fit.p for fit in tied)
-    simplest = [fit for fit in tied if fit.p == fewest]
-    lead = criterion(simplest[0], select)
-    equals = [fit for fit in simplest if math.isclose(criterion(fit, select), lead, rel_tol=1e-9)]
-    return min(equals, key=lambda fit: fit.coded.number)
 
 
 def _nan_last(value: float) -> float:

@@ -14,7 +14,10 @@ class Thresholds:
     cliff_held_out_gap: float = 0.4
     cliff_error_ratio: float = 1.25
     cliff_r2_drop: float = 0.05
+    cliff_lone_share: float = 0.2
     tie_standard_errors: float = 1.0
+    equal_share: float = 0.01
+    luck_p_value: float = 0.05
     dropped_share: float = 0.1
     few_clusters: float = 30
     vif: float = 10.0

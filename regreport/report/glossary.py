@@ -10,14 +10,14 @@ class Entry(NamedTuple):
 
 GLOSSARY = {
     "cv_rmse": Entry(
-        "Typical miss",
+        "Held-out error",
         "The root mean squared error of predictions for rows that were held out of the fit. "
-        "If misses are bell-shaped, about two in three are smaller than this.",
+        "Large misses count for more, so most misses are smaller than this.",
     ),
     "cv_r2": Entry(
         "Held-out R²",
         "The share of the outcome's variation that is predicted on held-out rows. 1 is perfect; "
-        "below 0 is worse than guessing the average.",
+        "below 0 is worse than knowing their average.",
     ),
     "r2": Entry(
         "R²",

@@ -46,6 +46,10 @@ class Labels:
             for at, part in enumerate(re.split(r"`([^`]+)`", message))
         )
 
+    def sentence(self, message: str) -> str:
+        """The same, where there are no styles."""
+        return "".join(span.text for span in self.prose(message))
+
     def amount(self, text: str, expression: Expression) -> str:
         unit = self.units.get(_key(expression))
         if unit in CURRENCY_SIGNS:
@@ -57,7 +61,7 @@ class Labels:
         return f"{text} ({unit})" if unit else text
 
     def miss(self, rmse: float, transform: ResponseTransform) -> Cell:
-        """A typical miss. On a log scale it is a percentage, or if large a multiple."""
+        """The size of a miss. On a log scale it is a percentage, or if large a multiple."""
         if not transform.is_log:
             return Cell(self.amount(number(rmse), transform.response), rmse)
         size = min(rmse / abs(transform.slope), 700)

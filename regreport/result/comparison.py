@@ -1,5 +1,6 @@
 """What `compare` returns."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from os import PathLike
@@ -15,6 +16,7 @@ from regreport.report.report import Report
 from regreport.result import tables
 from regreport.result.model import Model
 from regreport.result.record import Result
+from regreport.scoring.method import Method
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,6 +53,19 @@ class Comparison:
         """The recommended model, or None if no candidate deserves it."""
         best = self._result.ranking.best
         return self[best.name] if best else None
+
+    @property
+    def method(self) -> Method:
+        """How rows were held out and standard errors worked out, with the reasons."""
+        return self._result.method
+
+    @property
+    def expected_error(self) -> float:
+        """The root mean squared miss to expect from `best` on a new row; NaN if there is none.
+
+        It is unweighted, in the units of `cv_rmse`, and free of the optimism of the search.
+        """
+        return self._result.outlook.model.rmse if self._result.ranking.best else math.nan
 
     @cached_property
     def verdict(self) -> str:

@@ -1,7 +1,7 @@
 """From sums over the rows to each candidate's figures."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from regreport.arrays import Array
 from regreport.design.build import CodedCandidate, Design
+from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.fitting.back_transform import BackTransform
 from regreport.fitting.batch import Batch
@@ -17,12 +18,15 @@ from regreport.fitting.extremes import Extremes
 from regreport.fitting.reduction import CellRows
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
-from regreport.inference.covariance import Covariance
 from regreport.inference.diagnostics import Moments, Steps, residual_tests, variance_inflation
 from regreport.inference.estimates import Estimates
 from regreport.metrics import adjust
-from regreport.scoring.fit import Fit, HeldOut
+from regreport.progress import tracked
+from regreport.scoring.fit import AVERAGE, Baseline, Fit, HeldOut, Score
+from regreport.scoring.method import Method
+from regreport.scoring.plan import Plan
 from regreport.validation.held_out import LossSums, loss_errors, pair_losses
+from regreport.validation.paired_losses import PairedLosses
 from regreport.validation.scheme import Validation
 
 
@@ -46,19 +50,40 @@ class _Totals(NamedTuple):
     drift: float
 
 
+@dataclass(frozen=True)
+class Fits:
+    """All that judging needs. Candidates, means and other baselines are numbered in that order."""
+
+    design: Design
+    method: Method
+    candidates: list[Fit]
+    means: dict[ResponseTransform, Fit]
+    baselines: list[Baseline]  # from the best
+    paired: PairedLosses
+    misses: Callable[[int], Array]  # the sizes of the held-out errors of some rows, unweighted
+
+    @property
+    def mean(self) -> Fit:
+        """Guessing the average, on the scale of the comparison."""
+        return self.means[self.design.outcome]
+
+    @property
+    def baseline(self) -> Baseline:
+        return self.baselines[0]
+
+
 class Assembler:
     def __init__(
         self,
         design: Design,
+        plan: Plan,
         batches: Sequence[Batch],
         sums: Sequence[BatchSums],
         cell_rows: Mapping[SharedMatrix, CellRows],
-        validation: Validation,
-        covariance: Covariance,
     ) -> None:
-        self._outcome, self._covariance = design.outcome, covariance
+        self._design, self._plan, validation = design, plan, plan.validation
         self._places = {
-            solution.coded: (found, at)
+            solution.coded.number: (found, at)
             for batch, found in zip(batches, sums, strict=True)
             for at, solution in enumerate(batch.solutions)
         }
@@ -66,15 +91,56 @@ class Assembler:
             transform: self._totals_of(mean, cell_rows[mean.shared], validation)
             for transform, mean in design.means.items()
         }
-        order = np.argsort([coded.number for coded in self._places])
-        self.paired = pair_losses([found.losses for found in sums], order, validation)
-        self._losses = self.paired.losses.sum(axis=1)
-        errors = [loss_errors(found.losses, self.paired, validation) for found in sums]
-        self._loss_errors = np.concatenate(errors)[order]
+        tested, order = sums[0].losses.tested_by_bucket, np.argsort(list(self._places))
+        self._tested_rows, self._guesses = tested.sum(), validation.baselines()
+        by_bucket = np.vstack([found.losses.by_bucket for found in sums])[order]
+        if guesses := self._guesses:
+            losses = (guesses.weights * errors**2 for errors in guesses.errors.values())
+            by_bucket = np.vstack(
+                [by_bucket, *(np.bincount(guesses.units, each) for each in losses)]
+            )
+        self._paired = pair_losses(by_bucket, tested, validation)
+        self._losses = self._paired.losses.sum(axis=1)
+        errors = [loss_errors(found.losses, self._paired, validation) for found in sums]
+        others = self._paired.standard_errors(self._paired.losses[len(order) :])
+        self._loss_errors = np.r_[np.concatenate(errors)[order], others]
 
-    def fit(self, solution: Solution, theirs: StatsmodelsFit) -> Fit:
+    def fits(
+        self, solutions: Sequence[Solution], theirs: Mapping[Solution, StatsmodelsFit]
+    ) -> Fits:
+        design, outcome = self._design, self._design.outcome
+        fits = [self._fit(s, theirs[s]) for s in tracked(solutions, "Scoring", len(solutions))]
+        means = {transform: fits[coded.number] for transform, coded in design.means.items()}
+        baselines = [Baseline(AVERAGE, means[outcome].coded.number, means[outcome].held_out)]
+        for number, (name, errors) in enumerate(self._guessed.items(), len(fits)):
+            score = self._score(number, float(errors @ errors), self._totals[outcome])
+            baselines.append(Baseline(name, number, Score(*score)))
+        baselines.sort(key=lambda baseline: baseline.held_out.loss)
+        candidates = fits[: len(design.candidates)]
+        method = self._plan.method
+        return Fits(design, method, candidates, means, baselines, self._paired, self._misses)
+
+    @property
+    def _guessed(self) -> dict[str, Array]:
+        return self._guesses.errors if self._guesses else {}
+
+    def _misses(self, number: int) -> Array:
+        if number not in self._places:
+            return np.abs(list(self._guessed.values())[number - len(self._places)])
+        found, at = self._places[number]
+        return np.sqrt(np.concatenate([block[at] for block in found.losses.sampled]))
+
+    def _score(
+        self, number: int, unweighted: float, totals: _Totals
+    ) -> tuple[float, float, float, float, float]:
+        loss = self._losses[number]
+        r2 = 1 - loss / totals.tested if totals.tested > 1e-20 * totals.total else math.nan
+        rmses = math.sqrt(loss / totals.tested_weight), math.sqrt(unweighted / self._tested_rows)
+        return loss, self._loss_errors[number], r2, *rmses
+
+    def _fit(self, solution: Solution, theirs: StatsmodelsFit) -> Fit:
         coded, reduced, df = solution.coded, solution.reduced, solution.df
-        sums, at = self._places[coded]
+        sums, at = self._places[coded.number]
         ssr, total = sums.moments.ssr(at), self._totals[coded.transform].total
         noise = solution.rounding**2 / total
         r2 = 1 - ssr / total if df.model else 0.0
@@ -87,7 +153,7 @@ class Assembler:
             tests = residual_tests(solution, sums.moments, sums.steps, at)
             influential = sums.influence.rows(at, 1 / (df.rank * df.per_resid(ssr)))
 
-        inference = self._covariance.infer(solution, theirs, sums.scores, at)
+        inference = self._plan.covariance.infer(solution, theirs, sums.scores, at)
         estimates, std_errors = theirs.estimates, inference.std_errors(solution.to_coefficients)
         estimates[solution.aliased] = std_errors[solution.aliased] = np.nan
         return Fit(
@@ -102,7 +168,7 @@ class Assembler:
             bias=sums.back.biases.get(at),
             is_perfect=is_perfect,
             check=cross_check(r2, None if solution.has_constant else uncentred, df, theirs, noise),
-            held_out=self._held_out(coded),
+            held_out=self._held_out(coded, df.per_resid(compared_ssr)),
             coefficients=Estimates(estimates, std_errors, inference.df),
             inference=inference,
             tests=tests,
@@ -110,28 +176,28 @@ class Assembler:
             influential=influential,
         )
 
-    def _held_out(self, coded: CodedCandidate) -> HeldOut:
-        found, at = self._places[coded]
+    def _held_out(self, coded: CodedCandidate, variance: float) -> HeldOut:
+        found, at = self._places[coded.number]
         sums, own = found.losses, self._totals[coded.transform]
-        compared = self._totals[self._outcome] if coded.converted else own
+        compared = self._totals[self._design.outcome] if coded.converted else own
         predictable = 1 - sums.unpredictable_weight[at] / own.tested_weight
         own_total = own.tested * predictable if predictable > 1e-9 else math.nan
-        loss, worst = self._losses[coded.number], sums.worst.rows(at)
+        worst = sums.worst.rows(at)
         worst_loss = sum(value for _, value in worst)
+        # Beside a huge loss, what is left of the sum would be rounding.
+        rest = max(sums.fitted[at] * (1 - 1e-13) - worst_loss, 0)
         return HeldOut(
-            loss=loss,
-            loss_error=self._loss_errors[coded.number],
-            r2=1 - loss / compared.tested if compared.tested > 1e-20 * compared.total else math.nan,
-            rmse=math.sqrt(loss / compared.tested_weight),
+            *self._score(coded.number, sums.unweighted[at], compared),
+            penalty=variance * sums.inflation[at] * self._tested_rows / self._design.summary.n,
             unpredictable_rows=int(sums.unpredictable_rows[at]),
             r2_on_fitted_scale=1 - sums.fitted[at] / own_total,
-            r2_without_worst=1 - (sums.fitted[at] - worst_loss) / own_total,
+            r2_without_worst=1 - rest / own_total,
             drift=own.drift,
             worst_rows=[row for row, value in worst if value > 0.1 * worst_loss],
         )
 
     def _totals_of(self, mean: CodedCandidate, rows: CellRows, validation: Validation) -> _Totals:
-        sums, at = self._places[mean]
+        sums, at = self._places[mean.number]
         total = tested = sums.moments.ssr(at)
         R = rows.R(validation.tested)
         if validation.tested is not None:

@@ -13,14 +13,35 @@ from regreport.formula.parsing import Term
 from regreport.inference.diagnostics import Test
 from regreport.inference.estimates import Estimates, Inference
 
+AVERAGE = "guessing the average"
+
 
 @dataclass(frozen=True)
-class HeldOut:
-    # On the scale of the comparison.
+class Score:
+    """On held-out rows, on the scale of the comparison."""
+
     loss: float
     loss_error: float  # its standard error
     r2: float
     rmse: float
+    unweighted_rmse: float
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    name: str  # as a phrase
+    number: int  # among the paired losses
+    held_out: Score
+
+    @property
+    def named(self) -> str:
+        """Inside a sentence."""
+        return self.name if self.name == AVERAGE else f'"{self.name}"'
+
+
+@dataclass(frozen=True)
+class HeldOut(Score):
+    penalty: float  # s² Σ 1/(1 − h)²: what the loss would be if the errors were even
     unpredictable_rows: int
     # For the cliff tests: on the fitted scale, without the unpredictable rows.
     r2_on_fitted_scale: float

@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.special import fdtrc
-
 from regreport.inference.nesting import find_nested, wald_statistic
 from regreport.scoring.fit import Fit
 
@@ -28,7 +26,7 @@ class Nested:
             statistic = wald_statistic(smaller.solution, larger.solution, larger.inference)
         else:
             statistic = max(smaller.ssr - larger.ssr, 0) / larger.solution.df.per_resid(larger.ssr)
-        return statistic / self.df, float(fdtrc(self.df, larger.inference.df, statistic / self.df))
+        return larger.inference.f_test(statistic, self.df)
 
 
 def nested_pairs(fits: Sequence[Fit]) -> list[Nested]:

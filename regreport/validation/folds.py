@@ -28,6 +28,8 @@ class GroupFolds(Splits):
         test = _one_each(k, count, f"groups of `{column}`")
         folds = np.random.default_rng(0).permutation(count) % k
         super().__init__(partial(_fold_of_group, folds, groups), ~test, test, groups, count)
+        self.how_tested = f"tested on whole groups of `{column}` that it had not seen"
+        self.passes_as_new = f"new groups of `{column}`"
         self.description = (
             f"one group of `{column}` at a time"
             if k == count

@@ -13,6 +13,9 @@ from regreport.sums import Additive
 from regreport.validation.paired_losses import PairedLosses, sum_by_bucket
 from regreport.validation.scheme import HoldOut, Validation
 
+_GOLDEN = (5**0.5 - 1) / 2
+_MOST_SAMPLED, _FEWEST_SAMPLED, _MOST_LOSSES = 20_000, 1000, 2_000_000
+
 
 @dataclass(frozen=True)
 class LossSums(Additive):
@@ -22,6 +25,9 @@ class LossSums(Additive):
     by_bucket: Array
     squares: Array
     tested_by_bucket: Array  # rows
+    unweighted: Array
+    sampled: tuple[Array, ...]  # the unweighted losses of some rows, block by block
+    inflation: Array
     unpredictable_rows: Array
     # For the cliff tests: on the fitted scale, and without the unpredictable rows.
     fitted: Array
@@ -35,6 +41,7 @@ class HeldOutLosses:
     hold_outs: Sequence[HoldOut]  # by batch
     back_transforms: Sequence[BackTransform]
     buckets: int
+    sampled_share: float
 
     def __call__(self, on: Evaluation) -> LossSums:
         fitted, compared, lone = self._losses(on)
@@ -43,12 +50,19 @@ class HeldOutLosses:
         if validation.cells and validation.tested is not None:
             tested *= validation.tested[block[validation.cells]]
         by_bucket = sum_by_bucket(compared, block, validation.units, self.buckets)
+        weights = np.ones(len(block)) if block.weights is None else block.weights
+        # Multiples of the golden ratio spread evenly, and fall in step with no season.
+        turns = (block.rows_before + np.arange(len(block))) * _GOLDEN
+        sample = np.flatnonzero((turns - np.floor(turns) < self.sampled_share) & (tested > 0))
         if lone is not None:
             fitted = np.where(lone, 0, fitted)
         return LossSums(
             by_bucket=by_bucket,
             squares=row_dots(compared, compared),
             tested_by_bucket=sum_by_bucket(tested[None], block, validation.units, self.buckets)[0],
+            unweighted=by_bucket.sum(axis=1) if block.weights is None else compared @ (1 / weights),
+            sampled=(compared.take(sample, axis=1) / weights[sample],),
+            inflation=on.left_out.inflation,
             unpredictable_rows=none if lone is None else lone.sum(axis=1),
             fitted=(by_bucket if fitted is compared else fitted).sum(axis=1),
             unpredictable_weight=none if lone is None else lone @ on.matrix[0] ** 2,
@@ -73,14 +87,16 @@ class HeldOutLosses:
         return fitted, compared, lone
 
 
-def pair_losses(sums: Sequence[LossSums], order: Array, validation: Validation) -> PairedLosses:
-    """From the sums of all batches, with their candidates put in that order."""
-    units = sums[0].tested_by_bucket
-    tested = units > 0
+def sampled_share(n: int, candidates: int) -> float:
+    """Of the rows, whose losses are kept one by one."""
+    return min(_MOST_SAMPLED, max(_FEWEST_SAMPLED, _MOST_LOSSES // candidates)) / n
+
+
+def pair_losses(by_bucket: Array, tested_by_bucket: Array, validation: Validation) -> PairedLosses:
+    units, tested = tested_by_bucket, tested_by_bucket > 0
     if validation.units:
         units = np.bincount(np.arange(validation.unit_count) % len(units))
-    losses = np.vstack([batch.by_bucket for batch in sums])[np.ix_(order, tested)]
-    return PairedLosses(losses, units[tested])
+    return PairedLosses(by_bucket if tested.all() else by_bucket[:, tested], units[tested])
 
 
 def loss_errors(sums: LossSums, paired: PairedLosses, validation: Validation) -> Array:

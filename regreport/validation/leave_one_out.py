@@ -26,7 +26,7 @@ class LeaveOneOut(Validation):
 
     def _errors(self, on: Evaluation) -> Iterator[Errors]:
         """The PRESS residuals e/(1 − h), except on the rows of leverage 1, where they are 0/0."""
-        errors, lone = on.left_out, on.lone
+        errors, lone = on.left_out.errors, on.left_out.lone
         if lone is not None:
             errors = errors.copy()
             for at in np.flatnonzero(lone.any(axis=1)).tolist():

@@ -20,12 +20,23 @@ class Errors(NamedTuple):
     shares: Array | None = None  # of each row's loss, where several splits test it
 
 
+class Guesses(NamedTuple):
+    """Of the rows that are tested: the errors of some baselines, by name, and each row's part."""
+
+    errors: dict[str, Array]
+    weights: Array
+    units: Array
+
+
 HoldOut = Callable[[Evaluation], Iterator[Errors]]
 
 
 class Validation(ABC):
     name: str  # as `method.validation` gives it
-    description: str
+    description: str  # of what is held out
+    how_tested = "tested on rows that it had not seen"  # follows "each model was"
+    passes_as_new: str | None = None  # what held-out rows stand for, if not more rows of the same
+    horizon: int | None = None
     # Rows that play the same part in every split form a cell. In k-fold, a cell is a fold.
     cells: Key | None = None
     tested: Array | None = None  # whether each cell is ever held out, if some are not
@@ -39,3 +50,7 @@ class Validation(ABC):
         self, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
     ) -> list[HoldOut]:
         """For each batch, the function that gives its held-out errors on a block."""
+
+    def baselines(self) -> Guesses | None:
+        """Scores to beat besides that of the training mean, which is fitted like a candidate."""
+        return None

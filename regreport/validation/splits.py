@@ -48,14 +48,21 @@ class Splits(Validation):
         for split in np.flatnonzero(self._test[:, np.unique(cells)].any(axis=1)).tolist():
             rows = as_slice(np.flatnonzero(self._test[split, cells]))
             matrix, unpredictable = on.matrix[:, rows], None
-            errors = refits[split].errors @ matrix
+            errors = self._held_out(refits[split], on, rows)
             if refits[split].blind:
                 unpredictable = np.zeros(errors.shape, dtype=bool)
                 for at, blind in refits[split].blind.items():
                     unseen = np.square(blind @ matrix).sum(axis=0)
-                    unpredictable[at] = unseen > 1e-10 * on.leverage[at, rows]
+                    unpredictable[at] = unseen > 1e-10 * on.left_out.leverage[at, rows]
+                if on.batch.outliers:  # they are not unseen, only far out
+                    leverage, left_out, *_ = on.left_out
+                    far = unpredictable & (leverage[:, rows] > 1 - 1e-9) & (left_out[:, rows] != 0)
+                    errors[far], unpredictable[far] = left_out[:, rows][far], False
             shares = 1 / self._times_tested[cells[rows]] if repeats else None
             yield Errors(rows, errors, unpredictable, shares)
+
+    def _held_out(self, refit: Refit, on: Evaluation, rows: Array | slice) -> Array:
+        return refit.errors @ on.matrix[:, rows]
 
 
 def check_splits(splits: int) -> None:

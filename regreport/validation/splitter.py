@@ -48,6 +48,8 @@ class SplitterSplits(Splits):
         super().__init__(
             lambda _: cells, by_cell == _TRAIN, by_cell == _TEST, groups, len(groups or kept)
         )
+        if groups and keep_whole:
+            self.passes_as_new = f"new groups of `{groups.column}`"
         self.description = f"{len(roles)} splits by {kind}"
 
 

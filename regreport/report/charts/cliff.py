@@ -26,9 +26,11 @@ def cliff_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
     transform = (best or shown[0]).coded.transform
     peers = [fit for fit in result.fits if fit.coded.transform == transform]
     fallen = {flag.model for flag in result.flags if flag.code == "overfitting_cliff"}
-    caption = (
-        "Each column is a model. Where held-out R² drops away from R², it is memorising noise."
-    )
+    caption = "Each column is a model. Where held-out R² drops away from R², "
+    caption += f"its fit does not carry over to {result.method.passes_as_new or 'unseen rows'}."
+    to_beat = result.baselines[0].held_out.r2 if transform == result.design.outcome else np.nan
+    if is_marked := bool(result.method.passes_as_new and to_beat > _FLOOR):
+        caption += f" Dashes mark {result.baselines[0].named}."
     if len(peers) > _MOST_MODELS + 2:
         peers = _best_of_each_size(peers, best)
         caption += f" Shown: the best on held-out rows at each of {count(len(peers), 'size')}."
@@ -43,7 +45,9 @@ def cliff_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
         f'{among}Held-out R² is highest, at {score(_held_out(top))}, for "{top.name}", which has '
         f"{count(top.p, 'predictor')}. Over the cliff: {quoted(cliffs, 3) or 'no model'}."
     )
-    drawing = Drawing(partial(_draw, peers, best, cliffs), Margins(40, 4, 54, 38), 290)
+    drawing = Drawing(
+        partial(_draw, peers, best, cliffs, [to_beat] * is_marked), Margins(40, 4, 54, 38), 290
+    )
     title = "Does a bigger model help?"
     return Chart("cliff", title, labels.prose(caption), labels.prose(summary), drawing)
 
@@ -62,12 +66,25 @@ def _best_of_each_size(fits: Sequence[Fit], best: Fit | None) -> list[Fit]:
 
 
 def _draw(
-    fits: list[Fit], best: Fit | None, cliffs: list[str], axes: Axes, colours: Palette
+    fits: list[Fit],
+    best: Fit | None,
+    cliffs: list[str],
+    to_beat: list[float],
+    axes: Axes,
+    colours: Palette,
 ) -> None:
     figures = np.array([(fit.r2, fit.adj_r2, _held_out(fit)) for fit in fits]).T
     places, drawn = np.arange(len(fits)), np.maximum(figures, _FLOOR)
     is_cliff = np.array([fit.name in cliffs for fit in fits])
-    _frame(axes, [fit.p for fit in fits], np.nanmin(drawn), np.nanmax(drawn), colours)
+    _frame(
+        axes,
+        [fit.p for fit in fits],
+        min([np.nanmin(drawn), *to_beat]),
+        max([np.nanmax(drawn), *to_beat]),
+        colours,
+    )
+    for level in to_beat:
+        axes.axhline(level, color=colours.ink, linewidth=1.2, linestyle=(0, (2, 1)))
 
     gaps = np.where(is_cliff, colours.danger, colours.muted).tolist()
     axes.vlines(places, np.nanmin(drawn, axis=0), drawn[0], colors=gaps, linewidths=1.3)

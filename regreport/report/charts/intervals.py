@@ -12,8 +12,8 @@ from regreport.report.charts.canvas import Drawing, Margins, Palette, fitted, la
 from regreport.report.document import Chart, plain
 from regreport.report.labels import Labels
 from regreport.result.record import Result
-from regreport.scoring.fit import Fit
-from regreport.wording import count, number
+from regreport.scoring.fit import Baseline, Fit
+from regreport.wording import capitalised, count, number
 
 _MOST_LINES = 8
 _LINE_HEIGHT = 33
@@ -30,10 +30,10 @@ class _Line(NamedTuple):
 
 
 def error_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
-    transform, best, mean = result.design.outcome, result.ranking.best, result.mean
+    transform, best, to_beat = result.design.outcome, result.ranking.best, result.baselines[0]
     fits = [fit for fit in shown if fit.coded.comparable][: _MOST_LINES - 1]
 
-    def line(name: str, fit: Fit) -> _Line:
+    def line(name: str, fit: Fit | Baseline) -> _Line:
         held_out = fit.held_out
         share = held_out.loss_error / held_out.loss if held_out.loss else 0
         sizes = held_out.rmse * np.sqrt([max(1 - share, 0), 1, 1 + share])
@@ -43,12 +43,11 @@ def error_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
         text = plain(labels.miss(held_out.rmse, transform).text)
         return _Line(name, text, low, value, high, fit is best)
 
-    lines = [*(line(fit.name, fit) for fit in fits), line("Guessing the average", mean)]
+    lines = [*(line(fit.name, fit) for fit in fits), line(capitalised(to_beat.name), to_beat)]
     baseline = lines[-1].value
     reach = min(max(line.high for line in lines), max(2 * baseline, lines[-1].high))
-    axis = (
-        "Typical miss (%)" if transform.is_log else labels.axis("Typical miss", transform.response)
-    )
+    name = "Weighted held-out error" if result.design.options.weights else "Held-out error"
+    axis = f"{name} (%)" if transform.is_log else labels.axis(name, transform.response)
     caption = "Further left is better. Bars reach one standard error; dashes mark the baseline."
     if len(fits) < len(result.fits):
         caption += f" Shown: the leading {len(fits)} of {len(result.fits):,} models."

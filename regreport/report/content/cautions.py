@@ -12,6 +12,7 @@ from regreport.wording import count, quoted
 
 # A flag on the left accounts for those on the right, when they concern the same model.
 _EXPLAINS = {
+    "behind_baseline": {"negative_cv_r2", "negative_adj_r2", "useless_terms"},
     "negative_cv_r2": {"negative_adj_r2", "useless_terms"},
     "nonlinearity": {"heteroskedasticity", "non_normal_residuals"},
     "influential_rows": {"heteroskedasticity", "non_normal_residuals", "nonlinearity"},

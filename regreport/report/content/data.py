@@ -12,6 +12,7 @@ from regreport.result import tables
 from regreport.result.record import Result
 
 SCHEMA_VERSION = 1
+_SETTINGS = "validation", "cov_type", "time", "entity", "horizon", "reasons"
 
 
 def data(result: Result, labels: Labels, title: str, notes: list[str]) -> dict[str, Any]:
@@ -27,6 +28,7 @@ def data(result: Result, labels: Labels, title: str, notes: list[str]) -> dict[s
         "notes": notes,
         "verdict": str(verdict(result, labels)),
         "best": best.name if best else None,
+        "expected_error": result.outlook.model.rmse if best else None,
         "rows": {"given": result.design.summary.rows, "used": result.design.summary.n},
         "table": _records(tables.leaderboard(result).reset_index()),
         "flags": _records(tables.flags(result)),
@@ -36,6 +38,7 @@ def data(result: Result, labels: Labels, title: str, notes: list[str]) -> dict[s
         "nested_tests": _records(tables.nested_tests(result)),
         "diagnostics": _records(tables.diagnostics(result)),
         "dropped": _records(tables.dropped(result)),
+        "settings": {name: getattr(result.method, name) for name in _SETTINGS},
         "method": {"Summary": basis(result), **method(result)},
     }
 

@@ -9,7 +9,7 @@ from regreport.report.glossary import headers
 from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
-from regreport.wording import UNDEFINED, clipped, count, listing, number, score
+from regreport.wording import UNDEFINED, capitalised, clipped, count, listing, number, score
 
 _ALL_SHOWN = 20
 _LEADERS = 12
@@ -63,12 +63,15 @@ def leaderboard(
     rows = [entry(fit.name, standings[fit.name], figures(fit)) for fit in shown]
     blank = [Cell(UNDEFINED)] * (5 + len(criteria))
     rows += [entry(name, "failed", blank) for name in list(result.entries.faults)[:_FAILURES]]
-    rows.append(
-        Row([Cell("Guessing the average"), Cell("Baseline"), *figures(result.mean)], "baseline")
-    )
+    for baseline in reversed(result.baselines):
+        held_out, cells = baseline.held_out, figures(result.mean)
+        if held_out is not result.mean.held_out:
+            cells = [labels.miss(held_out.rmse, outcome), numeric(held_out.r2, score), *blank[2:]]
+        rows.append(Row([Cell(capitalised(baseline.name)), Cell("Baseline"), *cells], "baseline"))
     columns = headers("standing", "cv_rmse", "cv_r2", "r2", "adj_r2", *criteria, "p")
     note = (
-        "Typical miss and held-out R² are measured on rows that the model had not seen. "
+        f"Held-out error is the {'weighted ' * bool(result.design.options.weights)}root mean "
+        "squared miss on rows that the model had not seen. "
         "An R² of 1 is perfect. The last row is the score to beat."
     )
     return Table("Leaderboard", ["Model", *columns], rows, 2, note + _left_out(result, shown))

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from regreport.judging.thresholds import Thresholds
 from regreport.options import CRITERIA
 from regreport.result.record import Result
-from regreport.wording import code, count, listing
+from regreport.wording import code, count, listing, percent
 
 
 def basis(result: Result) -> str:
@@ -43,20 +43,31 @@ def method(result: Result) -> dict[str, str]:
     ]
     given = (
         "the rows themselves"
-        if result.method.gave_rows
+        if result.gave_rows
         else "a QR factor of the rows, which is the same problem"
     )
+    limits, baselines = result.limits, listing(each.named for each in result.baselines)
     choice = f"The best {CRITERIA[options.select]} among candidates with no critical flag."
     if options.select == "cv":
         choice = (
-            "Among candidates with no critical flag, and guessing the average, the one with the "
-            "fewest predictors whose held-out error is within "
-            f"{result.limits.tie_standard_errors:g} standard error of the lowest."
+            "Among candidates with no critical flag, the one with the fewest predictors whose "
+            f"held-out error is within {limits.tie_standard_errors:g} standard error of the lowest."
         )
+    if options.select == "cv" and not result.method.passes_as_new:
+        choice = (
+            "Among candidates with no critical flag, the one with the lowest held-out error once "
+            "size and leverage are allowed for, or a simpler one that is tied with it and within "
+            f"{percent(limits.equal_share)}."
+        )
+    choice += (
+        f" It must beat {baselines} by more than the best of these candidates would by luck, "
+        f"at the {percent(limits.luck_p_value)} level."
+    )
     intercepts = {None: "As each formula says", True: "Always", False: "Never", "both": "Both ways"}
     return {
         "Fit": f"statsmodels OLS, given {given}. All candidates use the same rows.",
         "Recommendation": choice,
+        "Rows": " ".join(result.method.reasons),
         "Held out": _sentence(result.method.held_out),
         "Standard errors": _sentence(f"{result.method.std_errors}, with the t distribution"),
         "Weights": f"`{options.weights}`, as precisions." if options.weights else "None.",

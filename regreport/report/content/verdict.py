@@ -1,15 +1,20 @@
 """The recommendation and its reasons, in plain sentences."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from regreport.judging.flags import KINDS
+from regreport.judging.outlook import Misses
+from regreport.judging.sign_flips import find_sign_flips
 from regreport.options import CRITERIA
 from regreport.report.document import Cell, Highlights, plain
 from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
-from regreport.wording import count, percent, quoted, score
+from regreport.wording import count, listing, percent, quoted, score
+
+_MOST_TERMS, _MOST_FLIPS = 8, 2
 
 
 @dataclass(frozen=True)
@@ -22,77 +27,115 @@ class Verdict:
 
 
 def verdict(result: Result, labels: Labels) -> Verdict:
-    ranking, transform, mean = result.ranking, result.design.outcome, result.mean
-    best, outcome = ranking.best, labels.of_outcome(transform)
-
-    def misses(fit: Fit) -> str:
-        return plain(labels.miss(fit.held_out.rmse, transform).text)
-
-    shown = best or min(
-        (f for f in result.fits if f.coded.comparable), key=lambda f: f.held_out.loss
-    )
-    others = [fit for fit in ranking.tied if fit is not best]
-    rivals = [fit.name for fit in others if best and fit.p == best.p]
-    subject = f'"{shown.name}"' if rivals else "it"
-    evidence = (
-        f"On rows it has not seen, {subject} typically misses {outcome} by {misses(shown)}, "
-        f"against {misses(mean)} for guessing the average."
-    )
+    best, method = result.ranking.best, labels.sentence(result.method.sentence)
     if best is None:
-        reasons = [*_why_none(result, shown), evidence]
+        doubt = next((f for f in result.flags if f.code == "series_in_disguise"), None)
+        if doubt:
+            return Verdict(
+                "None of these models can be trusted yet.",
+                [doubt.message, labels.sentence(doubt.advice)],
+            )
+        closest = f'The closest, "{result.ranking.closest.name}",'
+        reasons = [method, *_why_none(result), _evidence(result, labels, closest)]
         return Verdict("None of these models is good.", [*reasons, *_adjusted_r2_dissent(result)])
-    reasons = [evidence, *_why_best(result, best, others), *_adjusted_r2_dissent(result)]
-    if len(result.fits) > result.limits.many_candidates:
-        reasons.append(
-            f"It was picked from {len(result.fits):,} candidates, so its score is optimistic: "
-            "confirm it on fresh data."
-        )
+
+    others = [fit for fit in result.ranking.tied if fit is not best]
+    rival = next((fit.name for fit in others if fit.p == best.p), None)
+    reasons = [method, _evidence(result, labels, f'"{best.name}"')]
+    reasons += [*_why_best(result, best, others), *_flips(result, [best, *others], labels)]
+    reasons += _search(result, labels)
+    reasons += _adjusted_r2_dissent(result)
     if best.is_perfect:
         reasons.append("Its fit is exact, which usually means a predictor gives the answer away.")
-    if rivals:
-        return Verdict(f'Too close to call: use "{best.name}" or {quoted(rivals[:1])}.', reasons)
+    if rival:
+        return Verdict(f'Too close to call: use "{best.name}" or "{rival}".', reasons)
     return Verdict(f'Use "{best.name}".', reasons)
 
 
 def highlights(result: Result, labels: Labels) -> Iterator[Highlights]:
-    if not (best := result.ranking.best):
+    if not result.ranking.best:
         return
-    misses = (labels.miss(fit.held_out.rmse, result.design.outcome) for fit in (best, result.mean))
-    meanings = "typical miss on unseen rows", "typical miss when guessing the average"
-    cells = [miss._replace(detail=meaning) for miss, meaning in zip(misses, meanings, strict=True)]
-    if (share := best.held_out.r2) > 0:
-        cells.append(Cell(percent(share), share, "of the variation is predicted"))
+    model, baseline, outcome = result.outlook.model, result.outlook.baseline, result.design.outcome
+    cells = [
+        labels.miss(model.half, outcome)._replace(detail="half of the misses are within this"),
+        labels.miss(model.most, outcome)._replace(detail="nine in ten are within this"),
+    ]
+    if (gain := 1 - model.rmse / baseline.rmse) > 0:
+        cells.append(Cell(percent(gain), gain, f"less error than {result.baselines[0].named}"))
     yield Highlights(cells)
 
 
-def _why_none(result: Result, closest: Fit) -> Iterator[str]:
-    select = result.design.options.select
-    if not result.ranking.eligible:
+def _evidence(result: Result, labels: Labels, subject: str) -> str:
+    outcome = result.design.outcome
+
+    def sizes(misses: Misses) -> list[str]:
+        return [plain(labels.miss(size, outcome).text) for size in (misses.half, misses.most)]
+
+    (half, most), theirs = sizes(result.outlook.model), listing(sizes(result.outlook.baseline))
+    return (
+        f"{subject} misses {labels.of_outcome(outcome)} by up to {half} half of the time, and by "
+        f"up to {most} nine times in ten, against {theirs} for {result.baselines[0].named}."
+    )
+
+
+def _why_none(result: Result) -> Iterator[str]:
+    ranking, select, baseline = result.ranking, result.design.options.select, result.baselines[0]
+    searched = sum(fit.coded.comparable and fit.p > 0 for fit in result.fits)
+    if not ranking.eligible:
         yield "Every candidate is ruled out by a critical flag."
-    elif select == "cv":
-        yield "No candidate clearly beats the average."
+    elif select != "cv":
+        yield f"The best by {CRITERIA[select]} does not clearly beat {baseline.named}."
+    elif ranking.tied and searched > 1:
+        yield (
+            f"None beats {baseline.named} by more than the luckiest of {searched:,} useless "
+            "ones might."
+        )
     else:
-        yield f"{CRITERIA[select]} is undefined for every candidate that is not ruled out."
-    out = result.ranking.eligible and result.ranking.standings[closest.name] == "ruled out"
-    yield f'The closest is "{closest.name}"{", which is ruled out" if out else ""}.'
+        yield f"None clearly beats {baseline.named}."
 
 
 def _why_best(result: Result, best: Fit, others: list[Fit]) -> Iterator[str]:
     select, rivals = result.design.options.select, len(result.ranking.eligible) - 1
     if select != "cv":
         yield f"It has the best {CRITERIA[select]} of the candidates that are not ruled out."
-        if best.held_out.loss > result.mean.held_out.loss:
-            yield "Beware: on unseen rows it does worse than guessing the average."
     if others:
-        simpler = all(fit.p > best.p for fit in others)
-        why = (
-            f"it is the simplest, with {count(best.p, 'predictor')}"
-            if simpler
-            else "none is simpler"
-        )
+        why = "it does best once size is allowed for"
+        if all(fit.p > best.p for fit in others):
+            why = f"it is the simplest, with {count(best.p, 'predictor')}"
+        elif all(fit.p >= best.p for fit in others):
+            why = "none is simpler"
+        elif result.method.passes_as_new:
+            why = "it is the simplest that clearly beats the baseline"
         yield f"It ties with {quoted((fit.name for fit in others), 3)}, and {why}."
     elif select == "cv" and rivals:
         yield "No other sound candidate ties with it."
+
+
+def _flips(result: Result, leaders: list[Fit], labels: Labels) -> Iterator[str]:
+    for name, *effects in find_sign_flips(leaders, result.limits)[:_MOST_FLIPS]:
+        name = labels.sentence(f"`{labels.identifiers.stand_ins.get(name, name)}`")
+        each = listing(f'{"up" if e.sign > 0 else "down"} in "{e.fit.name}"' for e in effects)
+        outcome = labels.of(result.design.outcome.base)
+        yield f"The tied models disagree on {name}: with it, {outcome} goes {each}."
+
+
+def _search(result: Result, labels: Labels) -> Iterator[str]:
+    is_wide, optimism = len(result.fits) > result.limits.many_candidates, result.outlook.optimism
+    if optimism >= 1.005:
+        yield (
+            f"The winner of {len(result.fits):,} candidates is partly lucky, so its misses are "
+            f"stated {percent(optimism - 1)} larger than they were measured."
+        )
+    elif is_wide:
+        yield f"Its lead holds up after allowing for the search of {len(result.fits):,} candidates."
+    if is_wide and len(leaders := result.ranking.tied) > 1:
+        uses = Counter(term for fit in leaders for term in fit.coded.terms)
+        each = (
+            f"{'all' if times == len(leaders) else f'{times:,}'} use{'s' * (times == 1)} "
+            + " × ".join(labels.of(factor.plain) for factor in term)
+            for term, times in uses.most_common(_MOST_TERMS)
+        )
+        yield f"Of the {len(leaders):,} leading models, {listing(each, _MOST_TERMS)}."
 
 
 def _adjusted_r2_dissent(result: Result) -> Iterator[str]:
@@ -109,6 +152,8 @@ def _adjusted_r2_dissent(result: Result) -> Iterator[str]:
             f.code for f in result.flags if f.model == favourite.name and f.severity == "critical"
         )
         why = f"it is ruled out ({KINDS[code].tag})"
+    elif not ranking.best:
+        why = "that is measured on the rows that it was fitted to"
     elif select != "cv":
         why = f"{CRITERIA[select]} was asked to decide"
     elif standing == "behind":

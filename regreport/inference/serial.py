@@ -1,0 +1,109 @@
+"""Covariances for errors that are linked in time (HAC)."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from regreport.arrays import Array, run_starts
+from regreport.execution.blocks import Order
+from regreport.execution.time_keys import TimeKeys
+from regreport.fitting.batch import Evaluation
+from regreport.fitting.solution import Solution
+from regreport.fitting.statsmodels_fit import StatsmodelsFit
+from regreport.inference.covariance import Covariance
+from regreport.inference.estimates import Inference
+from regreport.wording import count
+
+_MOST_COSINES = 64  # by then t is all but normal
+_MOST_STEPS = 256  # over a longer series, each cosine is taken as level within a step
+
+
+class Cosine(Covariance):
+    """The equal-weighted cosine estimator: the mean of ΛΛ', with Λ = √2 Σ cos(πjt/T) q e."""
+
+    name = "HAC"
+
+    def __init__(self, times: TimeKeys, periods: int) -> None:
+        self._times, self._periods = times, periods
+        terms, steps = (
+            min(round(0.4 * periods ** (2 / 3)), _MOST_COSINES),
+            min(periods, _MOST_STEPS),
+        )
+        angles = np.outer(np.arange(terms) + 1, np.arange(steps) + 0.5) * np.pi / steps
+        self._cosines = np.sqrt(2) * np.cos(angles)  # terms by steps
+        self.description = f"robust to errors linked in time (HAC, {count(terms, 'cosine')})"
+
+    def order(self, validation: Order) -> Order:
+        return (self._times.ranks,)
+
+    def sum_scores(self, on: Evaluation) -> Array:
+        """Terms by candidates by columns."""
+        steps = on.block[self._times.ranks] * self._cosines.shape[1] // self._periods
+        starts = run_starts(steps)
+        runs = pairwise([*starts.tolist(), len(steps)])
+        sums = [on.residuals[:, start:stop] @ on.matrix[:, start:stop].T for start, stop in runs]
+        return np.tensordot(self._cosines[:, steps[starts]], sums, 1)
+
+    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: Array, at: int) -> Inference:
+        scores, df = sums[:, at] @ solution.basis, solution.df
+        covariance = scores.T @ scores / len(scores) * df.per_resid(df.n)
+        return Inference(fit.coordinates, covariance, None, len(scores), is_hotelling=True)
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """One candidate's scores over some consecutive rows. Adding joins the rows end to end."""
+
+    lags: int
+    meat: Array
+    head: Array  # the first and the last `lags` scores, which reach into the neighbours
+    tail: Array
+
+    @classmethod
+    def of(cls, scores: Array, lags: int) -> Self:
+        ends = scores[:, :lags].copy(), scores[:, max(scores.shape[1] - lags, 0) :].copy()
+        return cls(lags, _bartlett(scores, lags), *ends)
+
+    def __add__(self, other: Self) -> Self:
+        lags = self.lags
+        seam = _bartlett(np.hstack([self.tail, other.head]), lags)
+        seam -= _bartlett(self.tail, lags) + _bartlett(other.head, lags)
+        head, tail = np.hstack([self.head, other.head]), np.hstack([self.tail, other.tail])
+        ends = head[:, :lags], tail[:, max(tail.shape[1] - lags, 0) :]
+        return type(self)(lags, self.meat + other.meat + seam, *ends)
+
+
+class NeweyWest(Covariance):
+    """Σ (1 − |l|/(L + 1)) Γₗ over the lags up to L, with statsmodels' small-sample correction."""
+
+    name = "HAC"
+
+    def __init__(self, times: TimeKeys, lags: int) -> None:
+        self._times, self._lags = times, lags
+        self.description = (
+            f"robust to errors linked in time (HAC, Newey-West, {count(lags, 'lag')})"
+        )
+
+    def order(self, validation: Order) -> Order:
+        return (self._times.ranks,)
+
+    def sum_scores(self, on: Evaluation) -> list[_Stretch]:
+        return [
+            _Stretch.of(solution.basis.T @ on.matrix * residuals, self._lags)
+            for solution, residuals in zip(on.batch.solutions, on.residuals, strict=True)
+        ]
+
+    def infer(
+        self, solution: Solution, fit: StatsmodelsFit, sums: list[_Stretch], at: int
+    ) -> Inference:
+        df = solution.df
+        return Inference(fit.coordinates, sums[at].meat * df.per_resid(df.n), None, df.resid)
+
+
+def _bartlett(scores: Array, lags: int) -> Array:
+    """Two rows l apart share L + 1 − l windows of L + 1 rows, which is Bartlett's weight."""
+    running = np.pad(scores, [(0, 0), (lags + 1, lags)]).cumsum(axis=1)
+    windows = running[:, lags + 1 :] - running[:, : -lags - 1]
+    return windows @ windows.T / (lags + 1)

@@ -1,0 +1,74 @@
+"""The misses to expect on new rows, with the optimism of the search removed."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from regreport.arrays import Array
+from regreport.judging.ranking import Ranking
+from regreport.scoring.assembly import Fits
+
+_RESAMPLES = 200
+_MOST_CONTENDERS = 300
+_OUT_OF_REACH = 4  # standard errors behind, from where no resample makes a winner
+
+
+@dataclass(frozen=True)
+class Misses:
+    """Unweighted, on the scale of the comparison."""
+
+    rmse: float
+    half: float  # what half of them stay within
+    most: float  # and nine in ten
+
+
+@dataclass(frozen=True)
+class Outlook:
+    model: Misses  # of the recommended model, or of the closest
+    baseline: Misses
+    optimism: float  # the factor by which the model's misses were raised
+
+
+def outlook(fits: Fits, ranking: Ranking) -> Outlook:
+    def misses(number: int, rmse: float, factor: float = 1) -> Misses:
+        half, most = np.quantile(fits.misses(number), [0.5, 0.9], method="inverted_cdf").tolist()
+        return Misses(rmse * factor, half * factor, most * factor)
+
+    closest, baseline = ranking.closest, fits.baseline
+    factor = _optimism(fits, ranking) ** 0.5 if ranking.best else 1.0
+    return Outlook(
+        misses(closest.coded.number, closest.held_out.unweighted_rmse, factor),
+        misses(baseline.number, baseline.held_out.unweighted_rmse),
+        factor,
+    )
+
+
+def _optimism(fits: Fits, ranking: Ranking) -> float:
+    """In the loss. Pick a winner on each resample, and see how it does on what was left out."""
+    best, paired = ranking.closest, fits.paired
+    others = [fit for fit in ranking.eligible[:_MOST_CONTENDERS] if fit is not best]
+    errors = paired.margin_errors([fit.coded.number for fit in others], best.coded.number)
+    field = [best] + [
+        fit
+        for fit, error in zip(others, errors.tolist(), strict=True)
+        if fit.held_out.loss < best.held_out.loss + _OUT_OF_REACH * error
+    ]
+    if len(field) == 1 or best.is_perfect:
+        return 1.0
+    losses = paired.losses[[fit.coded.number for fit in field]]
+    order = np.argsort(losses.sum(axis=0))  # so that the order of the rows cannot matter
+    losses, units, drawn = losses[:, order], paired.units[order], _resamples(len(order))
+    penalties = [0 if fits.method.passes_as_new else fit.held_out.penalty for fit in field]
+    winners = (drawn @ losses.T + penalties).argmin(axis=1)
+    # Against the best on the same units, most of the resampling's own noise cancels.
+    excess = ((losses[winners] - losses[0]) * (drawn == 0)).sum() / ((drawn == 0) @ units).sum()
+    return max(1.0, 1 + excess * units.sum() / best.held_out.loss)
+
+
+@lru_cache(maxsize=4)
+def _resamples(units: int) -> Array:
+    """How often each unit is drawn, resamples by units."""
+    draws = np.random.default_rng(0).integers(units, size=(_RESAMPLES, units))
+    places = (draws + units * np.arange(_RESAMPLES)[:, None]).ravel()
+    return np.bincount(places, minlength=draws.size).reshape(draws.shape).astype(float)

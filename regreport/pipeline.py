@@ -1,0 +1,99 @@
+"""The steps of a comparison, from the candidates and the data to a result."""
+
+from dataclasses import replace
+
+from regreport.design.build import Design, build_design
+from regreport.errors import RejectedError
+from regreport.execution.source import Rows, Source
+from regreport.formula.candidates import CandidateSet
+from regreport.frame.model_frame import Recipe
+from regreport.frame.structure import Structure, find_structure
+from regreport.inference.heteroskedastic import Heteroskedastic
+from regreport.judging.diagnostic_flags import has_uneven_errors
+from regreport.judging.judgement import judge
+from regreport.judging.outlook import outlook
+from regreport.judging.row_order import check_row_order
+from regreport.judging.thresholds import Thresholds
+from regreport.options import Options
+from regreport.result.record import Result
+from regreport.scoring.engine import Engine
+from regreport.scoring.plan import Plan, Planner, describe
+from regreport.scoring.relevance import why_it_matters
+
+
+def run(source: Source, entries: CandidateSet, options: Options, limits: Thresholds) -> Result:
+    """Start again after each rejection, so that a bad candidate costs the others no rows."""
+    may_matter = True
+    while candidates := list(entries.candidates.values()):
+        factors = tuple(dict.fromkeys(factor for c in candidates for factor in c.factors))
+        responses = dict.fromkeys(candidate.response for candidate in candidates)
+        is_wanted = options.looks_for_structure or any(f.follows_order for f in factors)
+        structure = Structure()
+        if may_matter and is_wanted:
+            structure = find_structure(source.preview(), candidates, options)
+        groupings = tuple(dict.fromkeys(filter(None, [options.groups, options.cluster])))
+        rows = source.load(Recipe(factors, options.weights, groupings, structure=structure))
+        try:
+            design = build_design(candidates, rows.summarise(responses), options, structure)
+            if entries.faults and options.errors == "raise":
+                break
+            engine, plan = _fit_and_plan(design, rows)
+        except RejectedError as rejected:
+            entries.reject(rejected.faults)
+            continue
+        if plan.structure == structure or not design.summary.lost_to(structure.columns):
+            return _decide(source, entries, rows, engine, plan, limits)
+        may_matter = False  # so its gaps should cost no rows
+    raise entries.error()
+
+
+def _fit_and_plan(design: Design, rows: Rows) -> tuple[Engine, Plan]:
+    found, options = design.structure, design.options
+    if found and options.asks_for_structure:
+        plan = Planner(design, rows, found).plan(f"{describe(found)}, as the options ask.")
+        return Engine(design, rows, plan.validation), plan
+    why = (
+        "No time or entities were found." if options.looks_for_structure else "As the options ask."
+    )
+    plan = Planner(design, rows, Structure()).plan(why)
+    engine = Engine(design, rows, plan.validation)
+    if found and (reason := why_it_matters(design, rows, engine.solutions)):
+        plan = Planner(design, rows, found).plan(f"{describe(found)}, and {reason}.")
+    elif found:
+        plan = replace(plan, reasons=("The errors are not linked in time or within entities.",))
+    return engine, plan
+
+
+def _decide(
+    source: Source,
+    entries: CandidateSet,
+    rows: Rows,
+    engine: Engine,
+    plan: Plan,
+    limits: Thresholds,
+) -> Result:
+    fits = engine.score(plan)
+    judged, options = judge(entries, fits, limits), fits.design.options
+    leaders = {judged.ranking.closest, *judged.ranking.eligible[:1]}
+    is_open = options.cov_type == "auto" and not fits.method.is_robust
+    if is_open and any(has_uneven_errors(fit, limits) for fit in leaders):
+        reasons = (*plan.reasons, "The leaders' errors are uneven, so standard errors are HC3.")
+        fits = engine.score(replace(plan, covariance=Heteroskedastic("HC3"), reasons=reasons))
+        judged = judge(entries, fits, limits)
+    judged = check_row_order(judged, fits, engine, source, rows, limits)
+    factors, structure = fits.design.summary.factors, plan.structure
+    return Result(
+        entries=entries,
+        design=replace(fits.design, structure=structure),
+        method=fits.method,
+        gave_rows=engine.gave_rows,
+        limits=limits,
+        fits=judged.fits,
+        mean=fits.mean,
+        baselines=fits.baselines,
+        nested=judged.nested,
+        flags=judged.flags,
+        ranking=judged.ranking,
+        outlook=outlook(fits, judged.ranking),
+        model_frame=rows.part.model_frame.only(factors, structure) if rows.part else None,
+    )

@@ -1,0 +1,196 @@
+"""Which validation and which covariance suit the options, and how the rows hang together."""
+
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
+
+from regreport.design.build import Design
+from regreport.errors import RegreportError, needs_all_rows
+from regreport.execution.blocks import Block, Groups, Order, Part
+from regreport.execution.source import Rows
+from regreport.execution.time_keys import TimeKeys
+from regreport.frame.structure import Structure
+from regreport.frame.summary import Levels
+from regreport.inference.clustered import Clustered
+from regreport.inference.covariance import Classical, Covariance
+from regreport.inference.heteroskedastic import Heteroskedastic
+from regreport.inference.serial import Cosine, NeweyWest
+from regreport.scoring.method import Method
+from regreport.validation.folds import GroupFolds, RowFolds
+from regreport.validation.forward import FEWEST_PERIODS, Forward
+from regreport.validation.leave_one_out import LeaveOneOut
+from regreport.validation.scheme import Validation
+from regreport.validation.splitter import SplitterSplits
+from regreport.wording import code
+
+_FEWEST_ENTITIES = 5  # fewer are treated as so many series
+
+
+@dataclass(frozen=True)
+class Plan:
+    structure: Structure
+    validation: Validation
+    covariance: Covariance
+    sequence: Order  # in which rows count as neighbours
+    reasons: tuple[str, ...]
+
+    @property
+    def method(self) -> Method:
+        validation, covariance, calendar = self.validation, self.covariance, self.structure.calendar
+        groups = validation.units.column if isinstance(validation.units, Groups) else None
+        clusters = covariance.clusters if isinstance(covariance, Clustered) else None
+        times = calendar.columns if calendar else ()
+        sentence = f"Each model was {validation.how_tested}."
+        if self.structure and validation.passes_as_new:
+            sentence = f"{describe(self.structure)}, so each model was {validation.how_tested}."
+        elif self.structure:
+            sentence = f"{describe(self.structure)}. {sentence}"
+        return Method(
+            validation=validation.name,
+            cov_type=covariance.name,
+            time=times[0] if len(times) == 1 else times or None,
+            entity=self.structure.entity,
+            horizon=validation.horizon,
+            reasons=self.reasons,
+            groups=groups,
+            clusters=(clusters.column, len(clusters)) if clusters else None,
+            sentence=sentence,
+            held_out=validation.description,
+            passes_as_new=validation.passes_as_new,
+            std_errors=covariance.description,
+        )
+
+
+def describe(structure: Structure) -> str:
+    calendar, entity = structure.calendar, structure.entity
+    if calendar is None:
+        return f"Rows of the same `{entity}` belong together"
+    if entity is None:
+        return f"The rows are a series in time ({code(calendar.columns)})"
+    return f"The rows follow each `{entity}` through time ({code(calendar.columns)})"
+
+
+class Planner:
+    """Given the structure that matters. What the options ask for always comes first."""
+
+    def __init__(self, design: Design, rows: Rows, structure: Structure) -> None:
+        self._design, self._options, self._rows = design, design.options, rows
+        self._structure, self._times = structure, TimeKeys(structure)
+        self._entities = self._groups(structure.entity)
+        if structure.calendar and len(self._entities or ()) < _FEWEST_ENTITIES:
+            self._entities = None
+        self._reasons: list[str] = []
+
+    def plan(self, why: str) -> Plan:
+        validation, covariance = self._validation(), self._covariance()
+        follows_time = self._structure.calendar or isinstance(validation, Forward)
+        sequence = self._times.sequence if follows_time else ()
+        return Plan(self._structure, validation, covariance, sequence, (why, *self._reasons))
+
+    def forward(self) -> Forward:
+        return Forward(self._design, self._in_memory("Testing forward in time"), self._times)
+
+    def _validation(self) -> Validation:
+        options, n = self._options, self._design.summary.n
+        cv, first = options.cv, self._design.candidates[0].candidate
+        if options.is_forward:
+            return self.forward()
+        # Never hold out whole what a candidate has a term for, unless `groups` asks for it.
+        implied = options.cluster or (options.entity if isinstance(cv, Integral) else None) or None
+        groups = self._groups(options.groups or (None if self._has_term(implied) else implied))
+        if not isinstance(cv, str | Integral | int):
+            if self._rows.part is None:
+                raise needs_all_rows("A splitter as `cv`")
+            model_frame, groups = self._rows.part.model_frame, groups or self._groups(implied)
+            return SplitterSplits(cv, model_frame, first.response, groups, bool(options.groups))
+        k = None if isinstance(cv, str) else int(cv)
+        if groups:
+            return GroupFolds(groups, k)
+        if k:
+            columns = (name for factor in self._design.summary.factors for name in factor.columns)
+            return RowFolds(self._rows, n, k, [*dict.fromkeys([*first.response.columns, *columns])])
+        return (cv == "auto" and self._by_structure()) or LeaveOneOut(n)
+
+    def _by_structure(self) -> Validation | None:
+        calendar, entity = self._structure.calendar, self._structure.entity
+        if self._entities and not self._has_term(entity):
+            return GroupFolds(self._entities, None)
+        if self._entities:
+            self._reasons.append(
+                f"A candidate has a term for `{entity}`, so none is held out whole."
+            )
+        if calendar is None:
+            return None
+        periods, factors = self._periods(), self._design.summary.factors
+        if periods < FEWEST_PERIODS and (entity or not self._options.time):
+            self._reasons.append(f"{periods} periods are too few to test forward in time.")
+        elif entity and any(
+            info.levels
+            and len(info.levels.counts) >= periods
+            and {*f.columns} & {*calendar.columns}
+            for f, info in factors.items()
+        ):
+            self._reasons.append("A candidate has a term for each period, so it cannot look ahead.")
+        else:
+            return self.forward()
+        return None
+
+    def _covariance(self) -> Covariance:
+        options, name = self._options, self._options.cov_type
+        if clusters := self._groups(options.cluster) or (name == "auto" and self._entities):
+            return Clustered(clusters)
+        is_series = self._structure.calendar or options.is_forward
+        if name == "auto" and is_series and self._periods() >= FEWEST_PERIODS:
+            name = "HAC"
+        if name != "HAC":
+            return Classical() if name in ("auto", "nonrobust") else Heteroskedastic(name)
+        periods, lags = self._periods(), options.maxlags
+        if lags is None and periods >= FEWEST_PERIODS:
+            return Cosine(self._times, periods)
+        if self._structure.entity and lags is not None:
+            raise RegreportError(
+                f"`maxlags` is for one series, and each `{self._structure.entity}` has its own. "
+                "Drop `maxlags`, or drop `cov_type` too and the errors will be clustered."
+            )
+        if lags is None or lags >= periods:
+            raise RegreportError(
+                f"{periods:,} periods are too few for these HAC errors. "
+                "Give a `maxlags` below that, or choose another `cov_type`."
+            )
+        return NeweyWest(self._times, lags)
+
+    def _has_term(self, column: str | None) -> bool:
+        factors = self._design.summary.factors.items()
+        return any(info.levels and column in factor.columns for factor, info in factors)
+
+    def _periods(self) -> int:
+        return int(self._in_memory("Following time")[self._times.ranks].max()) + 1
+
+    def _in_memory(self, what: str) -> Part:
+        if self._rows.part is not None:
+            return self._rows.part
+        if self._structure.calendar and not self._options.asks_for_structure:
+            raise RegreportError(
+                f"{describe(self._structure)}, and following `time` needs all rows in one place, "
+                "which a Dask frame cannot give. Call `.compute()` on the columns that you need, "
+                "or pass `time=False` to treat the rows as independent."
+            )
+        raise needs_all_rows(f'{what}, for `cv="forward"`, `cov_type="HAC"` or `time`,')
+
+    def _groups(self, column: str | None) -> Groups | None:
+        if column is None:
+            return None
+        summary = self._design.summary
+        levels = summary.groupings.get(column) or self._rows.sweep(
+            partial(_levels, column), summary.n, ()
+        )
+        if len(levels.counts) < 2 and column in summary.groupings:
+            raise RegreportError(
+                f"`{column}` has only one group in the usable rows. Clusters and held-out groups "
+                "need at least two: choose another column, or drop the option."
+            )
+        return Groups(column, levels) if len(levels.counts) > 1 else None
+
+
+def _levels(column: str, block: Block) -> Levels:
+    return Levels.of(block.part.model_frame.categories(column), block.positions)

@@ -1,0 +1,200 @@
+"""Which validation and covariance are chosen, and what is said of them."""
+
+import json
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+from support import codes, firms, generated, series, stock, stores
+
+import regreport as rr
+
+pytestmark = pytest.mark.usefixtures("short_blocks")
+
+UNEVEN = generated(300).assign(y=lambda d: d.a + d.a * d.c)
+SOUND = series(memory=0)
+CASES = {
+    "independent": (generated(90), "y ~ a + b + kind", {}, "loo nonrobust None None"),
+    "uneven": (UNEVEN, "y ~ a", {}, "loo HC3 None None"),
+    "uneven, told": (UNEVEN, "y ~ a", {"cov_type": "nonrobust"}, "loo nonrobust None None"),
+    "series": (series(), "y ~ a", {}, "forward HAC month None"),
+    "date index": (series().set_index("month"), "y ~ a", {}, "forward HAC month None"),
+    "dated, unlinked": (SOUND, "y ~ a", {}, "loo nonrobust None None"),
+    "dated, told": (SOUND, "y ~ a", {"time": "month"}, "forward HAC month None"),
+    "trend": (SOUND, "y ~ a + month", {}, "forward HAC month None"),
+    "counter": (SOUND.assign(k=range(80)), "y ~ a + poly(k, 2)", {}, "forward HAC month None"),
+    "season only": (SOUND, "y ~ a + C(month.dt.month)", {}, "loo nonrobust None None"),
+    "lag": (SOUND, "y ~ a + lag(b)", {}, "forward HAC month None"),
+    "no time, told": (series(), "y ~ a", {"time": False, "cov_type": "HC1"}, "loo HC1 None None"),
+    "as before": (
+        series(),
+        "y ~ a",
+        {"cv": "loo", "cov_type": "nonrobust"},
+        "loo nonrobust None None",
+    ),
+    "folds, told": (series(), "y ~ a", {"cv": 5}, "folds HAC month None"),
+    "row order": (
+        series().drop(columns="month"),
+        "y ~ a",
+        {"cv": "forward"},
+        "forward HAC None None",
+    ),
+    "stores": (stores(), "y ~ a", {}, "groups cluster None store"),
+    "stores, unlinked": (stores(spread=0), "y ~ a", {}, "loo nonrobust None None"),
+    "stores, learnt by heart": (stores(8), "y ~ a * b * c", {}, "groups cluster None store"),
+    "no entity, told": (
+        stores(),
+        "y ~ a",
+        {"entity": False, "cov_type": "HC1"},
+        "loo HC1 None None",
+    ),
+    "entity and folds": (
+        stores(),
+        "y ~ a",
+        {"entity": "store", "cv": 5},
+        "groups cluster None store",
+    ),
+    "panel": (firms(), "y ~ a", {}, "groups cluster month firm"),
+    "panel, a term": (firms(), ["y ~ a", "y ~ a + firm"], {}, "forward cluster month firm"),
+    "short panel": (firms(20, 11), "y ~ a + firm", {}, "loo cluster month firm"),
+    "period terms": (firms(), "y ~ a + firm + C(month)", {}, "loo cluster month firm"),
+    "three series": (firms(3, 40), "y ~ a + firm", {"entity": "firm"}, "forward HAC month firm"),
+    "cluster": (generated(90), "y ~ a", {"cluster": "site"}, "groups cluster None None"),
+    "cluster, a term": (
+        generated(90),
+        "y ~ a + C(site)",
+        {"cluster": "site"},
+        "loo cluster None None",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_method_suits_how_the_rows_hang_together(case):
+    data, formulas, options, expected = CASES[case]
+    cmp = rr.compare(data, formulas, **options)
+    method = cmp.method
+    assert f"{method.validation} {method.cov_type} {method.time} {method.entity}" == expected
+    assert json.loads(cmp.to_json())["settings"]["reasons"] == list(method.reasons)
+    told = {"forward": "fitted to the past", "groups": "whole groups of"}
+    for text in cmp.verdict, str(cmp), cmp._repr_html_(), cmp.to_markdown(sections=["verdict"]):
+        assert told.get(method.validation, "rows that it had not seen") in " ".join(text.split())
+
+
+def test_what_was_found_gives_the_figures_of_the_same_options_given():
+    for data, given in (stores(), {"cluster": "store"}), (UNEVEN, {"cov_type": "HC3"}):
+        found, told = (rr.compare(data, ["y ~ a", "y ~ a + b"], **o) for o in ({}, given))
+        for table in "table", "coefficients", "nested_tests":
+            pd.testing.assert_frame_equal(getattr(found, table), getattr(told, table))
+
+
+def test_a_time_that_does_not_matter_costs_no_rows_and_is_not_kept():
+    cmp = rr.compare(SOUND.assign(month=SOUND.month.mask(SOUND.index == 7)), "y ~ a")
+    assert cmp.table.n.item() == 80
+    assert list(rr.compare(SOUND, "y ~ a")._result.model_frame.table) == ["y", "a"]
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize(("rows", "lags"), [(60, 0), (60, 4), (60, 59), (9000, 7), (9000, 5000)])
+def test_newey_west_is_that_of_statsmodels_in_the_order_of_time(rows, lags, weights):
+    data = (
+        series(rows % 1000 or 5000).reindex(range(rows)).ffill() if rows < 100 else generated(rows)
+    )
+    data = data.assign(day=np.arange(rows))
+    settings = {"maxlags": lags, "use_correction": True}
+    theirs = stock("y ~ a + b", data, weights, cov_type="HAC", cov_kwds=settings)
+    options = {"time": "day", "cov_type": "HAC", "maxlags": lags, "weights": weights, "cv": 3}
+    cmp = rr.compare(data.sample(frac=1, random_state=0), ["y ~ a + b", "y ~ 1"], **options)
+    assert list(cmp.coefficients.std_error[:3]) == approx(list(theirs.bse))
+    assert list(cmp["M1"].results.pvalues) == approx(list(theirs.pvalues))
+    assert cmp.nested_tests.f.item() == approx(theirs.fvalue)
+
+
+@pytest.mark.parametrize(("rows", "cosines", "closeness"), [(80, 7, 1e-9), (3000, 64, 0.05)])
+def test_the_default_hac_is_the_equal_weighted_cosine_estimator(rows, cosines, closeness):
+    data = series(rows)
+    fit, cmp = stock("y ~ a + b", data), rr.compare(data[::-1], ["y ~ a + b", "y ~ 1"])
+    waves = np.cos(np.outer(np.arange(cosines) + 1, np.arange(rows) + 0.5) * np.pi / rows)
+    sums = np.sqrt(2) * waves @ (fit.model.exog * fit.resid.to_numpy()[:, None])
+    bread = fit.normalized_cov_params.to_numpy()
+    covariance = bread @ (sums.T @ sums / cosines) @ bread * rows / (rows - 3)
+    ours, errors = cmp.coefficients[:3], np.sqrt(covariance.diagonal())
+    assert list(ours.std_error) == approx(list(errors), rel=closeness)
+    reach = stats.t.ppf(0.975, cosines) * ours.std_error
+    assert list(ours.conf_high) == approx(list(fit.params.to_numpy() + reach))
+    slopes = fit.params.to_numpy()[1:]
+    f = slopes @ np.linalg.solve(covariance[1:, 1:], slopes) / 2 * (cosines - 1) / cosines
+    test = cmp.nested_tests.iloc[0]
+    assert (test.f, test.p_value) == (
+        approx(f, rel=2 * closeness),
+        approx(stats.f.sf(test.f, 2, cosines - 1)),
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "cause"),
+    [
+        (series(11), {"time": "month"}, 'cover 11 months.*cv="loo"'),
+        (series(), {"horizon": 21}, "at most 20"),
+        (series(), {"horizon": 0}, "from 1 up"),
+        (series(), {"horizon": 2, "cv": "loo"}, "`horizon`.*Drop"),
+        (series(), {"maxlags": 2}, 'cov_type="HAC"'),
+        (series(), {"maxlags": 80, "cov_type": "HAC"}, "too few"),
+        (series(), {"maxlags": -1, "cov_type": "HAC"}, "from 0 up"),
+        (series(), {"time": False, "cv": "forward"}, "`time=False`.*Drop"),
+        (series(), {"time": False, "cov_type": "HAC"}, "`time=False`.*Drop"),
+        (firms(), {"groups": "firm", "cv": "forward"}, "`groups`.*Drop"),
+        (firms(), {"cluster": "firm", "cov_type": "HAC"}, "Drop one"),
+        (firms(), {"maxlags": 2, "cov_type": "HAC"}, "one series"),
+    ],
+)
+def test_options_that_cannot_be_met_name_the_cause_and_the_fix(data, options, cause):
+    with pytest.raises(rr.RegreportError, match=cause):
+        rr.compare(data, "y ~ a", **options)
+
+
+class TestRowsWithNoTimeInSight:
+    WALKS = series(120, seed=5, slope=0, memory=1).drop(columns="month")
+
+    def test_the_figures_stay_but_nothing_is_recommended_until_an_option_settles_it(self):
+        cmp, settled = (rr.compare(self.WALKS, "y ~ a", **o) for o in ({}, {"time": False}))
+        pd.testing.assert_frame_equal(cmp.table.iloc[:, :-1], settled.table.iloc[:, :-1])
+        assert (cmp.best, settled.best.name) == (None, "M1")
+        assert 'cv="forward"' in cmp.verdict
+        assert "time=False" in cmp.verdict
+        assert "series_in_disguise" not in codes(rr.compare(self.WALKS, "y ~ a", cv="forward"))
+
+    @pytest.mark.parametrize("column", ["y", "a", "kind"])
+    def test_sorted_rows_are_no_series(self, column):
+        data = generated(300).eval("y = y + (a - 7) ** 2 + 9 * (kind == 'fir')").sort_values(column)
+        cmp = rr.compare(data, "y ~ a")
+        assert "autocorrelation" in codes(cmp)
+        assert cmp.best.name == "M1"
+
+
+class TestOnDask:
+    @pytest.mark.parametrize("data", [stores(), UNEVEN, SOUND, firms()], ids=range(4))
+    def test_entities_and_uneven_errors_are_honoured(self, data):
+        data = data.reset_index(drop=True)
+        spread, local = (
+            rr.compare(d, "y ~ a") for d in (dd.from_pandas(data, npartitions=3), data)
+        )
+        assert (spread.method, spread.verdict) == (local.method, local.verdict)
+        pd.testing.assert_frame_equal(spread.coefficients, local.coefficients)
+
+    @pytest.mark.parametrize(
+        "options", [{}, {"time": "month"}, {"cv": "forward"}, {"cov_type": "HAC"}]
+    )
+    def test_time_is_refused_by_name(self, options):
+        parts = dd.from_pandas(series(), npartitions=3)
+        with pytest.raises(rr.RegreportError, match=r"`time`.*Dask"):
+            rr.compare(parts, "y ~ a", **options)
+        assert rr.compare(parts, "y ~ a", time=False).method.validation == "loo"
+
+    def test_rows_that_look_like_a_series_earn_no_recommendation(self):
+        cmp = rr.compare(dd.from_pandas(TestRowsWithNoTimeInSight.WALKS, npartitions=3), "y ~ a")
+        assert cmp.best is None
+        assert "Dask" in cmp.verdict
