@@ -78,7 +78,7 @@ class Options:
         if self.cluster is not None and self.cov_type not in ("auto", "nonrobust"):
             raise RegreportError(
                 f'`cluster` and `cov_type="{self.cov_type}"` ask for different standard errors. '
-                "Drop one: clustered errors already allow for uneven and linked errors."
+                "Drop `cov_type`: clustered errors already allow for uneven and linked errors."
             )
 
     def _check_structure(self) -> None:
@@ -109,23 +109,27 @@ class Options:
         for is_fault, fault in (
             (
                 self.horizon and self.cv not in ("auto", "forward"),
-                "`horizon` is for testing forward in time, and `cv` asks for something else",
+                "`horizon` is for testing forward in time, and `cv` asks for something else. "
+                "Drop `horizon`, or drop `cv`.",
             ),
             (
                 self.maxlags is not None and self.cov_type != "HAC",
-                '`maxlags` is for `cov_type="HAC"`, which was not asked for',
+                '`maxlags` is for `cov_type="HAC"`, which was not asked for. Drop `maxlags`'
+                + ("." if self.cluster or self.time is False else ', or pass `cov_type="HAC"`.'),
             ),
             (
                 self.groups and self.is_forward,
-                "`groups` holds groups out whole, which testing forward in time does not",
+                "`groups` holds groups out whole, which testing forward in time does not. "
+                "Drop `groups`.",
             ),
             (
                 self.time is False and (self.is_forward or self.cov_type == "HAC"),
-                "`time=False` says that there is no time, but forward tests and HAC follow it",
+                "`time=False` says that there is no time, but forward tests and HAC follow it. "
+                "Drop `time`.",
             ),
         ):
             if is_fault:
-                raise RegreportError(f"{fault}. Drop one of the two, or make them agree.")
+                raise RegreportError(fault)
 
     @property
     def is_forward(self) -> bool:

@@ -9,6 +9,7 @@ from regreport.formula.candidates import CandidateSet
 from regreport.frame.model_frame import Recipe
 from regreport.frame.structure import Structure, find_structure
 from regreport.inference.heteroskedastic import Heteroskedastic
+from regreport.judging.advice import advised
 from regreport.judging.diagnostic_flags import has_uneven_errors
 from regreport.judging.judgement import judge
 from regreport.judging.outlook import outlook
@@ -92,7 +93,7 @@ def _decide(
         mean=fits.mean,
         baselines=fits.baselines,
         nested=judged.nested,
-        flags=judged.flags,
+        flags=advised(judged, fits, in_memory=rows.part is not None),
         ranking=judged.ranking,
         outlook=outlook(fits, judged.ranking),
         model_frame=rows.part.model_frame.only(factors, structure) if rows.part else None,

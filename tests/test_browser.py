@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
-from support import generated
+from support import firms, generated, series
 
 import regreport as rr
 
@@ -66,6 +66,9 @@ def reports(penguins):
         ),
         "50 candidates": rr.compare(rr.load_sample("overfit"), growing[:50], select="aic"),
         "200 levels": rr.compare(data, ["y ~ a + shop", "y ~ b + shop"], cluster="site"),
+        "series": rr.compare(series(), ["y ~ a", "y ~ a + lag(y)", "y ~ b"]),
+        "walks": rr.compare(series(60, 5, slope=0, memory=1), ["y ~ a", "y ~ b"], horizon=15),
+        "panel": rr.compare(firms(), ["y ~ a", "y ~ a + firm", "y ~ b + firm"]),
     }
     return {name: cmp.to_html() for name, cmp in comparisons.items()}
 
@@ -101,7 +104,7 @@ def test_it_reads_offline_without_scripts_or_errors(browser, reports, tmp_path):
 def test_no_serious_accessibility_finding(browser, reports, scheme, width):
     axe = os.environ.get("AXE_CORE") or unavailable("AXE_CORE does not name axe-core's axe.min.js")
     settings = {"color_scheme": scheme, "viewport": {"width": width, "height": 800}}
-    for name in "penguins", "no good model":
+    for name in "penguins", "no good model", "panel":
         with unfolded(browser, reports[name], **settings) as page:
             page.add_script_tag(path=Path(axe))
             found = page.evaluate("axe.run()")["violations"]

@@ -81,7 +81,7 @@ def test_tables_keep_their_columns_when_empty(data):
         ({"select": "r2"}, "'adj_r2'"),
         ({"errors": "ignore"}, "'report'"),
         ({"cov_type": "HC4"}, "'HC3'"),
-        ({"cov_type": "HC1", "cluster": "site"}, "Drop one"),
+        ({"cov_type": "HC1", "cluster": "site"}, "Drop `cov_type`"),
         ({"cov_type": "cluster", "cluster": "site"}, "Drop `cov_type`"),
         (
             {"data": pd.DataFrame(np.eye(3), columns=list("yag")).set_index("g"), "cluster": "g"},

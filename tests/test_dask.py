@@ -52,8 +52,10 @@ def cluster():
 
 
 def assert_same(spread, local):
-    for name in "table", "coefficients", "diagnostics", "nested_tests", "dropped", "flags":
+    for name in "table", "coefficients", "diagnostics", "nested_tests", "dropped":
         pd.testing.assert_frame_equal(getattr(spread, name), getattr(local, name), rtol=1e-7)
+    # The advice leaves out what Dask cannot do.
+    pd.testing.assert_frame_equal(*(cmp.flags.drop(columns="advice") for cmp in (spread, local)))
 
 
 @pytest.mark.parametrize(

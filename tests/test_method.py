@@ -138,7 +138,7 @@ def test_the_default_hac_is_the_equal_weighted_cosine_estimator(rows, cosines, c
     ("data", "options", "cause"),
     [
         (series(11), {"time": "month"}, 'cover 11 months.*cv="loo"'),
-        (series(), {"horizon": 21}, "at most 20"),
+        (series(), {"horizon": 21}, "at most `horizon=20`"),
         (series(), {"horizon": 0}, "from 1 up"),
         (series(), {"horizon": 2, "cv": "loo"}, "`horizon`.*Drop"),
         (series(), {"maxlags": 2}, 'cov_type="HAC"'),
@@ -147,7 +147,7 @@ def test_the_default_hac_is_the_equal_weighted_cosine_estimator(rows, cosines, c
         (series(), {"time": False, "cv": "forward"}, "`time=False`.*Drop"),
         (series(), {"time": False, "cov_type": "HAC"}, "`time=False`.*Drop"),
         (firms(), {"groups": "firm", "cv": "forward"}, "`groups`.*Drop"),
-        (firms(), {"cluster": "firm", "cov_type": "HAC"}, "Drop one"),
+        (firms(), {"cluster": "firm", "cov_type": "HAC"}, "Drop `cov_type`"),
         (firms(), {"maxlags": 2, "cov_type": "HAC"}, "one series"),
     ],
 )
@@ -190,7 +190,7 @@ class TestOnDask:
     )
     def test_time_is_refused_by_name(self, options):
         parts = dd.from_pandas(series(), npartitions=3)
-        with pytest.raises(rr.RegreportError, match=r"`time`.*Dask"):
+        with pytest.raises(rr.RegreportError, match=r"Dask.*`time=False`"):
             rr.compare(parts, "y ~ a", **options)
         assert rr.compare(parts, "y ~ a", time=False).method.validation == "loo"
 

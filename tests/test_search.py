@@ -62,7 +62,7 @@ def test_the_pick_has_the_least_loss_once_size_and_leverage_are_allowed_for():
         assert cmp.best.name == min(equals, key=lambda name: (tied.p[name], scores[name]))
         if tied.p[cmp.best.name] > tied.p.min():
             not_simplest += 1
-            assert "does best once size is allowed for" in cmp.verdict
+            assert "it is the best choice on balance" in cmp.verdict
     assert not_simplest
 
 
@@ -82,9 +82,10 @@ def test_a_search_says_how_lucky_the_winner_is_and_what_the_leaders_use():
     data = noise(40, 5, 1).eval("y = y + 2 * x0 + 0.3 * x1")
     cmp = rr.compare(data, rr.subsets("y", list(data)[1:]))
     leaders = cmp.table.formula[cmp.table.standing.isin(["tied", "recommended"])]
-    assert f"Of the {len(leaders)} leading models, all use x0, " in cmp.verdict
+    said = re.search(rf"Of the {len(leaders)} leading models, (.*?)\.", cmp.verdict)[1]
+    assert said.startswith("all use x0")
     for name in "x1", "x4":
-        assert re.search(rf"\b{leaders.str.contains(name).sum()} uses? {name}", cmp.verdict)
+        assert re.search(rf"\b{leaders.str.contains(name).sum()} uses? {name}", said)
     raised = 100 * (cmp.expected_error / cmp.table.cv_rmse[cmp.best.name] - 1)
     assert f"stated {number(raised, 2)}% larger" in cmp.verdict
 

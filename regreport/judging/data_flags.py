@@ -27,6 +27,7 @@ def data_flags(
             f"Every model leaves out the same {lost:,} of {count(summary.rows, 'row')} "
             f"({percent(lost / summary.rows)}): {causes}.{_costliest(design, fits, limits)}",
             "warning" if lacking / summary.rows >= limits.dropped_share else "note",
+            None if lacking else "Nothing needs doing: a lag has no value in the first periods.",
         )
     if method.clusters and method.clusters[1] < limits.few_clusters:
         cluster, clusters = method.clusters

@@ -23,7 +23,7 @@ RESIDUAL_TESTS = {
 VIF = "vif: "
 _ALLOWS_FOR_LINKS = {
     "cluster": "Clustered intervals allow for it within a cluster.",
-    "HAC": "The intervals allow for it. A lag of the outcome may sharpen short forecasts.",
+    "HAC": "The intervals allow for it.",
 }
 
 

@@ -82,16 +82,20 @@ def held_out_flags(fit: Fit, fits: Fits) -> Iterator[Flag]:
     if not (held_out.unpredictable_rows and fit.df_resid):
         return
     rows = count(held_out.unpredictable_rows, "row")
-    if (column := method.groups) and any(
-        column in factor.columns for term in fit.coded.terms for factor in term
+    options, factors = fits.design.options, fits.design.summary.factors
+    if (column := options.groups) and any(
+        column in factor.columns and factors[factor].levels
+        for term in fit.coded.terms
+        for factor in term
     ):
+        given = "`groups` and `cv`" if method.validation == "splitter" else "`groups`"
         yield flag(
             name,
             "unpredictable_rows",
             f"Whole groups of `{column}` are held out, so its term for them could not help on "
             f"{rows}. The score is for groups that it has never seen.",
             "warning",
-            "To score new rows of known groups, drop `groups`.",
+            f"To score new rows of known groups, drop {given}.",
         )
     else:
         yield flag(

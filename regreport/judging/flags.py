@@ -1,7 +1,6 @@
 """What a flag is, and what each code means."""
 
-from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from regreport.options import Severity
@@ -11,7 +10,7 @@ class Kind(NamedTuple):
     severity: Severity
     tag: str  # for the leaderboard
     title: str
-    advice: str
+    advice: str  # advice.py suits it to the verdict and the options
 
 
 KINDS = {
@@ -52,8 +51,7 @@ KINDS = {
         "critical",
         "looks like a series",
         "The rows look like a series in time",
-        'If the rows follow time, pass `cv="forward"`. If their order means nothing, pass '
-        "`time=False`.",
+        "Say whether the rows follow time.",
     ),
     "perfect_fit": Kind(
         "warning",
@@ -70,13 +68,13 @@ KINDS = {
     "behind_baseline": Kind(
         "warning",
         "no help",
-        "It does not carry over",
+        "No better than the baseline",
         "Do not use it to predict. Try other predictors.",
     ),
     "negative_cv_r2": Kind(
         "warning",
         "no help",
-        "No help on unseen rows",
+        "Held-out R² is below zero",
         "Do not use it to predict. Try fewer or better predictors.",
     ),
     "few_residual_df": Kind(
@@ -125,8 +123,7 @@ KINDS = {
         "warning",
         "linked errors",
         "Neighbouring rows have similar errors",
-        'If rows follow time, pass `cv="forward"` and `cov_type="HAC"`. If they are sorted by '
-        "group, add the group as a term or use `cluster`.",
+        "Say how the rows hang together.",
     ),
     "collinearity": Kind(
         "warning",
@@ -180,7 +177,7 @@ KINDS = {
         "note",
         "useless terms",
         "Terms that add nothing",
-        "Prefer the smaller model.",
+        "Drop those terms.",
     ),
 }
 
@@ -205,17 +202,3 @@ def flag(
 ) -> Flag:
     kind = KINDS[code]
     return Flag(model, code, severity or kind.severity, message, advice or kind.advice, by_position)
-
-
-# For a model that the verdict names or ties with, in place of advice that would reject it.
-_FOR_A_LEADER = {
-    "useless_terms": "Nothing needs doing: on held-out rows they cost little or nothing.",
-    "few_residual_df": "Confirm it on more rows before leaning on its coefficients.",
-    "negative_adj_r2": "Expect little of it, and confirm it on more rows.",
-}
-
-
-def in_one_voice(found: Flag, leaders: Container[str | None]) -> Flag:
-    if found.code in _FOR_A_LEADER and found.model in leaders:
-        return replace(found, advice=_FOR_A_LEADER[found.code])
-    return found

@@ -7,7 +7,7 @@ from regreport.judging.cliffs import cliffs
 from regreport.judging.data_flags import data_flags
 from regreport.judging.diagnostic_flags import diagnostic_flags
 from regreport.judging.fit_flags import fit_flags, held_out_flags, useless_terms
-from regreport.judging.flags import Flag, flag, in_one_voice
+from regreport.judging.flags import Flag, flag
 from regreport.judging.leaks import leaks
 from regreport.judging.ranking import Ranking, rank
 from regreport.judging.sign_flips import sign_flips
@@ -56,6 +56,4 @@ def judge(entries: CandidateSet, everything: Fits, limits: Thresholds) -> Judgem
 
     order: dict[str | None, int] = {name: at for at, name in enumerate(entries.formulas)}
     flags.sort(key=lambda found: (SEVERITIES.index(found.severity), order.get(found.model, -1)))
-    ranking = rank(everything, fits, ruled_out, limits)
-    leaders = {fit.name for fit in ranking.tied if ranking.best}
-    return Judgement(fits, nested, [in_one_voice(found, leaders) for found in flags], ranking)
+    return Judgement(fits, nested, flags, rank(everything, fits, ruled_out, limits))

@@ -42,7 +42,9 @@ def rank(
         tied = _tied_on(select, eligible)
         order = sorted(tied, key=lambda fit: (fit.p, fit.coded.number))
     best = next(filter(luck.is_beaten_by, order), None)
-    if best and best not in tied:  # none that scored better is behind it
+    if best is None:
+        tied = []
+    elif select == "cv":  # none that scored better is behind it
         tied = [fit for fit in eligible if fit in tied or fit.held_out.loss <= best.held_out.loss]
     closest = best or min(eligible[:1] or comparable, key=lambda fit: fit.held_out.loss)
     tied = [fit for fit in tied if fit.held_out.loss < fits.baseline.held_out.loss and fit.p]

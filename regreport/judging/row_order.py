@@ -41,12 +41,12 @@ def check_row_order(
         if Luck(again, again.candidates, limits).is_beaten_by(again.candidates[best.coded.number]):
             return judged
         outcome = (
-            "Fitted to earlier rows and tested on later ones, it does not clearly beat "
-            f"{again.baseline.named}."
+            f'Fitted to earlier rows and tested on later ones, "{best.name}" does not clearly '
+            f"beat {again.baseline.named}."
         )
     message = (
-        f'Each error of "{best.name}" has a correlation of {score(correlation, 2)} with the one '
-        f"before, as in a series in time, where unrelated things often seem linked. {outcome}"
+        f"Neighbouring rows have similar errors (a correlation of {score(correlation, 2)}), as in "
+        f"a series in time, where unrelated things often seem linked. {outcome}"
     )
     flags = [flag(None, "series_in_disguise", message), *judged.flags]
     return judged._replace(flags=flags, ranking=judged.ranking.withheld())

@@ -31,8 +31,9 @@ GLOSSARY = {
     ),
     "standing": Entry(
         "Standing",
-        "Tied means that chance could explain the gap to the best. Ruled out means that a "
-        "critical flag was raised.",
+        "Tied means that chance could explain the gap to the best. Behind means that it "
+        "trails the best or, if none is recommended, has no clear lead over the baseline. Ruled "
+        "out means that a critical flag was raised.",
     ),
     "df_resid": Entry("Residual df", "Rows less coefficients."),
     "rmse": Entry("RMSE", "The root mean squared error on the rows that were fitted."),

@@ -14,7 +14,7 @@ class Method:
     horizon: int | None  # in periods, under forward validation
     reasons: tuple[str, ...]
     # For reports.
-    groups: str | None = field(repr=False)  # the column whose groups were held out whole
+    period: str = field(repr=False)  # what one is called, such as "month"
     clusters: tuple[str, int] | None = field(repr=False)  # the column, and how many
     sentence: str = field(repr=False)  # how the rows hang together, and how models were tested
     held_out: str = field(repr=False)

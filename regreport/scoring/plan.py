@@ -37,7 +37,6 @@ class Plan:
     @property
     def method(self) -> Method:
         validation, covariance, calendar = self.validation, self.covariance, self.structure.calendar
-        groups = validation.units.column if isinstance(validation.units, Groups) else None
         clusters = covariance.clusters if isinstance(covariance, Clustered) else None
         times = calendar.columns if calendar else ()
         sentence = f"Each model was {validation.how_tested}."
@@ -45,6 +44,8 @@ class Plan:
             sentence = f"{describe(self.structure)}, so each model was {validation.how_tested}."
         elif self.structure:
             sentence = f"{describe(self.structure)}. {sentence}"
+        if self.structure.entity and validation.name in ("loo", "folds"):
+            sentence += f" That says nothing of a new `{self.structure.entity}`."
         return Method(
             validation=validation.name,
             cov_type=covariance.name,
@@ -52,7 +53,7 @@ class Plan:
             entity=self.structure.entity,
             horizon=validation.horizon,
             reasons=self.reasons,
-            groups=groups,
+            period=TimeKeys(self.structure).noun,
             clusters=(clusters.column, len(clusters)) if clusters else None,
             sentence=sentence,
             held_out=validation.description,
@@ -147,15 +148,20 @@ class Planner:
         periods, lags = self._periods(), options.maxlags
         if lags is None and periods >= FEWEST_PERIODS:
             return Cosine(self._times, periods)
-        if self._structure.entity and lags is not None:
+        if lags is None and self._structure.entity:
             raise RegreportError(
-                f"`maxlags` is for one series, and each `{self._structure.entity}` has its own. "
-                "Drop `maxlags`, or drop `cov_type` too and the errors will be clustered."
+                f"{periods:,} periods are too few for HAC errors. Drop `cov_type`."
+            )
+        if entity := self._structure.entity:
+            too = " and `cov_type`" * (periods < FEWEST_PERIODS)
+            raise RegreportError(
+                f"`maxlags` is for one series, and each `{entity}` has its own. "
+                f"Drop `maxlags`{too}."
             )
         if lags is None or lags >= periods:
             raise RegreportError(
                 f"{periods:,} periods are too few for these HAC errors. "
-                "Give a `maxlags` below that, or choose another `cov_type`."
+                f"Pass `maxlags={periods // 4}`, or any other number below {periods:,}."
             )
         return NeweyWest(self._times, lags)
 
@@ -169,13 +175,25 @@ class Planner:
     def _in_memory(self, what: str) -> Part:
         if self._rows.part is not None:
             return self._rows.part
-        if self._structure.calendar and not self._options.asks_for_structure:
+        options = self._options
+        given = {
+            "time": options.time,
+            "cv": options.cv == "forward",
+            "horizon": options.horizon,
+            "cov_type": options.cov_type == "HAC",
+            "maxlags": options.maxlags is not None,
+        }
+        if not any(given.values()):
             raise RegreportError(
                 f"{describe(self._structure)}, and following `time` needs all rows in one place, "
                 "which a Dask frame cannot give. Call `.compute()` on the columns that you need, "
                 "or pass `time=False` to treat the rows as independent."
             )
-        raise needs_all_rows(f'{what}, for `cv="forward"`, `cov_type="HAC"` or `time`,')
+        raise RegreportError(
+            f"{what} needs all rows in one place, which a Dask frame cannot give. Call "
+            "`.compute()` on the columns that you need, or drop "
+            f"{code(name for name, value in given.items() if value)} and pass `time=False`."
+        )
 
     def _groups(self, column: str | None) -> Groups | None:
         if column is None:
@@ -185,9 +203,10 @@ class Planner:
             partial(_levels, column), summary.n, ()
         )
         if len(levels.counts) < 2 and column in summary.groupings:
+            named = (o for o in ("groups", "cluster") if self._options.columns.get(o) == column)
             raise RegreportError(
                 f"`{column}` has only one group in the usable rows. Clusters and held-out groups "
-                "need at least two: choose another column, or drop the option."
+                f"need at least two: choose another column, or drop {code(named)}."
             )
         return Groups(column, levels) if len(levels.counts) > 1 else None
 

@@ -12,6 +12,7 @@ from regreport.errors import RegreportError
 from regreport.execution.blocks import Block, Groups, Part
 from regreport.execution.source import Rows
 from regreport.frame.columns import Column
+from regreport.limits import MAX_SPLITS
 from regreport.validation.splits import Splits, check_splits
 
 _MOST_SINGLE_GROUPS = 50
@@ -103,7 +104,8 @@ def _fold_of_group(folds: Array, groups: Groups, part: Part) -> Array:
 def _one_each(k: int, units: int, noun: str) -> Array:
     if k > units:
         raise RegreportError(
-            f"`cv={k}` asks for more folds than the {units:,} usable {noun}. Use fewer folds."
+            f"`cv={k}` asks for more folds than the {units:,} usable {noun}. "
+            f"Pass at most `cv={min(units, MAX_SPLITS)}`."
         )
     check_splits(k)
     return np.eye(k, dtype=bool)

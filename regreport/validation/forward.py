@@ -62,14 +62,15 @@ class Forward(Splits):
     def _horizon(self, periods: int) -> int:
         given, noun = self._design.options.horizon, self._times.noun
         if periods < FEWEST_PERIODS:
+            also = " and drop `horizon`" * bool(given)
             raise RegreportError(
                 f"The usable rows cover {count(periods, noun)}, and testing forward in time needs "
-                f'at least {FEWEST_PERIODS}. Bring more, or pass `cv="loo"` and no `horizon`.'
+                f'at least {FEWEST_PERIODS}. Bring more, or pass `cv="loo"`{also}.'
             )
         if given and given > periods // 4:
             raise RegreportError(
                 f"`horizon={given}` is too long for {count(periods, noun)}: the later half must "
-                f"hold two such tests. Use at most {periods // 4}."
+                f"hold two such tests. Pass at most `horizon={periods // 4}`."
             )
         if not (indirect := self._feedback.indirect):
             return given or max(1, periods // 20)

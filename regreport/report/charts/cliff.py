@@ -28,26 +28,29 @@ def cliff_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
     fallen = {flag.model for flag in result.flags if flag.code == "overfitting_cliff"}
     caption = "Each column is a model. Where held-out R² drops away from R², "
     caption += f"its fit does not carry over to {result.method.passes_as_new or 'unseen rows'}."
-    to_beat = result.baselines[0].held_out.r2 if transform == result.design.outcome else np.nan
-    if is_marked := bool(result.method.passes_as_new and to_beat > _FLOOR):
-        caption += f" Dashes mark {result.baselines[0].named}."
+    top = max(peers, key=lambda fit: np.nan_to_num(_held_out(fit), nan=-np.inf))
+    baseline, to_beat, against = result.baselines[0], [], ""
+    is_marked = result.method.passes_as_new and transform == result.design.outcome
+    if is_marked and np.isfinite(baseline.held_out.r2):
+        to_beat = [baseline.held_out.r2]
+        against = f", against {score(baseline.held_out.r2)} for {baseline.named}"
+        caption += f" Dashes mark the score to beat, that of {baseline.named}."
     if len(peers) > _MOST_MODELS + 2:
         peers = _best_of_each_size(peers, best)
-        caption += f" Shown: the best on held-out rows at each of {count(len(peers), 'size')}."
+        caption += f" Shown: the best on held-out rows at each of {count(len(peers), 'size')}"
+        caption += ", or the recommended model." if best else "."
     among = ""
     if any(fit.coded.transform != transform for fit in result.fits):
         among = f"Only models of `{transform.response.label}` are shown, scored on that scale. "
         caption += f" {among}".rstrip()
     peers.sort(key=lambda fit: (fit.p, fit.r2))
     cliffs = [fit.name for fit in result.fits if fit.name in fallen]
-    top = max(peers, key=lambda fit: np.nan_to_num(_held_out(fit), nan=-np.inf))
     summary = (
         f'{among}Held-out R² is highest, at {score(_held_out(top))}, for "{top.name}", which has '
-        f"{count(top.p, 'predictor')}. Over the cliff: {quoted(cliffs, 3) or 'no model'}."
+        f"{count(top.p, 'predictor')}{against}. "
+        f"Over the cliff: {quoted(cliffs, 3) or 'no model'}."
     )
-    drawing = Drawing(
-        partial(_draw, peers, best, cliffs, [to_beat] * is_marked), Margins(40, 4, 54, 38), 290
-    )
+    drawing = Drawing(partial(_draw, peers, best, cliffs, to_beat), Margins(40, 4, 54, 38), 290)
     title = "Does a bigger model help?"
     return Chart("cliff", title, labels.prose(caption), labels.prose(summary), drawing)
 
@@ -74,13 +77,16 @@ def _draw(
     colours: Palette,
 ) -> None:
     figures = np.array([(fit.r2, fit.adj_r2, _held_out(fit)) for fit in fits]).T
-    places, drawn = np.arange(len(fits)), np.maximum(figures, _FLOOR)
+    # Where the baseline itself is below 0, there must be room to fall short of it.
+    floor = min([_FLOOR, *(1 - (1 - _FLOOR) * (1 - level) for level in to_beat)])
+    places, drawn = np.arange(len(fits)), np.maximum(figures, floor)
     is_cliff = np.array([fit.name in cliffs for fit in fits])
     _frame(
         axes,
         [fit.p for fit in fits],
         min([np.nanmin(drawn), *to_beat]),
         max([np.nanmax(drawn), *to_beat]),
+        floor,
         colours,
     )
     for level in to_beat:
@@ -92,7 +98,7 @@ def _draw(
     axes.plot(places, drawn[0], "o", mec=colours.ink, mfc=colours.paper, ms=8, label=r2)
     axes.plot(places, drawn[1], "_", color=colours.ink, ms=13, mew=1.3, label=adjusted)
     axes.plot(places, drawn[2], "o-", color=colours.accent, ms=5, lw=1.3, label=held_out)
-    _below_the_floor(axes, np.nanmin(figures, axis=0), colours)
+    _below_the_floor(axes, np.nanmin(figures, axis=0), floor, colours)
     _badges(axes, places[[fit is best for fit in fits]], "Recommended", "*", 12, colours.accent)
     _badges(axes, places[is_cliff], "Cliff", "X", 9, colours.danger)
 
@@ -101,8 +107,10 @@ def _draw(
     axes.figure.legend(handles=by_column, loc="upper left", ncols=3)
 
 
-def _frame(axes: Axes, sizes: list[int], low: float, high: float, colours: Palette) -> None:
-    below = 0.08 if low > _FLOOR else 0.16 if len(sizes) <= _ROOMY_COLUMNS else 0.28
+def _frame(
+    axes: Axes, sizes: list[int], low: float, high: float, floor: float, colours: Palette
+) -> None:
+    below = 0.08 if low > floor else 0.16 if len(sizes) <= _ROOMY_COLUMNS else 0.28
     span = max(high - low, 0.2)  # so that a trifling gap does not look like a cliff
     low = max(high - span, min(low, 0))
     axes.set(xlim=(-0.6, len(sizes) - 0.4), ylim=(low - below * span, low + 1.07 * span))
@@ -117,14 +125,14 @@ def _frame(axes: Axes, sizes: list[int], low: float, high: float, colours: Palet
         axes.axhline(0, color=colours.muted, linewidth=1)
 
 
-def _below_the_floor(axes: Axes, lowest: Array, colours: Palette) -> None:
-    places = np.flatnonzero(lowest < _FLOOR)
-    axes.plot(places, [_FLOOR] * len(places), "v", color=colours.danger, ms=11)
+def _below_the_floor(axes: Axes, lowest: Array, floor: float, colours: Palette) -> None:
+    places = np.flatnonzero(lowest < floor)
+    axes.plot(places, [floor] * len(places), "v", color=colours.danger, ms=11)
     for place in places.tolist():
         value = lowest[place]
         axes.annotate(
             number(value, 2) if value > -1000 else "< −1k",
-            (place, _FLOOR),
+            (place, floor),
             (0, -9),
             textcoords="offset points",
             rotation=0 if len(lowest) <= _ROOMY_COLUMNS else 90,

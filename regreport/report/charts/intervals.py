@@ -48,11 +48,16 @@ def error_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
     reach = min(max(line.high for line in lines), max(2 * baseline, lines[-1].high))
     name = "Weighted held-out error" if result.design.options.weights else "Held-out error"
     axis = f"{name} (%)" if transform.is_log else labels.axis(name, transform.response)
-    caption = "Further left is better. Bars reach one standard error; dashes mark the baseline."
+    caption = (
+        f"Errors on {result.method.passes_as_new or 'unseen rows'}: further left is better. "
+        "Bars reach one standard error; dashes mark the baseline."
+    )
     if len(fits) < len(result.fits):
         caption += f" Shown: the leading {len(fits)} of {len(result.fits):,} models."
     drawing = _drawing(lines, baseline, (0, 1.04 * reach or 1), axis)
-    return Chart("error", "How far off is each model?", caption, _summary(lines), drawing)
+    return Chart(
+        "error", "How far off is each model?", labels.prose(caption), _summary(lines), drawing
+    )
 
 
 def coefficient_chart(fit: Fit, labels: Labels) -> Iterator[Chart]:

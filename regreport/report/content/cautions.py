@@ -68,17 +68,22 @@ def _root_causes(flags: list[Flag], is_in_use: bool) -> list[Flag]:
 
 
 def _caution(flags: list[Flag], labels: Labels) -> Callout:
-    def led(lead: str, message: str) -> Text:
-        return (Span(f"{lead}:", "strong"), Span(" ")) * bool(lead) + labels.prose(message)
+    def led(lead: str, text: tuple[Span, ...]) -> Text:
+        return (Span(f"{lead}:", "strong"), Span(" ")) * bool(lead) + text
 
     models: dict[str, list[str]] = {}
     for flag in flags:
         named = flag.model is not None and flag.code != "failed"  # a fault names its model
         models.setdefault(flag.message, []).extend([str(flag.model)] * named)
     cases = list(models.items())
-    points = [led(quoted(names, 3), message) for message, names in cases[:_MOST_EXAMPLES]]
+    points = [
+        led(quoted(names, 3), labels.prose(message)) for message, names in cases[:_MOST_EXAMPLES]
+    ]
     if rest := cases[_MOST_EXAMPLES:]:
         others = quoted((name for _, names in rest for name in names), 3)
         points.append(f"The same goes for {others or count(len(rest), 'more case')}.")
     first = flags[0]
-    return Callout(first.severity, KINDS[first.code].title, points, led("What to do", first.advice))
+    advice = Labels().prose(
+        first.advice
+    )  # it names options, which a column's label must not rename
+    return Callout(first.severity, KINDS[first.code].title, points, led("What to do", advice))

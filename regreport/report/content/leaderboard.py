@@ -71,10 +71,18 @@ def leaderboard(
     columns = headers("standing", "cv_rmse", "cv_r2", "r2", "adj_r2", *criteria, "p")
     note = (
         f"Held-out error is the {'weighted ' * bool(result.design.options.weights)}root mean "
-        "squared miss on rows that the model had not seen. "
+        f"squared miss on {result.method.passes_as_new or 'rows'} that the model had not seen. "
         "An R² of 1 is perfect. The last row is the score to beat."
     )
-    return Table("Leaderboard", ["Model", *columns], rows, 2, note + _left_out(result, shown))
+    if result.method.passes_as_new and result.baselines[0].held_out.r2 < 0:
+        note += " Its held-out R² is below 0, as 0 takes knowing the held-out average in advance."
+    return Table(
+        "Leaderboard",
+        ["Model", *columns],
+        rows,
+        2,
+        labels.sentence(note) + _left_out(result, shown),
+    )
 
 
 def _left_out(result: Result, shown: Sequence[Fit]) -> str:

@@ -63,6 +63,11 @@ def method(result: Result) -> dict[str, str]:
         f" It must beat {baselines} by more than the best of these candidates would by luck, "
         f"at the {percent(limits.luck_p_value)} level."
     )
+    if result.outlook.optimism >= 1.005:
+        choice += (
+            f" The verdict adds {percent(result.outlook.optimism - 1)} to its measured misses, "
+            "since a winner is partly lucky."
+        )
     intercepts = {None: "As each formula says", True: "Always", False: "Never", "both": "Both ways"}
     return {
         "Fit": f"statsmodels OLS, given {given}. All candidates use the same rows.",

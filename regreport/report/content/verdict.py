@@ -12,9 +12,10 @@ from regreport.report.document import Cell, Highlights, plain
 from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
-from regreport.wording import count, listing, percent, quoted, score
+from regreport.wording import capitalised, count, listing, percent, quoted, score
 
 _MOST_TERMS, _MOST_FLIPS = 8, 2
+_NOTABLE_OPTIMISM = 1.05
 
 
 @dataclass(frozen=True)
@@ -29,25 +30,14 @@ class Verdict:
 def verdict(result: Result, labels: Labels) -> Verdict:
     best, method = result.ranking.best, labels.sentence(result.method.sentence)
     if best is None:
-        doubt = next((f for f in result.flags if f.code == "series_in_disguise"), None)
-        if doubt:
-            return Verdict(
-                "None of these models can be trusted yet.",
-                [doubt.message, labels.sentence(doubt.advice)],
-            )
-        closest = f'The closest, "{result.ranking.closest.name}",'
-        reasons = [method, *_why_none(result), _evidence(result, labels, closest)]
-        return Verdict("None of these models is good.", [*reasons, *_adjusted_r2_dissent(result)])
-
+        return _no_recommendation(result, labels, method)
     others = [fit for fit in result.ranking.tied if fit is not best]
-    rival = next((fit.name for fit in others if fit.p == best.p), None)
-    reasons = [method, _evidence(result, labels, f'"{best.name}"')]
+    reasons = [method, *_evidence(result, labels, f'"{best.name}"'), *_foresight(result, best)]
     reasons += [*_why_best(result, best, others), *_flips(result, [best, *others], labels)]
-    reasons += _search(result, labels)
-    reasons += _adjusted_r2_dissent(result)
+    reasons += [*_search(result, labels), *_adjusted_r2_dissent(result)]
     if best.is_perfect:
         reasons.append("Its fit is exact, which usually means a predictor gives the answer away.")
-    if rival:
+    if rival := next((fit.name for fit in others if fit.p == best.p), None):
         return Verdict(f'Too close to call: use "{best.name}" or "{rival}".', reasons)
     return Verdict(f'Use "{best.name}".', reasons)
 
@@ -65,33 +55,65 @@ def highlights(result: Result, labels: Labels) -> Iterator[Highlights]:
     yield Highlights(cells)
 
 
-def _evidence(result: Result, labels: Labels, subject: str) -> str:
-    outcome = result.design.outcome
+def _no_recommendation(result: Result, labels: Labels, method: str) -> Verdict:
+    ranking, select, baseline = result.ranking, result.design.options.select, result.baselines[0]
+    if doubt := next((f for f in result.flags if f.code == "series_in_disguise"), None):
+        flattered = "The scores here ignore the order of the rows, so they may flatter every model."
+        reasons = [doubt.message, flattered, Labels().sentence(doubt.advice)]
+        return Verdict("None of these models can be trusted yet.", reasons)
+    headline, closest = "None of these models is good.", ranking.closest
+    if not ranking.eligible:  # and their misses are not to be believed
+        causes = dict.fromkeys(KINDS[f.code].tag for f in result.flags if f.severity == "critical")
+        why = f"Every candidate that could be ranked is ruled out ({listing(causes)})."
+        return Verdict(headline, [method, why])
+
+    why, subject = f"None clearly beats {baseline.named}.", f'The closest, "{closest.name}",'
+    if select != "cv":  # another may be good, but it was not asked about
+        headline, subject = f"{capitalised(CRITERIA[select])} picks no good model.", "It"
+        why = f'Its pick, "{closest.name}", does not clearly beat {baseline.named}.'
+    reasons = [method, why, *_evidence(result, labels, subject)]
+    if _is_ahead(result):
+        searched = sum(fit.coded.comparable and fit.p > 0 for fit in result.fits)
+        among = f" in the best of {searched:,} candidates" * (searched > 1)
+        reasons.append(f"Such a lead could be luck{among}.")
+    return Verdict(headline, [*reasons, *_adjusted_r2_dissent(result)])
+
+
+def _is_ahead(result: Result) -> bool:
+    closest = result.ranking.closest
+    return closest.p > 0 and closest.held_out.loss < result.baselines[0].held_out.loss
+
+
+def _evidence(result: Result, labels: Labels, subject: str) -> Iterator[str]:
+    outcome, method, baseline = result.design.outcome, result.method, result.baselines[0]
+    ours, theirs = result.outlook.model, result.outlook.baseline
 
     def sizes(misses: Misses) -> list[str]:
         return [plain(labels.miss(size, outcome).text) for size in (misses.half, misses.most)]
 
-    (half, most), theirs = sizes(result.outlook.model), listing(sizes(result.outlook.baseline))
-    return (
+    half, most = sizes(ours)
+    yield (
         f"{subject} misses {labels.of_outcome(outcome)} by up to {half} half of the time, and by "
-        f"up to {most} nine times in ten, against {theirs} for {result.baselines[0].named}."
+        f"up to {most} nine times in ten, against {listing(sizes(theirs))} for {baseline.named}."
     )
-
-
-def _why_none(result: Result) -> Iterator[str]:
-    ranking, select, baseline = result.ranking, result.design.options.select, result.baselines[0]
-    searched = sum(fit.coded.comparable and fit.p > 0 for fit in result.fits)
-    if not ranking.eligible:
-        yield "Every candidate is ruled out by a critical flag."
-    elif select != "cv":
-        yield f"The best by {CRITERIA[select]} does not clearly beat {baseline.named}."
-    elif ranking.tied and searched > 1:
-        yield (
-            f"None beats {baseline.named} by more than the luckiest of {searched:,} useless "
-            "ones might."
+    if (method.horizon or 1) > 1 and f"last {method.period}" in baseline.name:
+        yield f'"Last {method.period}" is the last one before each test began.'
+    if weights := result.design.options.weights:
+        yield labels.sentence(
+            f"Those figures count all rows alike; the ranking weights by `{weights}`."
         )
-    else:
-        yield f"None clearly beats {baseline.named}."
+    elif sizes(ours) != sizes(theirs) and (
+        (ours.half < theirs.half) == (ours.most < theirs.most) != _is_ahead(result)
+    ):
+        yield "The ranking also counts the largest misses, which those figures leave out."
+
+
+def _foresight(result: Result, best: Fit) -> Iterator[str]:
+    """The date is known in advance, and the outcome's own past was forecast."""
+    response, *factors = best.coded.candidate.factors
+    unaided = {*response.columns, *result.design.structure.columns}
+    if result.method.horizon and any({*factor.columns} - unaided for factor in factors):
+        yield "The model's predictors were taken as known in advance."
 
 
 def _why_best(result: Result, best: Fit, others: list[Fit]) -> Iterator[str]:
@@ -99,13 +121,11 @@ def _why_best(result: Result, best: Fit, others: list[Fit]) -> Iterator[str]:
     if select != "cv":
         yield f"It has the best {CRITERIA[select]} of the candidates that are not ruled out."
     if others:
-        why = "it does best once size is allowed for"
+        why = "it is the best choice on balance"
         if all(fit.p > best.p for fit in others):
             why = f"it is the simplest, with {count(best.p, 'predictor')}"
         elif all(fit.p >= best.p for fit in others):
             why = "none is simpler"
-        elif result.method.passes_as_new:
-            why = "it is the simplest that clearly beats the baseline"
         yield f"It ties with {quoted((fit.name for fit in others), 3)}, and {why}."
     elif select == "cv" and rivals:
         yield "No other sound candidate ties with it."
@@ -121,7 +141,7 @@ def _flips(result: Result, leaders: list[Fit], labels: Labels) -> Iterator[str]:
 
 def _search(result: Result, labels: Labels) -> Iterator[str]:
     is_wide, optimism = len(result.fits) > result.limits.many_candidates, result.outlook.optimism
-    if optimism >= 1.005:
+    if optimism >= (1.005 if is_wide else _NOTABLE_OPTIMISM):
         yield (
             f"The winner of {len(result.fits):,} candidates is partly lucky, so its misses are "
             f"stated {percent(optimism - 1)} larger than they were measured."
@@ -130,12 +150,16 @@ def _search(result: Result, labels: Labels) -> Iterator[str]:
         yield f"Its lead holds up after allowing for the search of {len(result.fits):,} candidates."
     if is_wide and len(leaders := result.ranking.tied) > 1:
         uses = Counter(term for fit in leaders for term in fit.coded.terms)
-        each = (
-            f"{'all' if times == len(leaders) else f'{times:,}'} use{'s' * (times == 1)} "
-            + " × ".join(labels.of(factor.plain) for factor in term)
+        named = [
+            (" × ".join(labels.of(factor.plain) for factor in term), times)
             for term, times in uses.most_common(_MOST_TERMS)
-        )
-        yield f"Of the {len(leaders):,} leading models, {listing(each, _MOST_TERMS)}."
+        ]
+        shared = listing((name for name, times in named if times == len(leaders)), _MOST_TERMS)
+        each = [f"all use {shared}"] * bool(shared)
+        each += [f"{n:,} use{'s' * (n == 1)} {name}" for name, n in named if n < len(leaders)]
+        if len(uses) > _MOST_TERMS:
+            each.append(f"some use {count(len(uses) - _MOST_TERMS, 'other term')}")
+        yield f"Of the {len(leaders):,} leading models, {'; '.join(each)}."
 
 
 def _adjusted_r2_dissent(result: Result) -> Iterator[str]:
@@ -147,6 +171,8 @@ def _adjusted_r2_dissent(result: Result) -> Iterator[str]:
     if ranking.best and favourite.adj_r2 <= ranking.best.adj_r2 + 1e-9:
         return
     standing = ranking.standings[favourite.name]
+    if select == "adj_r2" and standing != "ruled out":
+        return
     if standing == "ruled out":
         code = next(
             f.code for f in result.flags if f.model == favourite.name and f.severity == "critical"
