@@ -57,7 +57,9 @@ def test_the_pick_has_the_least_loss_once_size_and_leverage_are_allowed_for():
         for name, formula in tied.formula.items():
             fit = stock(formula, data)
             slack = 1 - fit.get_influence().hat_matrix_diag
-            scores[name] = np.mean((fit.resid / slack) ** 2) + fit.scale * np.mean(slack**-2)
+            scores[name] = np.sort((fit.resid / slack) ** 2)[:-2].sum() + fit.scale * np.sum(
+                slack**-2
+            )
         equals = [name for name in scores if scores[name] <= 1.01 * min(scores.values())]
         assert cmp.best.name == min(equals, key=lambda name: (tied.p[name], scores[name]))
         if tied.p[cmp.best.name] > tied.p.min():

@@ -36,7 +36,7 @@ class Expression:
         """Whether it is `C` of a column."""
         return self._wrapper is Categorised
 
-    @property
+    @cached_property
     def plain(self) -> Self:
         """As a reader names it: `Q("a b")`, `C(shop)` and `center(x)` are just their column."""
         is_wrapped = self.is_column or self.is_category or self._wrapper is TRANSFORMS["center"]

@@ -32,7 +32,7 @@ class Ranking:
 def rank(
     fits: Fits, shown: Sequence[Fit], ruled_out: Collection[str], limits: Thresholds
 ) -> Ranking:
-    select, luck = fits.design.options.select, Luck(fits, shown, limits)
+    select = fits.design.options.select
     comparable = [fit for fit in shown if fit.coded.comparable]
     eligible = [fit for fit in comparable if fit.name not in ruled_out]
     eligible.sort(key=lambda fit: _nan_last(criterion(fit, select)))
@@ -41,7 +41,7 @@ def rank(
     else:
         tied = _tied_on(select, eligible)
         order = sorted(tied, key=lambda fit: (fit.p, fit.coded.number))
-    best = next(filter(luck.is_beaten_by, order), None)
+    best = next(filter(Luck(fits, shown, limits).is_beaten_by, order), None)
     if best is None:
         tied = []
     elif select == "cv":  # none that scored better is behind it
@@ -75,12 +75,15 @@ def _by_error(fits: Fits, eligible: list[Fit], limits: Thresholds) -> tuple[list
     tied = list(compress(eligible, gaps <= reach))
     # Scores by group or period are too coarse to weigh against size: the simplest tied model wins.
     by_rows = not fits.method.passes_as_new
-    scores = {
-        fit: max(
-            fit.held_out.loss + by_rows * fit.held_out.penalty, 1e-20 * fits.mean.held_out.loss
-        )
-        for fit in compress(eligible, gaps <= (_CONTENDING if by_rows else 1) * reach)
-    }
+    contenders = list(compress(eligible, gaps <= (_CONTENDING if by_rows else 1) * reach))
+    losses = fits.paired.losses[[fit.coded.number for fit in contenders]]
+    # The penalty answers for rows of high leverage, so the two worst need not count twice.
+    totals = (
+        np.sort(losses)[:, :-2].sum(axis=1) + [fit.held_out.penalty for fit in contenders]
+        if by_rows
+        else losses.sum(axis=1)
+    )
+    scores = dict(zip(contenders, totals.clip(1e-20 * fits.mean.held_out.loss), strict=True))
     front = min(scores, key=scores.__getitem__)
     as_good = scores[front] * (1 + limits.equal_share) if by_rows else math.inf
     equals = {front, *(fit for fit in tied if scores[fit] <= as_good)}
