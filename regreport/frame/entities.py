@@ -35,6 +35,8 @@ def keys(*parts: Array) -> Array:
 
 def repeats(*parts: Array) -> int:
     """How many rows have the values of an earlier row."""
+    if len(parts) == 1 and (parts[0][1:] > parts[0][:-1]).all():  # as most series come
+        return 0
     combined = keys(*parts)
     return len(combined) - len(pd.unique(combined))
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from regreport.arrays import Array, run_starts
 from regreport.execution.blocks import Order
@@ -61,18 +62,13 @@ class _Stretch:
     head: Array  # the first and the last `lags` scores, which reach into the neighbours
     tail: Array
 
-    @classmethod
-    def of(cls, scores: Array, lags: int) -> Self:
-        ends = scores[:, :lags].copy(), scores[:, max(scores.shape[1] - lags, 0) :].copy()
-        return cls(lags, _bartlett(scores, lags), *ends)
-
     def __add__(self, other: Self) -> Self:
         lags = self.lags
-        seam = _bartlett(np.hstack([self.tail, other.head]), lags)
-        seam -= _bartlett(self.tail, lags) + _bartlett(other.head, lags)
+        parts = np.hstack([self.tail, other.head]), self.tail, other.head
+        joined, *apart = (_bartlett(np.pad(part, [(0, 0), (lags, lags)]), lags) for part in parts)
         head, tail = np.hstack([self.head, other.head]), np.hstack([self.tail, other.tail])
         ends = head[:, :lags], tail[:, max(tail.shape[1] - lags, 0) :]
-        return type(self)(lags, self.meat + other.meat + seam, *ends)
+        return type(self)(lags, self.meat + other.meat + joined - apart[0] - apart[1], *ends)
 
 
 class NeweyWest(Covariance):
@@ -90,10 +86,17 @@ class NeweyWest(Covariance):
         return (self._times.ranks,)
 
     def sum_scores(self, on: Evaluation) -> list[_Stretch]:
-        return [
-            _Stretch.of(solution.basis.T @ on.matrix * residuals, self._lags)
-            for solution, residuals in zip(on.batch.solutions, on.residuals, strict=True)
-        ]
+        lags, rows, found = self._lags, len(on.block), []
+        # One array for all: allocating it afresh would cost more than the arithmetic.
+        room = np.empty((max(solution.rank for solution in on.batch.solutions), rows + 2 * lags))
+        for solution, residuals in zip(on.batch.solutions, on.residuals, strict=True):
+            padded = room[: solution.rank]
+            padded[:, :lags] = padded[:, lags + rows :] = 0
+            scores = np.matmul(solution.basis.T, on.matrix, out=padded[:, lags : lags + rows])
+            scores *= residuals
+            ends = scores[:, :lags].copy(), scores[:, max(rows - lags, 0) :].copy()
+            found.append(_Stretch(lags, _bartlett(padded, lags), *ends))
+        return found
 
     def infer(
         self, solution: Solution, fit: StatsmodelsFit, sums: list[_Stretch], at: int
@@ -102,8 +105,10 @@ class NeweyWest(Covariance):
         return Inference(fit.coordinates, sums[at].meat * df.per_resid(df.n), None, df.resid)
 
 
-def _bartlett(scores: Array, lags: int) -> Array:
-    """Two rows l apart share L + 1 − l windows of L + 1 rows, which is Bartlett's weight."""
-    running = np.pad(scores, [(0, 0), (lags + 1, lags)]).cumsum(axis=1)
-    windows = running[:, lags + 1 :] - running[:, : -lags - 1]
-    return windows @ windows.T / (lags + 1)
+def _bartlett(padded: Array, lags: int) -> Array:
+    """The meat of scores that have `lags` zeros on each side. It overwrites them.
+
+    Two rows l apart share L + 1 − l windows of L + 1 rows, which is Bartlett's weight.
+    """
+    uniform_filter1d(padded, lags + 1, output=padded, mode="constant")
+    return padded @ padded.T * (lags + 1)
