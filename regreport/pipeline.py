@@ -19,7 +19,7 @@ from regreport.options import Options
 from regreport.result.record import Result
 from regreport.scoring.engine import Engine
 from regreport.scoring.plan import Plan, Planner, describe
-from regreport.scoring.relevance import why_it_matters
+from regreport.scoring.relevance import Relevance
 
 
 def run(source: Source, entries: CandidateSet, options: Options, limits: Thresholds) -> Result:
@@ -42,7 +42,7 @@ def run(source: Source, entries: CandidateSet, options: Options, limits: Thresho
         except RejectedError as rejected:
             entries.reject(rejected.faults)
             continue
-        if plan.structure == structure or not design.summary.lost_to(structure.columns):
+        if plan.structure or not design.summary.lost_to(structure.columns):
             return _decide(source, entries, rows, engine, plan, limits)
         may_matter = False  # so its gaps should cost no rows
     raise entries.error()
@@ -50,18 +50,23 @@ def run(source: Source, entries: CandidateSet, options: Options, limits: Thresho
 
 def _fit_and_plan(design: Design, rows: Rows) -> tuple[Engine, Plan]:
     found, options = design.structure, design.options
-    if found and options.asks_for_structure:
-        plan = Planner(design, rows, found).plan(f"{describe(found)}, as the options ask.")
-        return Engine(design, rows, plan.validation), plan
+    is_asked = bool(found) and options.asks_for_structure
     why = (
         "No time or entities were found." if options.looks_for_structure else "As the options ask."
     )
-    plan = Planner(design, rows, Structure()).plan(why)
+    if found:
+        why = "The errors are not linked in time or within entities."
+    if is_asked:
+        why = f"{describe(found)}, as the options ask."
+    apart = replace(found, common=())  # as if each period's rows had errors of their own
+    plan = Planner(design, rows, apart if is_asked else Structure()).plan(why)
     engine = Engine(design, rows, plan.validation)
-    if found and (reason := why_it_matters(design, rows, engine.solutions)):
-        plan = Planner(design, rows, found).plan(f"{describe(found)}, and {reason}.")
-    elif found:
-        plan = replace(plan, reasons=("The errors are not linked in time or within entities.",))
+    relevance = Relevance(design, rows, engine.solutions)
+    if relevance.shares_shocks():
+        why = f"{describe(found)}, and each period's rows share `{found.common[0]}` and a shock."
+        plan = Planner(design, rows, found).plan(why)
+    elif found and not is_asked and (reason := relevance.reason()):
+        plan = Planner(design, rows, apart).plan(f"{describe(found)}, and {reason}.")
     return engine, plan
 
 

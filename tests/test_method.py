@@ -198,3 +198,88 @@ class TestOnDask:
         cmp = rr.compare(dd.from_pandas(TestRowsWithNoTimeInSight.WALKS, npartitions=3), "y ~ a")
         assert cmp.best is None
         assert "Dask" in cmp.verdict
+
+
+def sharing(seed, slope, noise=0.0):
+    """Every firm meets the same walk in `a`, and the same shocks."""
+    rng, common = np.random.default_rng(seed), series(36, seed, slope, memory=0.3 if slope else 1)
+    data = common[["month", "a", "y"]].merge(pd.Series(list("ABCDEFGH"), name="firm"), how="cross")
+    data["a"] += noise * rng.normal(size=len(data))
+    return data.assign(y=data.y + rng.normal(size=len(data))).sample(frac=1, random_state=0)
+
+
+@pytest.mark.parametrize(("noise", "unknown"), [(0, []), (0.3, ["firm"])])
+def test_a_series_that_the_rows_of_a_period_share_must_predict_later_periods(noise, unknown):
+    def verdicts(slope):
+        tables = (sharing(seed, slope, noise).drop(columns=unknown) for seed in range(20))
+        return [rr.compare(data, "y ~ a") for data in tables]
+
+    unrelated, related = verdicts(0), verdicts(3)
+    assert {cmp.method.validation for cmp in unrelated} == {"forward"}
+    assert sum(cmp.best is not None for cmp in unrelated) <= 3
+    assert sum(cmp.best is not None for cmp in related) >= 16
+
+
+def test_shared_shocks_add_the_covariance_in_time_to_the_clustered_one():
+    data = sharing(0, 3)
+    both, *each = (
+        rr.compare(data, "y ~ a", **options).coefficients.std_error
+        for options in ({}, {"cluster": "firm"}, {"cov_type": "HAC"})
+    )
+    assert list(both) == approx(list(np.hypot(*each)))
+
+
+def test_a_shared_predictor_without_shared_shocks_changes_nothing():
+    data = sharing(0, 3).assign(y=lambda d: d.a + generated(len(d)).b.to_numpy())
+    for table in data, data.drop(columns="firm"):
+        assert rr.compare(table, "y ~ a").method.validation == "loo"
+
+
+@pytest.mark.parametrize(
+    "feature",
+    [
+        lambda y: y.shift(),
+        lambda y: y.shift().round(1),
+        lambda y: np.log(y).shift(2),
+        lambda y: y.shift().rolling(6).mean(),
+        lambda y: y.ewm(span=5).mean().shift(),
+    ],
+)
+def test_a_column_made_from_the_outcomes_past_does_not_make_a_walk_predictable(feature):
+    tables = [series(120, seed, 0, 1).assign(made=lambda d: feature(d.y)) for seed in range(10)]
+    for unknown in [], ["month"]:
+        found = [rr.compare(data.drop(columns=unknown), "y ~ made") for data in tables]
+        assert sum(cmp.best is not None for cmp in found) <= 2
+
+
+def test_a_driver_a_season_or_a_leak_leaves_the_horizon_alone():
+    data = series(120).assign(wave=lambda d: np.sin(d.index * np.pi / 6)).eval("y = y + 9 * wave")
+    assert rr.compare(data, ["y ~ a + wave", "y ~ y.rolling(3).mean()"]).method.horizon == 5
+
+
+@pytest.mark.parametrize("option", ["entity", "cluster"])
+def test_a_term_for_the_entities_may_go_by_another_name(option):
+    data = firms().assign(code=lambda d: d.firm.str[1].astype(int), half=lambda d: d.code % 2)
+    assert rr.compare(data, "y ~ a + C(code)", **{option: "firm"}).method.validation == "forward"
+    assert rr.compare(data, "y ~ a + C(half)", **{option: "firm"}).method.validation == "groups"
+
+
+def test_a_strong_finding_on_rows_in_some_hidden_order_stands():
+    data = generated(400).eval("rank = y + 4 * c").sort_values("rank").drop(columns="rank")
+    data = data.assign(y=data.y + 4 * data.c + 3 * generated(400, 2).c.to_numpy() + 1.5 * data.a)
+    cmp = rr.compare(data.assign(y=data.y + np.linspace(0, 25, 400)), "y ~ a")
+    assert "autocorrelation" in codes(cmp)
+    assert cmp.best.name == "M1"
+
+
+@pytest.mark.parametrize("spelling", ["%m/%d/%Y", "%d/%m/%Y", "%b-%y"])
+def test_months_as_spreadsheets_write_them_are_time(spelling):
+    data = series().assign(month=pd.date_range("1996", periods=80, freq="MS"))
+    written = data.assign(month=data.month.dt.strftime(spelling))[::-1]
+    tables = (rr.compare(each, "y ~ lag(a)").table for each in (data, written))
+    pd.testing.assert_frame_equal(*tables)
+
+
+def test_days_of_one_year_are_not_taken_for_years():
+    data = series(365).assign(month=pd.date_range("2021", periods=365).strftime("%b-%d"))
+    assert rr.compare(data, "y ~ a").method.time is None

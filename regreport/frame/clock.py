@@ -21,6 +21,7 @@ _TIME = (
     r"(?:[t ](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r" ?(?:z|utc|(?P<zone>[-+]\d\d:?\d\d))?)?"
 )
+_MONTH_YY = rf"{_NAME}-(?P<year>\d\d)"
 _SPELLINGS = [
     re.compile(rf"\A\s*{pattern}\s*\Z", re.IGNORECASE | re.ASCII)
     for pattern in (
@@ -32,6 +33,7 @@ _SPELLINGS = [
         rf"{_YEAR}[- ]?w(?P<iso_week>\d\d?)",
         rf"{_YEAR}[- ]{_NAME}",
         rf"{_NAME}[- ]{_YEAR}",
+        _MONTH_YY,
         rf"{_DAY}[- ]?{_NAME}[- ]?{_SHORT_YEAR}{_TIME}",
         rf"{_NAME} {_DAY},? {_YEAR}{_TIME}",
         rf"{_DAY}[-/.]{_MONTH}(?:[/.]|-(?=\d{{4}})){_SHORT_YEAR}{_TIME}",
@@ -120,12 +122,27 @@ def _spelling(column: Column) -> re.Pattern[str] | None:
         return None
     read = {s: _dates(column, s) for s in likely}
     counts = {s: np.isfinite(days).sum() for s, days in read.items()}
-    best, *others = sorted(likely, key=lambda s: -counts[s])
-    # 03/04/2020 is March or April, unless other rows show which. A counter may pass for digits.
-    is_plain = all(counts[other] < counts[best] for other in others) and (
-        not column.is_number or counts[best] == column.stored.count()
-    )
+    # 03/04/2020 is March or April. Other rows may show which, or all may be firsts of months.
+    evidence = {s: (counts[s], _are_firsts(read[s])) for s in likely}
+    best, *others = sorted(likely, key=evidence.__getitem__, reverse=True)
+    is_plain = all(evidence[other] < evidence[best] for other in others)
+    if column.is_number:  # a counter may pass for digits
+        is_plain &= counts[best] == column.stored.count()
+    if _MONTH_YY in best.pattern:
+        is_plain &= not _may_be_days(_texts(column))
     return best if is_plain else None
+
+
+def _are_firsts(days: Array) -> bool:
+    dates = days[np.isfinite(days)].astype("int64").astype("M8[D]")
+    return bool((dates == dates.astype("M8[M]")).all())
+
+
+def _may_be_days(texts: list[str]) -> bool:
+    """Jan-10 is a month of 2010, unless the numbers fill a month as its days would."""
+    numbers = {text.rpartition("-")[2] for text in texts}
+    months = {text[:3].lower() for text in texts}
+    return len(months) < 12 or {"01", "28"} <= numbers <= {f"{day:02}" for day in range(1, 32)}
 
 
 def _dates(column: Column, spelling: re.Pattern[str] | None) -> Array:

@@ -12,6 +12,7 @@ from regreport.formula.parsing import Candidate
 from regreport.frame import entities
 from regreport.frame.calendar import Calendar, are_years
 from regreport.frame.clock import AFTER_YEAR, Clock
+from regreport.frame.common import is_common
 from regreport.frame.entities import few, labels, repeats
 from regreport.frame.headings import is_identifier, is_other_time, time_unit
 from regreport.frame.screening import Screen
@@ -112,6 +113,18 @@ class Search:
                     self._size(name),
                 )
         return min(found, key=found.__getitem__, default=None)
+
+    def common(self, clock: Clock, share: float) -> tuple[str, ...]:
+        """The numeric predictors that have that share of their variance between its periods."""
+        taken = {*self.barred, *clock.columns}
+        names = [name for name in self.measured if name not in taken and self.table[name].is_number]
+        is_sampled = self.screen.readable(clock.columns) == [*clock.columns]
+        for table, rows in (self.screen.sample, self.screen.rows), (self.table, slice(None)):
+            if names and (is_sampled or table is self.table):
+                periods = pd.factorize(times := clock.read(table))[0]
+                values = {name: self.table[name].numbers[rows] for name in names}
+                names = [name for name in names if is_common(periods, times, values[name], share)]
+        return tuple(names) if names and entities.is_complete(periods >= 0) else ()
 
     @cached_property
     def _repeating(self) -> dict[str, Array]:

@@ -1,7 +1,7 @@
 """How the rows hang together: in time, by entity, both or neither."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -19,6 +19,8 @@ from regreport.options import Options
 from regreport.wording import code
 
 _FEW_ENTITIES, _FEW_PERIODS = 5, 12  # with fewer of both, a panel is just a two-way table
+# Of a predictor's variance, between periods. In a panel, most predictors share some trend.
+_COMMON, _COMMON_IN_PANEL = 0.5, 0.95
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,15 @@ class Structure:
     calendar: Calendar | None = None
     entity: str | None = None
     is_staggered: bool = False  # whether each entity is seen at times of its own
+    common: tuple[str, ...] = ()  # predictors that the rows of a period all but share
 
     def __bool__(self) -> bool:
         return bool(self.columns)
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether each period has many rows, and nothing tells them apart."""
+        return bool(self.common) and self.entity is None
 
     @property
     def is_regular(self) -> bool:
@@ -52,6 +60,12 @@ def find_structure(table: Table, candidates: Sequence[Candidate], options: Optio
     structure = _obey(search, options) if options.time else _look(search, options)
     if options.time is None and structure.calendar is None and options.entity is not False:
         _refuse_blind_lags(search, structure.entity)
+    if structure.calendar and structure.entity:
+        return replace(structure, common=search.common(structure.calendar.clock, _COMMON_IN_PANEL))
+    for clock in search.clocks if not (structure or search.lags or options.time is False) else ():
+        is_time = clock.gives_days or time_unit(clock.columns[0]) == "year"
+        if is_time and (common := search.common(clock, _COMMON)):
+            return Structure(Calendar.of(clock, table), common=common)
     return structure
 
 

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from regreport.arrays import Array, run_starts
 from regreport.execution.blocks import Groups, Order
 from regreport.fitting.batch import Evaluation
+from regreport.fitting.scan import Job
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
 from regreport.inference.covariance import Covariance
@@ -41,10 +42,11 @@ class Clustered(Covariance):
         self.clusters = clusters
         self.description = f"clustered by `{clusters.column}` ({len(clusters):,} clusters)"
 
-    def order(self, validation: Order) -> Order:
-        return validation if self.clusters in validation else (self.clusters,)
+    def jobs(self, validation: Order) -> list[Job]:
+        order = validation if self.clusters in validation else (self.clusters,)
+        return [Job(self._sum_scores, order)]
 
-    def sum_scores(self, on: Evaluation) -> _Sums:
+    def _sum_scores(self, on: Evaluation) -> _Sums:
         (candidates, rows), codes = on.residuals.shape, on.block[self.clusters]
         starts = run_starts(codes)
         # One sparse product sums residual times row, for every candidate and cluster.
@@ -55,9 +57,11 @@ class Clustered(Covariance):
         meat = list(map(_meat, on.batch.solutions, scores[:, whole]))
         return _Sums(meat, codes[starts][~whole], scores[:, ~whole])
 
-    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: _Sums, at: int) -> Inference:
+    def infer(
+        self, solution: Solution, fit: StatsmodelsFit, sums: list[_Sums], at: int
+    ) -> Inference:
         clusters, df = len(self.clusters), solution.df
-        meat = sums.meat[at] + _meat(solution, sums.scores[at])
+        meat = sums[0].meat[at] + _meat(solution, sums[0].scores[at])
         covariance = meat * clusters / (clusters - 1) * df.per_resid(df.n - 1)
         return Inference(fit.coordinates, covariance, None, clusters - 1)
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from regreport.execution.blocks import Order
-from regreport.fitting.batch import Evaluation
+from regreport.fitting.scan import Job
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
 from regreport.inference.estimates import Inference
@@ -16,17 +16,13 @@ class Covariance(ABC):
     name: str  # as `method.cov_type` gives it
     description: str
 
-    def order(self, validation: Order) -> Order:
-        """How it needs the rows. If it can take the validation's order, they share a pass."""
-        return validation
+    @abstractmethod
+    def jobs(self, validation: Order) -> list[Job]:
+        """What it needs of the rows. A job in the validation's order shares that pass."""
 
     @abstractmethod
-    def sum_scores(self, on: Evaluation) -> Any:
-        """What it needs of a block's rows, in a form that adds up."""
-
-    @abstractmethod
-    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: Any, at: int) -> Inference:
-        """For the candidate at that place in the batch whose total is `sums`."""
+    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
+        """For the candidate at that place in a batch, given the batch's total of each job."""
 
 
 class Classical(Covariance):
@@ -34,8 +30,8 @@ class Classical(Covariance):
 
     name, description = "nonrobust", "classical (nonrobust)"
 
-    def sum_scores(self, on: Evaluation) -> None:
-        return None
+    def jobs(self, validation: Order) -> list[Job]:
+        return []
 
-    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: None, at: int) -> Inference:
+    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
         return Inference(fit.coordinates, fit.covariance, None, solution.df.resid)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regreport.arrays import Array
+from regreport.execution.blocks import Order
 from regreport.fitting.batch import Evaluation
+from regreport.fitting.scan import Job
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
 from regreport.inference.covariance import Covariance
@@ -26,7 +28,10 @@ class Heteroskedastic(Covariance):
         self.name, self.description = name, f"robust ({name})"
         self._uses_leverage = name in ("HC2", "HC3")
 
-    def sum_scores(self, on: Evaluation) -> _Sums:
+    def jobs(self, validation: Order) -> list[Job]:
+        return [Job(self._sum_scores, validation)]
+
+    def _sum_scores(self, on: Evaluation) -> _Sums:
         errors = on.left_out.errors if self._uses_leverage else on.residuals
         if self.name == "HC2":
             errors = np.sqrt(errors * on.residuals)
@@ -39,7 +44,9 @@ class Heteroskedastic(Covariance):
             meat.append(scores @ scores.T)
         return _Sums(meat, unknowable)
 
-    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: _Sums, at: int) -> Inference:
+    def infer(
+        self, solution: Solution, fit: StatsmodelsFit, sums: list[_Sums], at: int
+    ) -> Inference:
         df = solution.df
-        covariance = sums.meat[at] * df.per_resid(df.n if self.name == "HC1" else df.resid)
-        return Inference(fit.coordinates, covariance, sums.unknowable.get(at), df.resid)
+        covariance = sums[0].meat[at] * df.per_resid(df.n if self.name == "HC1" else df.resid)
+        return Inference(fit.coordinates, covariance, sums[0].unknowable.get(at), df.resid)

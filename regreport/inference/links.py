@@ -9,9 +9,8 @@ import numpy as np
 from scipy.special import fdtrc
 
 from regreport.arrays import Array, row_dots, run_starts
-from regreport.execution.blocks import Block
+from regreport.execution.blocks import Block, Key, Order
 from regreport.execution.source import Rows
-from regreport.execution.time_keys import TimeKeys
 from regreport.fitting.solution import Solution
 from regreport.sums import Additive
 
@@ -22,20 +21,22 @@ _DESIGN_EFFECT, _P_VALUE = 1.5, 0.01
 
 @dataclass(frozen=True)
 class Links(Additive):
-    """Sums over the rows, taken entity by entity in the order of time."""
+    """Sums over the rows, taken group by group: entities in the order of time, or periods."""
 
     rows: int
-    entities: int
-    squares: Array  # of the residuals, and of the response about its mean
-    products: Array  # of the same, with their neighbours within an entity
-    between: float  # the part of the residuals' squares that lies between entities
-    varying: frozenset[str]  # the columns that change within an entity
+    groups: int
+    squares: Array  # of the residuals, and of the centred response and fitted values
+    products: Array  # of the same, with their neighbours within a group
+    between: float  # the part of the residuals' squares that lies between groups
+    varying: frozenset[str]  # the columns that change within a group
     not_rising: frozenset[str]
     not_falling: frozenset[str]
 
     @classmethod
-    def of(cls, rows: Rows, leader: Solution, times: TimeKeys, columns: Collection[str]) -> "Links":
-        found = rows.sweep(partial(_on_block, leader, times, columns), 1 << 14, times.sequence)
+    def of(
+        cls, rows: Rows, leader: Solution, groups: Key, order: Order, columns: Collection[str]
+    ) -> "Links":
+        found = rows.sweep(partial(_on_block, leader, groups, columns), 1 << 14, order)
         assert found is not None  # the first block always counts
         return found
 
@@ -44,25 +45,32 @@ class Links(Additive):
 
     def in_time(self, has_levels: bool) -> bool:
         """`has_levels` says that the model fits each entity's level, which biases r downwards."""
-        pairs = self.rows - self.entities
-        if not (pairs > 2 * has_levels * self.entities and self.squares[0]):
+        pairs = self.rows - self.groups
+        if not (pairs > 2 * has_levels * self.groups and self.squares[0]):
             return False
-        r, of_response = (
-            self.products / self.squares * self.rows / pairs + has_levels * self.entities / pairs
+        r, of_response, _ = (
+            self.products / self.squares * self.rows / pairs + has_levels * self.groups / pairs
         )
         # A few errors hide a link well. So where the response has one, they must rule it out.
         is_in_doubt = is_serial(of_response, pairs) and r + _reach(pairs) > 1.5 * _CORRELATION
         return bool(is_in_doubt or is_serial(r, pairs))
 
-    def in_entities(self, leader: Solution) -> bool:
+    @property
+    def independent_rows(self) -> float:
+        """What the rows are worth for a correlation of the response with the fit (Bartlett)."""
+        _, of_response, of_fit = self.products / self.squares
+        linked = max(of_response * of_fit, 0)
+        return float(self.rows * (1 - linked) / (1 + linked))
+
+    def within_groups(self, leader: Solution) -> bool:
         """The F of an analysis of variance. It is also the factor by which variances are off."""
         spent = 1 + sum(
             len(columns)
             for term, columns in leader.coded.terms.items()
             if self.varying.isdisjoint(name for factor in term for name in factor.columns)
         )
-        df_between, df_within = self.entities - spent, self.rows - self.entities
-        if df_between < 1:  # its predictors tell the entities apart, and so hide any link
+        df_between, df_within = self.groups - spent, self.rows - self.groups
+        if df_between < 1:  # its predictors tell the groups apart, and so hide any link
             return True
         within = np.float64(max(self.squares[0] - self.between, 0))
         f = self.between / df_between / (within / df_within)
@@ -79,26 +87,27 @@ def _reach(pairs: int) -> float:
 
 
 def _on_block(
-    leader: Solution, times: TimeKeys, columns: Collection[str], block: Block
+    leader: Solution, groups: Key, columns: Collection[str], block: Block
 ) -> Links | None:
     if block.rows_before > _ENOUGH_ROWS:
         return None
     matrix = block.whiten(block.raw(leader.coded.shared), leader.reduced.shift)
-    residuals, root_weights, entities = (
+    residuals, root_weights, codes = (
         leader.residual @ matrix,
         matrix[0],
-        block[times.entities],
+        block[groups],
     )
-    starts, same = run_starts(entities), entities[1:] == entities[:-1]
+    starts, same = run_starts(codes), codes[1:] == codes[:-1]
     totals, weights = np.add.reduceat([root_weights * residuals, root_weights**2], starts, axis=1)
-    both = np.array([residuals, matrix[leader.coded.response]])
+    response = matrix[leader.coded.response]
+    lines = np.array([residuals, response, response - residuals])
     steps = {name: np.diff(_values(block, name))[same] for name in columns}
     return Links(
         rows=len(block),
-        entities=len(starts),
-        squares=row_dots(both, both),
+        groups=len(starts),
+        squares=row_dots(lines, lines),
         between=totals @ (totals / weights),
-        products=(both[:, 1:] * both[:, :-1]) @ same,
+        products=(lines[:, 1:] * lines[:, :-1]) @ same,
         varying=frozenset(name for name, step in steps.items() if step.any()),
         not_rising=frozenset(name for name, step in steps.items() if not (step > 0).all()),
         not_falling=frozenset(name for name, step in steps.items() if not (step < 0).all()),

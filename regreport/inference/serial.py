@@ -11,6 +11,7 @@ from regreport.arrays import Array, run_starts
 from regreport.execution.blocks import Order
 from regreport.execution.time_keys import TimeKeys
 from regreport.fitting.batch import Evaluation
+from regreport.fitting.scan import Job
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
 from regreport.inference.covariance import Covariance
@@ -36,10 +37,10 @@ class Cosine(Covariance):
         self._cosines = np.sqrt(2) * np.cos(angles)  # terms by steps
         self.description = f"robust to errors linked in time (HAC, {count(terms, 'cosine')})"
 
-    def order(self, validation: Order) -> Order:
-        return (self._times.ranks,)
+    def jobs(self, validation: Order) -> list[Job]:
+        return [Job(self._sum_scores, (self._times.ranks,))]
 
-    def sum_scores(self, on: Evaluation) -> Array:
+    def _sum_scores(self, on: Evaluation) -> Array:
         """Terms by candidates by columns."""
         steps = on.block[self._times.ranks] * self._cosines.shape[1] // self._periods
         starts = run_starts(steps)
@@ -47,8 +48,10 @@ class Cosine(Covariance):
         sums = [on.residuals[:, start:stop] @ on.matrix[:, start:stop].T for start, stop in runs]
         return np.tensordot(self._cosines[:, steps[starts]], sums, 1)
 
-    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: Array, at: int) -> Inference:
-        scores, df = sums[:, at] @ solution.basis, solution.df
+    def infer(
+        self, solution: Solution, fit: StatsmodelsFit, sums: list[Array], at: int
+    ) -> Inference:
+        scores, df = sums[0][:, at] @ solution.basis, solution.df
         covariance = scores.T @ scores / len(scores) * df.per_resid(df.n)
         return Inference(fit.coordinates, covariance, None, len(scores), is_hotelling=True)
 
@@ -82,10 +85,10 @@ class NeweyWest(Covariance):
             f"robust to errors linked in time (HAC, Newey-West, {count(lags, 'lag')})"
         )
 
-    def order(self, validation: Order) -> Order:
-        return (self._times.ranks,)
+    def jobs(self, validation: Order) -> list[Job]:
+        return [Job(self._sum_scores, (self._times.ranks,))]
 
-    def sum_scores(self, on: Evaluation) -> list[_Stretch]:
+    def _sum_scores(self, on: Evaluation) -> list[_Stretch]:
         lags, rows, found = self._lags, len(on.block), []
         # One array for all: allocating it afresh would cost more than the arithmetic.
         room = np.empty((max(solution.rank for solution in on.batch.solutions), rows + 2 * lags))
@@ -99,10 +102,10 @@ class NeweyWest(Covariance):
         return found
 
     def infer(
-        self, solution: Solution, fit: StatsmodelsFit, sums: list[_Stretch], at: int
+        self, solution: Solution, fit: StatsmodelsFit, sums: list[list[_Stretch]], at: int
     ) -> Inference:
         df = solution.df
-        return Inference(fit.coordinates, sums[at].meat * df.per_resid(df.n), None, df.resid)
+        return Inference(fit.coordinates, sums[0][at].meat * df.per_resid(df.n), None, df.resid)
 
 
 def _bartlett(padded: Array, lags: int) -> Array:

@@ -26,7 +26,7 @@ class Luck:
         if not (fit.p and fit.held_out.loss < self._fits.baseline.held_out.loss):
             return False
         baseline, level = self._fits.baseline.held_out, self._limits.luck_p_value
-        ratio, p = fit.held_out.loss / baseline.loss, _f_test(fit.r2, fit.p, fit.df_resid)
+        ratio, p = fit.held_out.loss / baseline.loss, f_test(fit.r2, fit.p, fit.df_resid)
         if self._fits.method.passes_as_new:
             p = max(p, self._p_by_units(fit, ratio))
         else:
@@ -47,7 +47,7 @@ class Luck:
         worth = min(2 * (baseline.held_out.loss / baseline.held_out.loss_error) ** 2, fit.n)
         worth /= 1 + 3 / units**0.5  # few units seldom show how much they vary
         large = _held_out_test(ratio, 1, max(worth, units, 3) - 2)
-        return float(min(steady, large))
+        return float(min(steady, 2 * large))
 
     @cached_property
     def _bar(self) -> float:
@@ -66,15 +66,15 @@ class Luck:
                 noise[fit.coded.shared] = draws / np.sqrt(total)
             r2 = np.square(span.T @ noise[fit.coded.shared]).sum(axis=0)
             best[fit.p, fit.df_resid] = np.maximum(best.get((fit.p, fit.df_resid), 0), r2)
-        luckiest = np.min([_f_test(r2, *df) for df, r2 in best.items()], axis=0)
+        luckiest = np.min([f_test(r2, *df) for df, r2 in best.items()], axis=0)
         return float(np.quantile(luckiest, min(self._limits.luck_p_value, 1)))
 
 
 def _held_out_test(ratio: float, p: int, df_resid: float) -> Any:
     """The F test of the R² that a ratio of held-out losses bears out, by the formula of GCV."""
-    return _f_test(1 - ratio * (df_resid / (df_resid + p)) ** 2, p, df_resid)
+    return f_test(1 - ratio * (df_resid / (df_resid + p)) ** 2, p, df_resid)
 
 
-def _f_test(r2: Array | float, p: int, df_resid: float) -> Any:
+def f_test(r2: Array | float, p: int, df_resid: float) -> Any:
     r2 = np.clip(r2, 0, 1)
     return fdtrc(p, df_resid, r2 / (1 - r2) * df_resid / p)

@@ -4,20 +4,28 @@ The figures are not changed on a guess. But the rows may be a series, so the rec
 also hold when they are predicted forward in their order.
 """
 
+from functools import partial
+
 from regreport.execution.source import Rows, Source
+from regreport.execution.time_keys import TimeKeys
 from regreport.frame.sorting import is_sorted_by_something
 from regreport.frame.structure import Structure
 from regreport.inference.covariance import Classical
-from regreport.inference.links import is_serial
+from regreport.inference.diagnostics import Test
+from regreport.inference.links import Links, is_serial
 from regreport.judging.flags import flag
 from regreport.judging.judgement import Judgement
-from regreport.judging.luck import Luck
+from regreport.judging.luck import Luck, f_test
 from regreport.judging.thresholds import Thresholds
 from regreport.scoring.assembly import Fits
 from regreport.scoring.engine import Engine
+from regreport.scoring.fit import Fit
 from regreport.scoring.plan import Plan, Planner
+from regreport.validation.echoes import ROWS, find_echoes
 from regreport.validation.forward import FEWEST_PERIODS
 from regreport.wording import score
+
+_DOUBT = 5  # a short series understates its own links, so the test is that much stricter
 
 
 def check_row_order(
@@ -27,11 +35,11 @@ def check_row_order(
     is_open = design.options.cv == "auto" and design.options.time is None
     if not (best and is_open and method.validation == "loo") or method.time or method.entity:
         return judged
-    if "durbin_watson" not in best.tests or best.n < FEWEST_PERIODS:
+    if best.n < FEWEST_PERIODS:
         return judged
-    correlation = 1 - best.tests["durbin_watson"].statistic / 2
     candidates = [coded.candidate for coded in design.candidates]
-    if not is_serial(correlation, best.n) or is_sorted_by_something(source.preview(), candidates):
+    sign = _sign_of_a_series(best, fits, rows, limits)
+    if sign is None or is_sorted_by_something(source.preview(), candidates):
         return judged
 
     outcome = "A Dask frame cannot be tested in that order."
@@ -44,9 +52,28 @@ def check_row_order(
             f'Fitted to earlier rows and tested on later ones, "{best.name}" does not clearly '
             f"beat {again.baseline.named}."
         )
-    message = (
-        f"Neighbouring rows have similar errors (a correlation of {score(correlation, 2)}), as in "
-        f"a series in time, where unrelated things often seem linked. {outcome}"
-    )
+    message = f"{sign}, as in a series in time, where unrelated things often seem linked. {outcome}"
     flags = [flag(None, "series_in_disguise", message), *judged.flags]
     return judged._replace(flags=flags, ranking=judged.ranking.withheld())
+
+
+def _sign_of_a_series(best: Fit, fits: Fits, rows: Rows, limits: Thresholds) -> str | None:
+    """In words. Linked errors are no worry if the finding stands even once they are allowed for."""
+    times, outcome = TimeKeys(Structure()), fits.design.outcome.base
+    factors = [factor for term in best.coded.terms for factor in term]
+    if is_serial(_correlation(fits.mean), best.n):
+        columns = {name for factor in factors for name in factor.columns}
+        looks_back = any(f.follows_order and {*f.columns} & {*outcome.columns} for f in factors)
+        if looks_back or rows.sweep(partial(find_echoes, outcome, columns, times), ROWS, ()):
+            return f'"{best.name}" leans on the outcome of earlier rows'
+    if not is_serial(correlation := _correlation(best), best.n):
+        return None
+    worth = Links.of(rows, best.solution, times.entities, (), ()).independent_rows
+    p = f_test(best.r2, best.p, worth - best.p - 1)
+    if p * len(fits.candidates) < limits.luck_p_value / _DOUBT:
+        return None
+    return f"Neighbouring rows have similar errors (a correlation of {score(correlation, 2)})"
+
+
+def _correlation(fit: Fit) -> float:
+    return 1 - fit.tests.get("durbin_watson", Test()).statistic / 2

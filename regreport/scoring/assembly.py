@@ -37,7 +37,7 @@ class BatchSums:
     moments: Moments
     influence: Extremes
     steps: Steps
-    scores: Any  # the covariance's own
+    scores: list[Any]  # of the covariance's own jobs
     converted_ssr: Array | None = None
 
 

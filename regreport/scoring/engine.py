@@ -1,8 +1,8 @@
 """Fitting all candidates: reduce, solve, fit with statsmodels, and pass over the rows again."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from regreport.arrays import Array, row_dots
 from regreport.design.build import Design
@@ -43,19 +43,21 @@ class Engine:
             self.solutions, reduced, rows if self.gave_rows else None
         )
         self._batches = make_batches(self.solutions)
-        self._scanned: dict[Validation, list[BatchSums]] = {}
+        self._scanned: dict[Validation, list[dict[str, Any]]] = {}
 
     def score(self, plan: Plan) -> Fits:
         validation, covariance = plan.validation, plan.covariance
         self._reduce_by_cell(validation)
-        scores = {"scores": Job(covariance.sum_scores, covariance.order(validation.order))}
+        own = {f"scores {at}": job for at, job in enumerate(covariance.jobs(validation.order))}
         if validation in self._scanned:  # only the covariance is new
-            found = zip(
-                self._scanned[validation], scan(self._rows, self._batches, scores), strict=True
-            )
-            sums = [replace(earlier, **more) for earlier, more in found]
+            more = scan(self._rows, self._batches, own)
+            found = [a | b for a, b in zip(self._scanned[validation], more, strict=True)]
         else:
-            sums = self._scanned[validation] = self._scan(plan, scores)
+            found = self._scanned[validation] = self._scan(plan, own)
+        sums = []
+        for totals in map(dict, found):
+            scores = [totals.pop(name) for name in own]
+            sums.append(BatchSums(scores=scores, **totals))
         assembler = Assembler(self._design, plan, self._batches, sums, self._cell_rows)
         return assembler.fits(self.solutions, self._theirs)
 
@@ -67,8 +69,9 @@ class Engine:
             }
             self._cells = validation.cells
 
-    def _scan(self, plan: Plan, jobs: dict[str, Job]) -> list[BatchSums]:
+    def _scan(self, plan: Plan, own: dict[str, Job]) -> list[dict[str, Any]]:
         rows, batches, validation = self._rows, self._batches, plan.validation
+        jobs = dict(own)
         order, backs = validation.order, [BackTransform({}, {})] * len(batches)
         if any(coded.converted for coded in self._design.candidates):
             # Errors cannot be converted until all rows have given their bias.
@@ -91,7 +94,7 @@ class Engine:
         sums = scan(rows, batches, jobs | {"outliers": Job(find_outliers, order)})
         if hold_out_outliers(rows, batches, [found.pop("outliers") for found in sums]):
             sums = scan(rows, batches, jobs)
-        return [BatchSums(**found) for found in sums]
+        return sums
 
 
 def _converted_ssr(backs: Sequence[BackTransform], on: Evaluation) -> Array:

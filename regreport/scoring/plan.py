@@ -4,17 +4,21 @@ from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
 
+import pandas as pd
+
 from regreport.design.build import Design
 from regreport.errors import RegreportError, needs_all_rows
 from regreport.execution.blocks import Block, Groups, Order, Part
 from regreport.execution.source import Rows
 from regreport.execution.time_keys import TimeKeys
+from regreport.formula.expression import Expression
 from regreport.frame.structure import Structure
 from regreport.frame.summary import Levels
 from regreport.inference.clustered import Clustered
 from regreport.inference.covariance import Classical, Covariance
 from regreport.inference.heteroskedastic import Heteroskedastic
 from regreport.inference.serial import Cosine, NeweyWest
+from regreport.inference.two_way import ClusteredAndSerial
 from regreport.scoring.method import Method
 from regreport.validation.folds import GroupFolds, RowFolds
 from regreport.validation.forward import FEWEST_PERIODS, Forward
@@ -114,9 +118,11 @@ class Planner:
 
     def _by_structure(self) -> Validation | None:
         calendar, entity = self._structure.calendar, self._structure.entity
-        if self._entities and not self._has_term(entity):
+        # New entities would meet the very shocks that training saw, so only later periods will do.
+        is_shared = bool(self._structure.common)
+        if self._entities and not (is_shared or self._has_term(entity)):
             return GroupFolds(self._entities, None)
-        if self._entities:
+        if self._entities and not is_shared:
             self._reasons.append(
                 f"A candidate has a term for `{entity}`, so none is held out whole."
             )
@@ -139,6 +145,8 @@ class Planner:
     def _covariance(self) -> Covariance:
         options, name = self._options, self._options.cov_type
         if clusters := self._groups(options.cluster) or (name == "auto" and self._entities):
+            if self._structure.common and not options.cluster:
+                return ClusteredAndSerial(Clustered(clusters), Cosine(self._times, self._periods()))
             return Clustered(clusters)
         is_series = self._structure.calendar or options.is_forward
         if name == "auto" and is_series and self._periods() >= FEWEST_PERIODS:
@@ -166,8 +174,19 @@ class Planner:
         return NeweyWest(self._times, lags)
 
     def _has_term(self, column: str | None) -> bool:
-        factors = self._design.summary.factors.items()
-        return any(info.levels and column in factor.columns for factor, info in factors)
+        """Under any name: a category each of whose levels lies within one group is such a term."""
+        factors = {f: i.levels for f, i in self._design.summary.factors.items() if i.levels}
+        if column is None or any(column in factor.columns for factor in factors):
+            return column is not None
+        if not (groups := self._groups(column)):
+            return False
+        finer = {f: levels for f, levels in factors.items() if len(levels.counts) >= len(groups)}
+        n = self._design.summary.n
+        return any(
+            len(self._rows.sweep(partial(_pairs, factor, levels, groups), n, ()))
+            == len(levels.counts)
+            for factor, levels in finer.items()
+        )
 
     def _periods(self) -> int:
         return int(self._in_memory("Following time")[self._times.ranks].max()) + 1
@@ -209,6 +228,11 @@ class Planner:
                 f"need at least two: choose another column, or drop {code(named)}."
             )
         return Groups(column, levels) if len(levels.counts) > 1 else None
+
+
+def _pairs(factor: Expression, levels: Levels, groups: Groups, block: Block) -> frozenset[int]:
+    codes = block.part.model_frame.codes(factor, levels.places, block.rows)
+    return frozenset(pd.unique(codes * len(groups) + block[groups]).tolist())
 
 
 def _levels(column: str, block: Block) -> Levels:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,30 +11,61 @@ from regreport.execution.source import Rows
 from regreport.execution.time_keys import TimeKeys
 from regreport.fitting.solution import Solution
 from regreport.inference.links import Links
+from regreport.validation import echoes
 
 
-def why_it_matters(design: Design, rows: Rows, solutions: Sequence[Solution]) -> str | None:
-    """The reason, or None if the rows may as well be independent."""
-    calendar, entity = design.structure.calendar, design.structure.entity
-    factors = design.summary.factors
-    if any(factor.follows_order for factor in factors):
-        return "a candidate uses a lag"
-    predictors = {f for coded in design.candidates for term in coded.terms for f in term}
-    numbers = {name for f in predictors if not factors[f].levels for name in f.columns}
-    if calendar and numbers.intersection(calendar.columns):
-        return "a candidate uses a trend"
+class Relevance:
+    def __init__(self, design: Design, rows: Rows, solutions: Sequence[Solution]) -> None:
+        self._design, self._rows, self._solutions = design, rows, solutions
+        self._times, factors = TimeKeys(design.structure), design.summary.factors
+        predictors = {f for coded in design.candidates for term in coded.terms for f in term}
+        self._numbers = {name for f in predictors if not factors[f].levels for name in f.columns}
 
-    leader = min(solutions, key=_bic)
-    inputs = {name for term in leader.coded.terms for factor in term for name in factor.columns}
-    links = Links.of(rows, leader, TimeKeys(design.structure), numbers | inputs)
-    has_levels = entity in inputs - numbers
-    if entity and not has_levels and links.in_entities(leader):
-        return f"the leader's errors are alike within each `{entity}`"
-    if calendar and links.in_time(has_levels):
-        return f"the leader's errors may carry over from one {calendar.noun} to the next"
-    if calendar and any(map(links.is_trend, numbers)):
-        return "a candidate uses a trend"
-    return None
+    def shares_shocks(self) -> bool:
+        """Whether a predictor that is common to a period's rows meets errors that are too."""
+        if not self._design.structure.common:
+            return False
+        return self._links(by_period=True).within_groups(self._leader)
+
+    def reason(self) -> str | None:
+        """Why the rows are not independent, if they are not."""
+        structure, numbers = self._design.structure, self._numbers
+        calendar, entity = structure.calendar, structure.entity
+        if structure.is_pooled:
+            return None
+        if any(factor.follows_order for factor in self._design.summary.factors):
+            return "a candidate uses a lag"
+        if calendar and numbers.intersection(calendar.columns):
+            return "a candidate uses a trend"
+
+        links, has_levels = self._links(by_period=False), entity in self._inputs - numbers
+        if entity and not has_levels and links.within_groups(self._leader):
+            return f"the leader's errors are alike within each `{entity}`"
+        if calendar is None:
+            return None
+        if links.in_time(has_levels):
+            return f"the leader's errors may carry over from one {calendar.noun} to the next"
+        if any(map(links.is_trend, numbers)):
+            return "a candidate uses a trend"
+        find = partial(echoes.find_echoes, self._design.outcome.base, numbers, self._times)
+        if found := self._rows.sweep(find, echoes.ROWS, self._times.sequence):
+            return f"`{min(found)}` carries the outcome's past"
+        return None
+
+    def _links(self, *, by_period: bool) -> Links:
+        times = self._times
+        key, order = (
+            (times.ranks, (times.ranks,)) if by_period else (times.entities, times.sequence)
+        )
+        return Links.of(self._rows, self._leader, key, order, self._numbers | self._inputs)
+
+    @cached_property
+    def _leader(self) -> Solution:
+        return min(self._solutions, key=_bic)
+
+    @property
+    def _inputs(self) -> set[str]:
+        return {name for term in self._leader.coded.terms for f in term for name in f.columns}
 
 
 def _bic(solution: Solution) -> float:

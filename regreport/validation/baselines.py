@@ -23,6 +23,12 @@ def naive_forecasts(
     is_new, first, last = lasts < firsts, order[firsts], order[lasts]
     ahead, noun = periods[is_tested] - periods[last], times.noun
 
+    # Where a period has several rows, its value is their mean.
+    slots = np.empty_like(order)
+    slots[order] = (
+        np.cumsum(np.diff((entities * (periods.max() + 1) + periods)[order], prepend=-1) > 0) - 1
+    )
+    y = (np.bincount(slots, weights * y) / np.bincount(slots, weights))[slots]
     slope = (y[last] - y[first]) / np.maximum(periods[last] - periods[first], 1)
     forecasts = {
         f"same as last {noun}": y[last],

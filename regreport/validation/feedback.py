@@ -10,7 +10,9 @@ from regreport.execution.blocks import Part
 from regreport.execution.time_keys import TimeKeys
 from regreport.fitting.batch import Evaluation
 from regreport.formula.expression import Expression
+from regreport.formula.lags import shortest_lags
 from regreport.formula.parsing import term_label
+from regreport.validation import echoes
 
 _TRIED_LAGS = 50
 _LARGEST_ERROR = 1e70  # an explosive forecast must still have a finite loss
@@ -21,7 +23,7 @@ class Feedback:
 
     def __init__(self, design: Design, part: Part, times: TimeKeys) -> None:
         self._part, self._times, self._factors = part, times, design.summary.factors
-        self._lag = cache(self._find_lag)
+        self._lag, self._echoes = cache(self._find_lag), cache(self._find_echoes)
         self.lags: dict[CodedCandidate, dict[int, int]] = {}  # by the column in its matrix
         self.indirect: str | None = None  # a term that uses the response's past in another way
         for coded in design.candidates:
@@ -54,9 +56,16 @@ class Feedback:
         return errors
 
     def _looks_back(self, factor: Expression, outcome: Expression) -> bool:
+        """A term that reads the outcome's present is a leak, which no horizon would mend."""
         if factor.follows_order and {*factor.columns} & {*outcome.columns}:
-            return True
-        return any(self._lag(Expression.of_column(name), outcome) for name in factor.columns)
+            lags = shortest_lags(factor, is_row_wise=False)
+            return all(lags.get(name, 1) > 0 for name in outcome.columns)
+        return not self._echoes(outcome).isdisjoint(factor.columns)
+
+    def _find_echoes(self, outcome: Expression) -> frozenset[str]:
+        columns = {name for factor in self._factors for name in factor.columns}
+        block = next(self._part.blocks(echoes.ROWS, self._times.sequence))
+        return echoes.find_echoes(outcome, columns, self._times, block)
 
     def _find_lag(self, factor: Expression, response: Expression) -> int | None:
         """The k for which the factor is the response k periods earlier, wherever that is known."""
