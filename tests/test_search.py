@@ -69,14 +69,14 @@ def test_the_pick_has_the_least_loss_once_size_and_leverage_are_allowed_for():
 
 
 def test_the_promise_after_a_search_is_nearer_the_truth_than_the_winners_score():
-    formulas, found = rr.subsets("y", [f"x{at}" for at in range(6)]), []
+    formulas, found = rr.subsets("y", [f"x{at}" for at in range(20)], max_size=2), []
     for seed in range(40):
-        data = noise(1025, 6, seed).eval("y = y + x0 + 0.6 * x1")
+        data = noise(1025, 20, seed).eval("y = y + 1.5 * x0")
         if best := (cmp := rr.compare(data[:25], formulas)).best:
             real = rms((data.y - best.predict(data))[25:])
             found.append([cmp.table.cv_rmse[best.name], cmp.expected_error, real])
     measured, promised, real = np.sqrt(np.square(found).mean(axis=0))
-    assert measured < 0.97 * real
+    assert measured < 0.93 * real
     assert abs(promised - real) < abs(measured - real)
 
 
