@@ -45,6 +45,7 @@ CASES = {
     "stores": (stores(), "y ~ a", {}, "groups cluster None store"),
     "stores, unlinked": (stores(spread=0), "y ~ a", {}, "loo nonrobust None None"),
     "stores, learnt by heart": (stores(8), "y ~ a * b * c", {}, "groups cluster None store"),
+    "stores, half learnt": (stores(10, slope=0), "y ~ a * b * c", {}, "groups cluster None store"),
     "no entity, told": (
         stores(),
         "y ~ a",
@@ -283,3 +284,9 @@ def test_months_as_spreadsheets_write_them_are_time(spelling):
 def test_days_of_one_year_are_not_taken_for_years():
     data = series(365).assign(month=pd.date_range("2021", periods=365).strftime("%b-%d"))
     assert rr.compare(data, "y ~ a").method.time is None
+
+
+def test_a_clusters_own_level_is_given_no_interval_in_words():
+    words = rr.compare(firms(rows=11), "y ~ a + firm").to_markdown(sections=["effects"])
+    assert "Each firm has a level of its own." in words
+    assert words.count("95% interval") == 1

@@ -236,7 +236,7 @@ def test_an_unused_column_of_any_type_and_name_is_passed_over():
     ],
 )
 def test_bad_options_name_the_cause_and_the_fix(given, fault):
-    data = grid().assign(half=lambda d: d.who < "w4", unclear=lambda d: "01/02/" + d.year.map(str))
+    data = grid().assign(half=lambda d: d.who < "w4", unclear=lambda d: "03/02/" + d.year.map(str))
     with pytest.raises(rr.RegreportError, match=fault):
         rr.compare(data, "y ~ x", **given)
 

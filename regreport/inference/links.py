@@ -70,7 +70,9 @@ class Links(Additive):
             if self.varying.isdisjoint(name for factor in term for name in factor.columns)
         )
         df_between, df_within = self.groups - spent, self.rows - self.groups
-        if df_between < 1:  # its predictors tell the groups apart, and so hide any link
+        if df_between < max(
+            1, spent - 1
+        ):  # its predictors all but tell the groups apart, hiding links
             return True
         within = np.float64(max(self.squares[0] - self.between, 0))
         f = self.between / df_between / (within / df_within)

@@ -14,6 +14,7 @@ from regreport.report.document import Block, Bullets, Paragraph, Span, Text
 from regreport.report.labels import Labels
 from regreport.result.predictor import Predictor
 from regreport.scoring.fit import Fit
+from regreport.scoring.method import Method
 from regreport.wording import count, digits_for, listing, number
 
 _MOST_LEVELS = 6
@@ -24,11 +25,18 @@ _ASSOCIATION = (
 )
 
 
-def effects(fit: Fit, design: Design, labels: Labels) -> list[Block]:
+def effects(fit: Fit, design: Design, method: Method, labels: Labels) -> list[Block]:
     sentences, coded = _Sentences(fit, design, labels), fit.coded
     found: list[Text] = []
     for term in coded.terms:
-        if term in coded.lone_terms and len(term) == 1:
+        if (
+            method.clusters
+            and [f.plain.label for f in term] == [method.clusters[0]]
+            and design.summary.factors[term[0]].levels
+        ):
+            # One cluster is one observation of its own level, so that has no sound interval.
+            found.append(f"Each {labels.of(term[0].plain)} has a level of its own.")
+        elif term in coded.lone_terms and len(term) == 1:
             found += sentences.of_term(term)
     found += map(
         sentences.of_linked,

@@ -115,7 +115,9 @@ class Outline:
     def effects(self) -> _Part:
         if not (best := self._result.ranking.best):
             return "", []
-        return f'What "{best.name}" says', effects(best, self._result.design, self._labels)
+        return f'What "{best.name}" says', effects(
+            best, self._result.design, self._result.method, self._labels
+        )
 
     @cached_property
     def coefficients(self) -> _Part:
