@@ -77,7 +77,7 @@ def test_the_promise_after_a_search_is_nearer_the_truth_than_the_winners_score()
             found.append([cmp.table.cv_rmse[best.name], cmp.expected_error, real])
     measured, promised, real = np.sqrt(np.square(found).mean(axis=0))
     assert measured < 0.93 * real
-    assert abs(promised - real) < abs(measured - real)
+    assert promised == approx(real, rel=0.05)
 
 
 def test_a_search_says_how_lucky_the_winner_is_and_what_the_leaders_use():

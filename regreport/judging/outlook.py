@@ -59,11 +59,13 @@ def _optimism(fits: Fits, ranking: Ranking) -> float:
     losses = paired.losses[[fit.coded.number for fit in field]]
     order = np.argsort(losses.sum(axis=0))  # so that the order of the rows cannot matter
     losses, units, drawn = losses[:, order], paired.units[order], _resamples(len(order))
-    penalties = [0 if fits.method.passes_as_new else fit.held_out.penalty for fit in field]
+    by_rows = not fits.method.passes_as_new
+    penalties = [fit.held_out.penalty if by_rows else 0 for fit in field]
     winners = (drawn @ losses.T + penalties).argmin(axis=1)
     # Against the best on the same units, most of the resampling's own noise cancels.
     excess = ((losses[winners] - losses[0]) * (drawn == 0)).sum() / ((drawn == 0) @ units).sum()
-    return max(1.0, 1 + excess * units.sum() / best.held_out.loss)
+    # The luck that flatters a score also misleads the coefficients, and costs as much again.
+    return max(1.0, 1 + (2 if by_rows else 1) * excess * units.sum() / best.held_out.loss)
 
 
 @lru_cache(maxsize=4)
