@@ -59,6 +59,17 @@ def wide_category(rows: int, levels: int = 400, seed: int = 0) -> Work:
     return data, [f"y ~ {terms} + store" for terms in others]
 
 
+def panel(rows: int, firms: int, periods: int, effects: str, seed: int = 0) -> Work:
+    """Each firm in periods of its own, in order. Ten candidates have 2 to 11 predictors."""
+    rng = np.random.default_rng(seed)
+    cells = np.sort(rng.choice(firms * periods, rows, replace=False))
+    firm, year = np.divmod(cells, periods)
+    data = _predictors(rows, 11, rng).assign(firm=firm, year=1000 + year)
+    data["y"] += rng.normal(size=firms)[firm] + rng.normal(size=periods)[year]
+    sides = (" + ".join(f"x{at}" for at in range(size)) for size in range(2, 12))
+    return data, [f"y ~ {side} {effects}" for side in sides]
+
+
 WORKLOADS: dict[str, Callable[[], Work]] = {
     "20 candidates, 1,000 rows": lambda: mixed(1_000),
     "20 candidates, 100,000 rows": lambda: mixed(100_000),

@@ -35,7 +35,11 @@ def run(source: Source, entries: CandidateSet, options: Options, limits: Thresho
         groupings = tuple(dict.fromkeys(filter(None, [options.groups, options.cluster])))
         rows = source.load(Recipe(factors, options.weights, groupings, structure=structure))
         try:
-            design = build_design(candidates, rows.summarise(responses), options, structure)
+            summary, in_memory = (
+                rows.summarise(responses),
+                rows.part.model_frame if rows.part else None,
+            )
+            design = build_design(candidates, summary, options, structure, in_memory)
             if entries.faults and options.errors == "raise":
                 break
             engine, plan = _fit_and_plan(design, rows)

@@ -160,7 +160,9 @@ def test_candidates_with_little_in_common_get_the_figures_they_get_alone(options
     together = rr.compare(data, formulas, **options)
     for at in 0, 1, 60, 110:
         alone = figures(data, formulas[at], **options)
-        assert together.table.iloc[at, 2:-1].tolist() == approx(alone.iloc[2:-1].tolist())
+        assert together.table.iloc[at, 2:-1].tolist() == approx(
+            alone.iloc[2:-1].tolist(), nan_ok=True
+        )
     pair = rr.compare(data, [formulas[0], "y ~ v7", "y ~ v100"], **options).nested_tests
     assert list(together.nested_tests.smaller) == ["M9", "M102"]
     assert list(together.nested_tests.f) == approx(list(pair.f))

@@ -170,7 +170,7 @@ def test_outside_data_never_stands_in_for_a_column(data, right):
         ("y ~", "predictors"),
         ("y ~ a ~ b", "one ~"),
         ("y ~ 0", "neither predictors nor an intercept"),
-        ("y ~ a | site", "C(name)"),
+        ("y ~ a | site | b", "fixed effects alone"),
         ("y ~ a.mean()", "one value for each row"),
         ("y ~ a.sort_values()", "another order"),
         ("y ~ np.log(kind)", "`kind` holds text"),

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from regreport.design.absorbing import matrices_of
 from regreport.design.coding import CodedTerm, Coder, Coding, Subterm
 from regreport.design.responses import ResponseTransform, find_transforms
-from regreport.design.shared_matrix import SharedMatrix, share_matrices
+from regreport.design.shared_matrix import SharedMatrix
 from regreport.design.vetting import vet
 from regreport.errors import FormulaError, RegreportError, RejectedError
 from regreport.formula.parsing import Candidate, Term
+from regreport.frame.model_frame import ModelFrame
 from regreport.frame.structure import Structure
 from regreport.frame.summary import DataSummary
 from regreport.options import Options
@@ -66,8 +68,13 @@ class Design:
 
 
 def build_design(
-    candidates: Sequence[Candidate], summary: DataSummary, options: Options, structure: Structure
+    candidates: Sequence[Candidate],
+    summary: DataSummary,
+    options: Options,
+    structure: Structure,
+    model_frame: ModelFrame | None,
 ) -> Design:
+    """`model_frame` has all rows, if they are in memory."""
     if not summary.rows:
         raise RegreportError("The data has no rows. Check the filter or the file that made it.")
     vet(candidates, summary, options)
@@ -85,7 +92,7 @@ def build_design(
         for candidate, terms in zip(everyone, coded_terms, strict=True)
     ]
     built: list[CodedCandidate] = []
-    matrices = share_matrices(needs, summary.n)
+    matrices = matrices_of(everyone, needs, summary, model_frame)
     for candidate, terms, shared in zip(everyone, coded_terms, matrices, strict=True):
         transform = transforms[candidate.response]
         column = shared.places[left_sides[candidate.response]][0]

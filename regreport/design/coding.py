@@ -91,7 +91,8 @@ class Coder:
         }
         for term in candidate.terms:
             families.setdefault(frozenset(self._numeric.intersection(term)), []).append(term)
-        return [entry for terms in families.values() for entry in self._family(tuple(terms))]
+        coded = [entry for terms in families.values() for entry in self._family(tuple(terms))]
+        return coded[1:] if candidate.absorbed else coded  # the effects stand in for the intercept
 
     def _family(self, terms: tuple[Term, ...]) -> list[CodedTerm]:
         if terms not in self._families:

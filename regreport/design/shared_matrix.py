@@ -9,6 +9,7 @@ import numpy as np
 
 from regreport.arrays import Array
 from regreport.design.coding import INTERCEPT, Subterm
+from regreport.design.fixed_effects import Absorbed
 from regreport.frame.model_frame import ModelFrame
 
 # Work on a matrix grows with the square of its width, so unrelated candidates are kept apart.
@@ -21,6 +22,7 @@ class SharedMatrix:
     """A constant, then the predictors and responses of some candidates."""
 
     subterms: tuple[Subterm, ...]
+    absorbed: Absorbed | None = None  # what is taken out of each column
 
     @cached_property
     def places(self) -> dict[Subterm, range]:
@@ -43,6 +45,8 @@ class SharedMatrix:
         for subterm in only or self.subterms:
             place = self.places[subterm]
             matrix[place.start : place.stop] = subterm.columns(model_frame, rows)
+        if self.absorbed:
+            matrix -= self.absorbed.part(model_frame, rows)
         return matrix
 
 

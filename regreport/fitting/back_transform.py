@@ -32,11 +32,13 @@ class BackTransform(Additive):
         if not self.log_jacobians:
             return errors
         errors, root_weights, block = errors.copy(), on.matrix[0, rows], on.block
+        numbers = block.part.model_frame.numbers
         for at in self.log_jacobians:
             coded = on.batch.solutions[at].coded
-            fitted = (on.matrix[coded.response, rows] - errors[at]) / root_weights
-            fitted += on.batch.shift[coded.response]
+            fitted = (
+                numbers(coded.candidate.response, block.rows)[0, rows] - errors[at] / root_weights
+            )
             predicted = coded.transform.restore(fitted, self.biases.get(at))
-            actual = block.part.model_frame.numbers(coded.transform.base, block.rows)[0, rows]
+            actual = numbers(coded.transform.base, block.rows)[0, rows]
             errors[at] = (actual - predicted) * root_weights
         return errors

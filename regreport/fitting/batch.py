@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from regreport.arrays import Array, row_dots
+from regreport.design.fixed_effects import Absorbed
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.execution.blocks import Block
 from regreport.fitting.solution import Solution
 
 _BATCH = 32
 _ROUNDING_PER_ROW = 2e-16  # long sums of equal values, as in a dummy, round the same way each time
+_ROUNDING_OF_EFFECTS = 1e-10
 _CHUNK = 16  # basis vectors at a time, so that their values stay in the processor's cache
 
 
@@ -32,10 +34,15 @@ class Batch:
         self.shared, self.shift = solutions[0].coded.shared, solutions[0].reduced.shift
         self.residual = np.array([solution.residual for solution in solutions])
         fitted = np.array([solution.fitted for solution in solutions])
-        sizes = np.array([[np.linalg.norm(solution.coordinates)] for solution in solutions])
-        self.unit_fitted = fitted * np.sqrt(solutions[0].reduced.weight) / np.where(sizes, sizes, 1)
+        reduced, responses = solutions[0].reduced, [each.coded.response for each in solutions]
+        sizes = np.array([np.linalg.norm(solution.coordinates) for solution in solutions])
+        sizes = np.hypot(sizes, np.linalg.norm(reduced.absorbed[:, responses], axis=0))[:, None]
+        to_unit = np.sqrt(reduced.weight) / np.where(sizes, sizes, 1)
+        self.unit_fitted, absorbed = fitted * to_unit, self.shared.absorbed
+        self.unit_effects = absorbed.values[responses] * to_unit if absorbed else None
         rounding = np.array([[solution.leverage_rounding] for solution in solutions])
         self.full_leverage = 1 - rounding - _ROUNDING_PER_ROW * solutions[0].df.n
+        self.full_leverage -= _ROUNDING_OF_EFFECTS if absorbed else 0
         self.outliers: list[tuple[int, int, float]] = []  # a row, a candidate, its held-out error
         self._chunks = list(_chunks(solutions))
 
@@ -69,6 +76,10 @@ class Evaluation:
         self.residuals = batch.residual @ matrix
         self._left_out: LeftOut | None = None
 
+    def levels(self, absorbed: Absorbed) -> Array:
+        """Sets of effects by rows."""
+        return absorbed.effects.codes(self.block.part.model_frame, self.block.rows)
+
     @property
     def left_out(self) -> LeftOut:
         if self._left_out is None:  # before Python 3.12, `cached_property` would lock all threads
@@ -77,6 +88,8 @@ class Evaluation:
 
     def _leave_out(self) -> LeftOut:
         leverage, full = self.batch.leverage(self.matrix), self.batch.full_leverage
+        if (absorbed := self.batch.shared.absorbed) and absorbed.leverage is not None:
+            leverage += absorbed.leverage[self.block.chosen]
         errors, lone = 1 - leverage, None
         if leverage.max() > full.min():
             lone = leverage > full

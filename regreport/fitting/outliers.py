@@ -4,13 +4,15 @@ A row of a level all its own has leverage 1 too, but there the other rows cannot
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from regreport.arrays import Array
+from regreport.execution.blocks import Block
 from regreport.execution.source import Rows
 from regreport.fitting.batch import Batch, Evaluation
-from regreport.fitting.reduction import reduce_matrices
+from regreport.fitting.reduction import reduce_some
 from regreport.fitting.solution import solve
 
 
@@ -20,8 +22,11 @@ def find_outliers(on: Evaluation) -> dict[int, tuple[Array, float]]:
         return {}
     block, reduced, found = on.block, on.batch.solutions[0].reduced, {}
     places = np.flatnonzero(lone.any(axis=0))
-    shares = np.square(on.matrix[:, places] / reduced.norms[:, None])
-    columns, hits = np.nonzero(shares[1:] > 1 - 1.01 * shares[0])
+    spreads = np.maximum(np.hypot.reduce(reduced.R, axis=0), 1e3 * reduced.noise)
+    shares, absorbed = np.square(on.matrix[:, places] / spreads[:, None]), on.batch.shared.absorbed
+    if absorbed and absorbed.leverage is not None:
+        shares[0] += absorbed.leverage[block.chosen][places]
+    columns, hits = np.nonzero(shares[1:] > np.maximum(1 - 1.01 * shares[0], 1e-3))
     for subterm, own in on.batch.shared.places.items():
         is_own = (own.start <= columns + 1) & (columns + 1 < own.stop)
         if not is_own.any() or all(coding.places for coding in subterm.codings):
@@ -46,11 +51,19 @@ def hold_out_outliers(
             for b, found in zip(batches, outliers, strict=True)
             if position in found
         ]
-        others = reduce_matrices(rows, [batch.shared for batch, _ in met], None, without=position)
+        choose = partial(_other_than, position)
+        others = {m: reduce_some(rows, m, choose) for m in dict.fromkeys(b.shared for b, _ in met)}
         for batch, (raw, root_weight) in met:
-            reduced = others[batch.shared].whole()
+            shared, cell_rows = others[batch.shared]
+            reduced = cell_rows.whole(shared.absorbed)
+            if shared.absorbed and rows.part:
+                raw = shared.matrix(rows.part.model_frame, np.array([position]), 1)[:, 0]
             for at, solution in enumerate(batch.solutions):
                 if (refit := solve(solution.coded, reduced)).rank == solution.rank:
                     error = refit.residual @ (raw - reduced.shift) * root_weight
                     batch.outliers.append((position, at, error))
     return sum(len(batch.outliers) for batch in batches) > known
+
+
+def _other_than(position: int, block: Block) -> Array:
+    return block.part.rows_before + block.positions != position

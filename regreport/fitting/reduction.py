@@ -1,6 +1,6 @@
 """The first pass over the rows: each matrix becomes a small triangle with the same geometry."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -9,9 +9,13 @@ from typing import Self
 import numpy as np
 
 from regreport.arrays import Array, triangle
+from regreport.design.absorbing import absorb_again
+from regreport.design.fixed_effects import Absorbed
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.execution.blocks import Block, Key, block_rows, side_by_side
 from regreport.execution.source import Rows
+
+Choice = Callable[[Block], Array]  # a mask of the block's rows
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Reduced:
     shift: Array  # those means, which would cost digits if they were large
     n: int
     log_weights: float
+    absorbed: Array  # the R of what fixed effects took out of the columns, or no rows
 
     @cached_property
     def uncentred(self) -> Array:
@@ -33,12 +38,14 @@ class Reduced:
 
     @cached_property
     def norms(self) -> Array:
-        return np.hypot.reduce(self.R, axis=0)
+        """Of the centred columns, with their fixed effects."""
+        return np.hypot.reduce(np.vstack([self.R, self.absorbed]), axis=0)
 
     @cached_property
     def noise(self) -> Array:
         """How much of each column could be rounding: in our arithmetic, or in the stored values."""
-        return 1e-12 * self.norms + 2e-15 * np.abs(self.shift) * np.sqrt(self.weight)
+        stored = 2e-15 * np.abs(self.shift) * np.sqrt(self.weight)
+        return 1e-12 * self.norms + 1e-10 * np.linalg.norm(self.absorbed, axis=0) + stored
 
 
 @dataclass(frozen=True)
@@ -67,8 +74,9 @@ class CellRows:
         """Of the cells that a mask chooses, or of all."""
         return triangle(self.rows if cells is None else self.rows[cells[self.cells]])
 
-    def whole(self) -> Reduced:
-        return Reduced(self.R(), self.shift, self.n, self.log_weights)
+    def whole(self, absorbed: Absorbed | None) -> Reduced:
+        taken = absorbed.R if absorbed else np.empty((0, len(self.shift)))
+        return Reduced(self.R(), self.shift, self.n, self.log_weights, taken)
 
     def shifted_to(self, shift: Array) -> Self:
         moved = self.rows + np.outer(self.rows[:, 0], self.shift - shift)
@@ -76,23 +84,29 @@ class CellRows:
 
 
 def reduce_matrices(
-    rows: Rows, needed: Iterable[SharedMatrix], cells: Key | None, without: int | None = None
+    rows: Rows, needed: Iterable[SharedMatrix], cells: Key | None, choose: Choice | None = None
 ) -> dict[SharedMatrix, CellRows]:
-    """`without` is the position of a row to leave out."""
     matrices = list(dict.fromkeys(needed))
     widest = max(shared.width for shared in matrices)
     size, order = max(block_rows(widest), 4 * widest), side_by_side(cells) if cells else ()
-    found = rows.sweep(partial(_reduce_block, matrices, cells, without), size, order)
+    found = rows.sweep(partial(_reduce_block, matrices, cells, choose), size, order)
     return {shared: part.centred() for shared, part in zip(matrices, found, strict=True)}
 
 
+def reduce_some(rows: Rows, shared: SharedMatrix, choose: Choice) -> tuple[SharedMatrix, CellRows]:
+    """The matrix as the chosen rows alone would have it, and its triangle on them."""
+    if shared.absorbed and (part := rows.part):
+        shared = absorb_again(shared, part.model_frame, choose(next(part.blocks(len(part), ()))))
+    return shared, reduce_matrices(rows, [shared], None, choose)[shared]
+
+
 def _reduce_block(
-    matrices: Sequence[SharedMatrix], key: Key | None, without: int | None, block: Block
+    matrices: Sequence[SharedMatrix], key: Key | None, choose: Choice | None, block: Block
 ) -> list[CellRows]:
     weights = np.ones(len(block)) if block.weights is None else block.weights
     log_weights = 0.0 if block.weights is None else np.log(weights).sum()
-    if without is not None:
-        weights = weights * (block.part.rows_before + block.positions != without)
+    if choose:
+        weights = weights * choose(block)
         block = replace(block, weights=weights)
     shares, cells, reduced = weights / (weights.sum() or 1), block[key] if key else None, []
     for shared in matrices:

@@ -31,11 +31,14 @@ class Solution:
 
     @property
     def rank(self) -> int:
+        """Of its own columns. `df.rank` counts absorbed effects too."""
         return len(self.used)
 
     @cached_property
     def df(self) -> DegreesOfFreedom:
-        return DegreesOfFreedom.of(self.reduced.n, self.rank, self.has_constant)
+        absorbed = self.coded.shared.absorbed
+        rank = self.rank + (absorbed.projection.rank - 1 if absorbed else 0)
+        return DegreesOfFreedom.of(self.reduced.n, rank, self.has_constant)
 
     @property
     def columns(self) -> Array:
@@ -46,7 +49,7 @@ class Solution:
     def aliased(self) -> Array:
         """For each coefficient, whether earlier columns determine its column."""
         estimable = {*self.used, *self.constant}
-        return np.array([column not in estimable for column in self.coded.columns])
+        return np.array([column not in estimable for column in self.coded.columns], dtype=bool)
 
     @cached_property
     def to_coefficients(self) -> Array:
@@ -56,7 +59,7 @@ class Solution:
     def uncentre(self, vectors: Array, level: float = 0) -> Array:
         """The user's coefficients for vectors over the matrix, raised by a constant `level`."""
         columns, coefficients = self.coded.columns, vectors[self.coded.columns]
-        if self.coded.candidate.intercept:
+        if columns[:1] == [0]:
             coefficients[0] += level - self.reduced.shift @ vectors
         elif self.constant:
             parts = [self.constant.get(column, 0.0) for column in columns]
@@ -97,7 +100,7 @@ class Solution:
 def solve(coded: CodedCandidate, reduced: Reduced) -> Solution:
     """Columns are taken in order, and one that earlier ones determine is aliased."""
     R, shift, columns = reduced.R, reduced.shift, coded.columns
-    ordered = columns if coded.candidate.intercept else [0, *columns]
+    ordered = columns if columns[:1] == [0] else [0, *columns]
     used, inverse, coordinates = _independent(R, reduced.noise, ordered, coded.response)
     constant = {0: 1.0} if coded.candidate.intercept else _constant(reduced, columns, used, inverse)
     if not constant:

@@ -13,6 +13,7 @@ def fit_as_if(y: Array, x: Array, df: DegreesOfFreedom) -> Any:
     """OLS on a few rows that stand for `df.n`, with every figure as it would be on all of them."""
     model = linear_model.OLS(y, x, hasconst=df.rank > df.model)
     model.nobs, model.df_resid = np.float64(df.n), np.float64(df.resid)
+    model.df_model = np.float64(df.model)
     results = model.fit()._results  # the wrapper only adds pandas labels, at a price
     results._cache["nobs"] = model.nobs
     return results

@@ -107,7 +107,7 @@ def duplicate_name(name: str) -> RegreportError:
 
 def _with_intercept(candidate: Candidate, intercept: bool, parser: Parser) -> Candidate:
     """With its formula rewritten, so that the formula shown is the one fitted."""
-    if candidate.intercept == intercept:
+    if candidate.intercept == intercept or candidate.absorbed:
         return candidate
     if not intercept:
         return replace(candidate, formula=f"{candidate.formula} - 1", intercept=False)

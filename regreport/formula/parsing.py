@@ -1,13 +1,20 @@
 """From a formula to its response and terms."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
 from regreport.formula.names import Scope
-from regreport.formula.syntax import Product, Tree, has_unquoted, reads_as_operation, split_formula
+from regreport.formula.syntax import (
+    Product,
+    Tree,
+    has_unquoted,
+    reads_as_operation,
+    split_effects,
+    split_formula,
+)
 from regreport.limits import MAX_TERMS
 
 Term = tuple[Expression, ...]
@@ -21,10 +28,15 @@ class Candidate:
     response: Expression
     terms: tuple[Term, ...]
     intercept: bool
+    absorbed: tuple[Term, ...] = ()  # the fixed effects after the bar, which span the intercept
+
+    @property
+    def all_terms(self) -> tuple[Term, ...]:
+        return self.terms + self.absorbed
 
     @cached_property
     def factors(self) -> list[Expression]:
-        return [self.response, *dict.fromkeys(factor for term in self.terms for factor in term)]
+        return [self.response, *dict.fromkeys(f for term in self.all_terms for f in term)]
 
 
 def term_label(term: Term) -> str:
@@ -47,15 +59,22 @@ class Parser:
                     "Put the name in backticks, or put spaces around the operator."
                 )
         try:
-            left, right = split_formula(formula)
+            head, tail = split_effects(formula)
+            left, right = split_formula(head)
             response = self.scope.expression(left)
-            found, intercept = _Expansion(self.scope, [*response.columns, *self._reserved]).of(
-                right
-            )
+            absorbed = self._spelt(_Effects(self.scope, ()).of(tail)[0]) if tail else ()
+            taken = [name for term in absorbed for factor in term for name in factor.columns]
+            expansion = _Expansion(self.scope, [*response.columns, *self._reserved, *taken])
+            found, intercept = expansion.of(right)
         except RecursionError:
             raise FormulaError("is nested too deeply. Make some of its parts columns.") from None
-        terms = tuple(self._spellings.setdefault(key, term) for key, term in found.items())
-        return Candidate(name, formula.strip(), response, terms, intercept is not False)
+        has_constant = bool(absorbed) or intercept is not False
+        return Candidate(
+            name, formula.strip(), response, self._spelt(found), has_constant, absorbed
+        )
+
+    def _spelt(self, found: _Terms) -> tuple[Term, ...]:
+        return tuple(self._spellings.setdefault(key, term) for key, term in found.items())
 
 
 @dataclass
@@ -113,6 +132,22 @@ class _Expansion:
         outer, inner = (right, left) if operator == "%in%" else (left, right)
         together = tuple(factor for term in outer.values() for factor in term)
         return _extend(outer, (together + term for term in inner.values()))
+
+
+class _Effects(_Expansion):
+    """After the bar, every factor is a category."""
+
+    def _single(self, text: str) -> _Terms:
+        if text == ".":
+            raise FormulaError("has a . after the |. Name each column of fixed effects.")
+        [[factor]] = super()._single(text).values()
+        if not factor.is_category:
+            source = f"Q({factor.columns[0]!r})" if factor.is_column else text
+            factor = replace(self.scope.expression(f"C({source})"), label=factor.label)
+        return {frozenset([factor]): (factor,)}
+
+    def _product(self, operator: str, left_tree: Tree, right_tree: Tree) -> _Terms:
+        return super()._product(":" if operator == "^" else operator, left_tree, right_tree)
 
 
 def _number_as_term(text: str) -> FormulaError:

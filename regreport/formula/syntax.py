@@ -44,6 +44,21 @@ def split_formula(formula: str) -> tuple[str, list[Summand]]:
     return response, reader.sum("")
 
 
+def split_effects(formula: str) -> tuple[str, list[Summand]]:
+    """The formula up to its bar, and the summands after that, if it has one."""
+    bars = [at for token, at in _tokens(formula) if token == "|"] if "|" in formula else []
+    if not bars:
+        return formula, []
+    head, tail = formula[: bars[0]], formula[bars[0] + 1 :]
+    brackets = [token for token, _ in _tokens(head) if token in ("(", ")")]
+    if len(bars) > 1 or not tail.strip() or 2 * brackets.count("(") != len(brackets):
+        raise FormulaError(
+            "has a | that is not followed by fixed effects alone. Write `y ~ x | firm + year`: "
+            "there are no random effects or instruments."
+        )
+    return head, _Reader(tail).sum("")
+
+
 def without_intercept_terms(formula: str) -> str:
     """With no `0` or `1` among its summands."""
     summands = split_formula(formula)[1]
@@ -112,8 +127,6 @@ def _tokens(formula: str) -> Iterator[tuple[str, int]]:
         if token and (depth or token in "[{" or (token == "(" and text)):
             depth += (token in "([{") - (token in "}])")
             continue
-        if token == "|":
-            raise FormulaError("has a |, which is not supported. For fixed effects add `C(name)`.")
         if text:
             yield text, start
         yield token, at

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtrc, fdtrc
 
 from regreport.arrays import Array, row_dots, triangle
+from regreport.design.fixed_effects import at_levels
+from regreport.design.projection import dummies
 from regreport.fitting.batch import Evaluation
 from regreport.fitting.extremes import Extremes
 from regreport.fitting.solution import Solution
@@ -25,23 +28,31 @@ class Test(NamedTuple):
 class Moments(Additive):
     """With e for a residual and f for a fitted value of unit spread."""
 
-    column_sums: Array
-    by_column: Array  # e², f² and f³ of each candidate, times each column of the matrix
+    by_column: Array  # e², f² and f³ of each candidate, and 1, times each column of the matrix
     powers: Array  # e², e³, e⁴, f⁴, f⁵ and f⁶, by candidates
+    # With absorbed effects, for each block: its levels, and the same sums for their dummies.
+    by_level: tuple[tuple[Array, Array], ...]
 
     @classmethod
     def of(cls, on: Evaluation) -> Self:
         e, matrix = on.residuals, on.matrix
-        stacked = np.empty((3, *e.shape))
-        e2, f2, f3 = stacked
+        stacked = np.empty((3 * len(e) + 1, e.shape[1]))
+        e2, f2, f3 = stacked[:-1].reshape(3, *e.shape)
+        stacked[-1], absorbed = 1, on.batch.shared.absorbed
         np.square(e, out=e2)
         np.matmul(on.batch.unit_fitted, matrix, out=f3)
+        if absorbed and on.batch.unit_effects is not None:
+            f3 += at_levels(on.batch.unit_effects, codes := on.levels(absorbed)) * matrix[0]
         f = f3 if on.block.weights is None else f3 / matrix[0]
         np.multiply(f, f3, out=f2)
         np.multiply(f, f2, out=f3)
         pairs = (e, e), (e2, e), (e2, e2), (f2, f2), (f2, f3), (f3, f3)
-        by_column = (stacked.reshape(-1, e.shape[1]) @ matrix.T).reshape(3, len(e), -1)
-        return cls(matrix.sum(axis=1), by_column, np.array([row_dots(*pair) for pair in pairs]))
+        powers, by_level = np.array([row_dots(*pair) for pair in pairs]), []
+        if absorbed:
+            places, present = pd.factorize(codes.ravel())
+            sums = dummies(places.reshape(codes.shape), matrix[0], len(present)).T @ stacked.T
+            by_level.append((present, sums))
+        return cls(stacked @ matrix.T, powers, tuple(by_level))
 
     def ssr(self, at: int) -> float:
         return float(self.powers[0, at])
@@ -75,8 +86,14 @@ def influence(on: Evaluation) -> Extremes:
 def residual_tests(solution: Solution, moments: Moments, steps: Steps, at: int) -> dict[str, Test]:
     df, n = solution.df, solution.df.n
     e2, e3, e4, f4, f5, f6 = moments.powers[:, at].tolist()
-    by_column = np.vstack([moments.column_sums, moments.by_column[:, at]])
+    own = [-1, *(at + moments.powers.shape[1] * np.arange(3))]
+    by_column = moments.by_column[own]
     projected = by_column @ solution.basis
+    if absorbed := solution.coded.shared.absorbed:  # they span the constant, which came first
+        sums = np.zeros((absorbed.effects.size, len(own)))
+        for levels, block_sums in moments.by_level:
+            sums[levels] += block_sums[:, own]
+        projected = np.hstack([projected[:, 1:], absorbed.projection.coordinates(sums).T])
     # Inner products, within the model's span, of 1, e², f² and f³.
     inside = (projected @ projected.T).tolist()
     e1, _, ef2, ef3 = (by_column @ solution.residual).tolist()
@@ -141,7 +158,7 @@ def _jarque_bera(n: int, m1: float, m2: float, m3: float, m4: float) -> Test:
 
 def variance_inflation(solution: Solution) -> dict[Term, Test]:
     """Fox and Monette's generalised VIF. The effect is its share per column: a plain VIF."""
-    basis, columns = solution.basis, solution.columns
+    basis, columns = solution.basis, np.vstack([solution.columns, solution.reduced.absorbed])
     plain = (row_dots(basis, basis) * row_dots(columns.T, columns.T)).tolist()
     used, found = set(solution.used), {}
     for term, own in solution.coded.terms.items():

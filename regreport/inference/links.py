@@ -101,7 +101,8 @@ def _on_block(
     )
     starts, same = run_starts(codes), codes[1:] == codes[:-1]
     totals, weights = np.add.reduceat([root_weights * residuals, root_weights**2], starts, axis=1)
-    response = matrix[leader.coded.response]
+    response = block.part.model_frame.numbers(leader.coded.candidate.response, block.rows)[0]
+    response = (response - leader.reduced.shift[leader.coded.response]) * root_weights
     lines = np.array([residuals, response, response - residuals])
     steps = {name: np.diff(_values(block, name))[same] for name in columns}
     return Links(

@@ -12,11 +12,14 @@ from regreport.design.coding import Subterm
 from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.fitting.solution import Solution
+from regreport.formula.parsing import Term
 from regreport.inference.estimates import Inference
 
 
 def wald_statistic(small: Solution, large: Solution, inference: Inference) -> float:
     """Of the larger model's coordinates that lie outside the smaller one's span."""
+    if {*small.coded.candidate.absorbed} != {*large.coded.candidate.absorbed}:
+        return math.nan  # absorbed effects have no robust covariance
     places = large.coded.shared.places
     columns = [column for _, subterm in small.coded.coded_terms for column in places[subterm]]
     moved = dict(zip(small.coded.columns, columns, strict=True)) | {0: 0}
@@ -36,23 +39,28 @@ def wald_statistic(small: Solution, large: Solution, inference: Inference) -> fl
 
 def find_nested(fits: Sequence[Solution]) -> list[tuple[Solution, Solution]]:
     """Each candidate after the largest ones inside it. Sets of them are bits of an integer."""
-    ranked = sorted(fits, key=lambda fit: -fit.rank)
+    ranked = sorted(fits, key=lambda fit: -fit.df.rank)
     users: dict[Subterm, int] = {}
+    absorbing: dict[Term, int] = {}
     peers: dict[ResponseTransform, int] = {}
     smaller_from: dict[int, int] = {}
     for place, fit in enumerate(ranked):
-        for _, subterm in fit.coded.coded_terms:
+        for subterm in _subterms(fit):
             users[subterm] = users.get(subterm, 0) | 1 << place
+        for term in fit.coded.candidate.absorbed:
+            absorbing[term] = absorbing.get(term, 0) | 1 << place
         peers[fit.coded.transform] = peers.get(fit.coded.transform, 0) | 1 << place
-        smaller_from[fit.rank] = place + 1
+        smaller_from[fit.df.rank] = place + 1
 
     housed = _housed(ranked, users)
     inside: dict[Solution, int] = {}
     for fit in ranked:
-        start = smaller_from[fit.rank]
+        start = smaller_from[fit.df.rank]
         smaller = (housed[fit.coded.shared] & peers[fit.coded.transform]) >> start << start
         beyond = (users.get(subterm, 0) for subterm in _subterms_beyond(fit)) if smaller else ()
-        inside[fit] = smaller & ~reduce(or_, beyond, 0)
+        own = list(map(set, fit.coded.candidate.absorbed))
+        others = (bits for t, bits in absorbing.items() if not any(set(t) <= o for o in own))
+        inside[fit] = smaller & ~reduce(or_, [*beyond, *others], 0)
 
     order = {fit: place for place, fit in enumerate(fits)}
     pairs = []
@@ -71,7 +79,7 @@ def _housed(ranked: Sequence[Solution], users: Mapping[Subterm, int]) -> dict[Sh
     uses = {subterm: bits.bit_count() for subterm, bits in users.items()}
     by_rarest: dict[Subterm, list[tuple[int, set[Subterm]]]] = {}
     for place, fit in enumerate(ranked):
-        subterms = {subterm for _, subterm in fit.coded.coded_terms}
+        subterms = _subterms(fit)
         by_rarest.setdefault(min(subterms, key=uses.__getitem__), []).append((place, subterms))
     return {
         shared: sum(
@@ -82,6 +90,12 @@ def _housed(ranked: Sequence[Solution], users: Mapping[Subterm, int]) -> dict[Sh
         )
         for shared in {fit.coded.shared for fit in ranked}
     }
+
+
+def _subterms(solution: Solution) -> set[Subterm]:
+    """With the intercept, if absorbed effects stand in for it."""
+    own = {subterm for _, subterm in solution.coded.coded_terms}
+    return own | {solution.coded.shared.subterms[0]} if solution.coded.candidate.absorbed else own
 
 
 def _subterms_beyond(solution: Solution) -> Iterator[Subterm]:

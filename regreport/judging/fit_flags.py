@@ -24,7 +24,7 @@ def fit_flags(fit: Fit) -> Iterator[Flag]:
             f"Our R² is {check.own_r2:.12g} and statsmodels' is {check.statsmodels_r2:.12g}; "
             f"adjusted, they are {check.own_adj_r2:.12g} and {check.statsmodels_adj_r2:.12g}.",
         )
-    size = f"{count(fit.solution.rank, 'coefficient')} for {count(fit.n, 'row')}"
+    size = f"{count(fit.solution.df.rank, 'coefficient')} for {count(fit.n, 'row')}"
     if not fit.df_resid:
         yield flag(name, "saturated", f"With {size}, it would fit any outcome exactly.{_hog(fit)}")
     elif fit.is_perfect:
@@ -85,7 +85,7 @@ def held_out_flags(fit: Fit, fits: Fits) -> Iterator[Flag]:
     options, factors = fits.design.options, fits.design.summary.factors
     if (column := options.groups) and any(
         column in factor.columns and factors[factor].levels
-        for term in fit.coded.terms
+        for term in fit.coded.candidate.all_terms
         for factor in term
     ):
         given = "`groups` and `cv`" if method.validation == "splitter" else "`groups`"
@@ -108,11 +108,13 @@ def held_out_flags(fit: Fit, fits: Fits) -> Iterator[Flag]:
 
 def _coefficient_flags(fit: Fit) -> Iterator[Flag]:
     aliased = fit.solution.aliased
-    if fit.solution.rank < len(aliased):
+    absorbed = fit.coded.candidate.absorbed
+    if fit.solution.rank - bool(absorbed) < len(aliased):
+        others = "The fixed effects or earlier columns" if absorbed else "Earlier columns"
         yield flag(
             fit.name,
             "aliased_terms",
-            f"Earlier columns already determine {code(compress(fit.coded.names, aliased))}.",
+            f"{others} already determine {code(compress(fit.coded.names, aliased))}.",
         )
     if fit.inference.unknowable is not None and fit.df_resid:
         undefined = np.isnan(fit.coefficients.std_errors) & ~aliased
@@ -132,7 +134,8 @@ def useless_terms(nested: Sequence[Nested]) -> Iterator[Flag]:
         if pair.smaller.adj_r2 > rivals.get(pair.larger, pair.larger).adj_r2 + ROUNDING:
             rivals[pair.larger] = pair.smaller
     for larger, smaller in rivals.items():
-        added = (term_label(term) for term in larger.coded.terms if term not in smaller.coded.terms)
+        own, theirs = (fit.coded.candidate.all_terms for fit in (larger, smaller))
+        added = (term_label(term) for term in own if term not in theirs)
         yield flag(
             larger.name,
             "useless_terms",

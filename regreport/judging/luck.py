@@ -56,15 +56,18 @@ class Luck:
         If the response is noise, its coordinates on the triangle are independent normals.
         """
         rng, n = np.random.default_rng(0), self._searched[0].n
-        noise: dict[object, Array] = {}
+        noise: dict[object, tuple[Array, Array]] = {}
         best: dict[tuple[int, int], Array] = {}  # R² on each draw, by degrees of freedom
         for fit in self._searched:
-            span = fit.solution.orthonormal[1:n]
+            absorbed = fit.solution.df.rank - fit.solution.rank
+            span = fit.solution.orthonormal[1 : n - absorbed]
             if fit.coded.shared not in noise:
-                draws, rest = rng.normal(size=(len(span), _DRAWS)), n - 1 - len(span)
-                total = np.square(draws).sum(axis=0) + 2 * rng.standard_gamma(rest / 2, _DRAWS)
-                noise[fit.coded.shared] = draws / np.sqrt(total)
-            r2 = np.square(span.T @ noise[fit.coded.shared]).sum(axis=0)
+                draws, rest = rng.normal(size=(len(span), _DRAWS)), n - 1 - len(span) - absorbed
+                left, taken = (2 * rng.standard_gamma(df / 2, _DRAWS) for df in (rest, absorbed))
+                total = np.square(draws).sum(axis=0) + left + taken
+                noise[fit.coded.shared] = draws / np.sqrt(total), taken / total
+            coordinates, of_effects = noise[fit.coded.shared]
+            r2 = np.square(span.T @ coordinates).sum(axis=0) + of_effects
             best[fit.p, fit.df_resid] = np.maximum(best.get((fit.p, fit.df_resid), 0), r2)
         luckiest = np.min([f_test(r2, *df) for df, r2 in best.items()], axis=0)
         return float(np.quantile(luckiest, min(self._limits.luck_p_value, 1)))

@@ -31,7 +31,7 @@ class Inputs:
     @classmethod
     def of(cls, coded: CodedCandidate, design: Design) -> Self:
         summary = design.summary
-        factors = {factor: summary.factors[factor] for term in coded.terms for factor in term}
+        factors = {factor: summary.factors[factor] for factor in coded.candidate.factors[1:]}
         kinds = {name: summary.kinds[name] for factor in factors for name in factor.columns}
         structure = design.structure if any(f.follows_order for f in factors) else Structure()
         options = design.options

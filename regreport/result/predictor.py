@@ -12,11 +12,14 @@ import pandas as pd
 from regreport.arrays import Array
 from regreport.design.build import Design
 from regreport.design.coding import CodedTerm
+from regreport.design.fixed_effects import Absorbed, is_blind
 from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.errors import RegreportError
 from regreport.execution.blocks import Block, Part, block_rows
+from regreport.fitting.degrees_of_freedom import DegreesOfFreedom
 from regreport.formula.expression import Expression
+from regreport.formula.parsing import term_label
 from regreport.frame.model_frame import ModelFrame
 from regreport.inference.estimates import Estimates, Inference
 from regreport.result.inputs import Inputs
@@ -34,7 +37,9 @@ class Predictor:
     shift: Array
     basis: Array  # columns by coordinates
     level: float  # the mean that was taken from the response
+    absorbed: Absorbed | None  # and the fixed effects that were
     has_constant: bool
+    df: DegreesOfFreedom
     coefficients: Estimates
     to_coefficients: Array
     inference: Inference
@@ -51,18 +56,20 @@ class Predictor:
         constant = coded.shared.subterms[0]
         subterms = dict.fromkeys([constant, *(subterm for _, subterm in coded.coded_terms)])
         own = [column for subterm in subterms for column in coded.shared.places[subterm]]
-        ties = None
+        ties, absorbed = None, coded.shared.absorbed
         if solution.aliased.any():
             spread = (reduced.norms + 1e6 * reduced.noise)[own] / np.sqrt(reduced.weight)
             ties = solution.project(reduced.R[:, own]), spread
         return cls(
             inputs=Inputs.of(coded, design),
             coded_terms=coded.coded_terms,
-            matrix=SharedMatrix(tuple(subterms)),
+            matrix=SharedMatrix(tuple(subterms), absorbed and absorbed.only(own)),
             shift=reduced.shift[own],
             basis=solution.basis[own],
             level=reduced.shift[coded.response] if solution.has_constant else 0.0,
+            absorbed=absorbed and absorbed.only([coded.response]),
             has_constant=solution.has_constant,
+            df=solution.df,
             coefficients=fit.coefficients,
             to_coefficients=solution.to_coefficients,
             inference=fit.inference,
@@ -80,7 +87,7 @@ class Predictor:
     @cached_property
     def columns(self) -> Array:
         """Each coefficient's column in the matrix."""
-        return np.arange(self.matrix.width)[-len(self.names) :]
+        return np.arange(self.matrix.width)[self.matrix.width - len(self.names) :]
 
     @property
     def aliased(self) -> Array:
@@ -92,11 +99,11 @@ class Predictor:
         model_frame = self.inputs.evaluate(data, with_weights=interval == "prediction")
         table = np.full((len(model_frame.table.index), 3 if interval else 1), np.nan)
         for block, _, coordinates in self._blocks(model_frame):
-            fitted = self._fitted(coordinates)
+            fitted = self._fitted(coordinates, model_frame, block.rows)
             restored = self.transform.restore(fitted, self.bias) if original_units else fitted
             table[block.rows, 0] = restored
             if interval:
-                errors = self.inference.std_errors(coordinates)
+                errors = np.hypot(self.inference.std_errors(coordinates), self._of_effects(block))
                 if interval == "prediction":
                     weights = 1 if block.weights is None else block.weights
                     errors = np.sqrt(errors**2 + self.residual_variance / weights)
@@ -119,7 +126,7 @@ class Predictor:
     def fitted_values(self, model_frame: ModelFrame, rows: Array) -> Array:
         """Of rows that were fitted, on the fitted scale."""
         centred = self.matrix.matrix(model_frame, rows, len(rows)).T - self.shift
-        return self._fitted(centred @ self.basis)
+        return self._fitted(centred @ self.basis, model_frame, rows)
 
     def changes(self, steps: Array) -> Estimates:
         """In the fit, for each row of steps in the coefficients' columns. NaN if not estimable."""
@@ -129,12 +136,33 @@ class Predictor:
         values = np.where(self._estimable(rows, moves), moves @ inference.coordinates, np.nan)
         return Estimates(values, inference.std_errors(moves), inference.df)
 
-    def _fitted(self, coordinates: Array) -> Array:
-        return coordinates @ self.inference.coordinates + self.level
+    def _fitted(self, coordinates: Array, model_frame: ModelFrame, rows: Array | slice) -> Array:
+        effects = self.absorbed.part(model_frame, rows)[0] if self.absorbed else 0
+        return coordinates @ self.inference.coordinates + self.level + effects
+
+    def _of_effects(self, block: Block) -> Array | float:
+        """The classical standard error of each row's absorbed effects, about their mean."""
+        if not self.absorbed:
+            return 0.0
+        effects, projection = self.absorbed.effects, self.absorbed.projection
+        variances = projection.variances(effects.codes(block.part.model_frame, block.rows))
+        of_mean = len(effects.sets) / projection.weights.sum()
+        return np.sqrt(np.maximum(variances - of_mean, 0) * self.residual_variance)
+
+    def _check_effects(self, block: Block, absorbed: Absorbed) -> None:
+        codes = absorbed.effects.codes(block.part.model_frame, block.rows)
+        if (blind := np.flatnonzero(is_blind(absorbed.projection.blind, codes))).size:
+            terms = code(term_label(each.term) for each in absorbed.effects.sets)
+            raise RegreportError(
+                f'Model "{self.inputs.model}" could not estimate the effects of {terms} for row '
+                f"{block.labels(blind[:1])[0]}: no fitted rows link its levels. Drop such rows."
+            )
 
     def _blocks(self, model_frame: ModelFrame) -> Iterator[tuple[Block, Array, Array]]:
         """With the block's rows of the matrix, and their orthonormal coordinates."""
         for block in Part(model_frame).blocks(block_rows(self.matrix.width), ()):
+            if self.absorbed:
+                self._check_effects(block, self.absorbed)
             rows = block.raw(self.matrix).T
             centred = rows - self.shift
             coordinates = centred @ self.basis

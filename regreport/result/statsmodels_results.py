@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS, WLS
 
+from regreport.errors import RegreportError
 from regreport.fitting import statsmodels_adapter as adapter
 from regreport.formula.parsing import term_label
 from regreport.frame.model_frame import ModelFrame
@@ -54,6 +55,10 @@ class _Results(adapter.Wrapper):
             )
         if not isinstance(exog, pd.DataFrame):
             return exog
+        if self._predictor.absorbed:
+            raise RegreportError(
+                "`.results` has only what the fixed effects leave. Use the model's own `predict`."
+            )
         with quiet_numerics():
             return self._predictor.design_matrix(exog)[self.model.exog_names]
 
@@ -65,9 +70,16 @@ def statsmodels_results(predictor: Predictor, model_frame: ModelFrame, method: M
     columns = predictor.matrix.matrix(model_frame, rows, len(rows))[predictor.columns[kept]]
     exog = pd.DataFrame(columns.T, index=index, columns=list(compress(predictor.names, kept)))
     endog = pd.Series(model_frame.numbers(response, rows)[0], index=index, name=response.label)
+    if absorbed := predictor.absorbed:  # the within regression
+        if not kept.any():
+            raise RegreportError("`.results` needs a term besides the fixed effects. Add one.")
+        exog -= predictor.shift[predictor.columns[kept]]
+        endog = endog - predictor.level - absorbed.part(model_frame, rows)[0]
 
-    weights, known = model_frame.weights(rows), {"hasconst": predictor.has_constant}
+    weights = model_frame.weights(rows)
+    known = {"hasconst": predictor.has_constant and not absorbed}
     model = OLS(endog, exog, **known) if weights is None else WLS(endog, exog, weights, **known)
+    model.df_resid = np.float64(predictor.df.resid)
     to_coefficients, inference = predictor.to_coefficients[kept], predictor.inference
     coefficients = predictor.coefficients
     results = adapter.results_without_fitting(model, coefficients.values[kept], to_coefficients)

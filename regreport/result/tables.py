@@ -22,6 +22,7 @@ _FIGURES = {
     "r2": "r2",
     "adj_r2": "adj_r2",
     "r2_uncentered": "r2_uncentered",
+    "r2_within": "r2_within",
     "cv_r2": "held_out.r2",
     "rmse": "rmse",
     "cv_rmse": "held_out.rmse",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -148,6 +148,13 @@ class Assembler:
         is_perfect = not df.resid or 1 - r2 <= max(noise, 1e-13)
         compared_ssr = ssr if sums.converted_ssr is None else sums.converted_ssr[at]
         correction = -2 * sums.back.log_jacobians.get(at, 0.0)
+        check = cross_check(r2, None if solution.has_constant else uncentred, df, theirs, noise)
+        within = math.nan
+        if coded.shared.absorbed:  # statsmodels saw only what the effects left
+            left = np.square(reduced.R[1:, coded.response]).sum()
+            within = 1 - ssr / left if solution.rank > 1 else 0.0
+            check = cross_check(within, None, df, theirs, noise * total / left)
+            check = replace(check, convention="within")
         tests, influential = {}, []
         if not is_perfect:  # residuals of pure rounding say nothing
             tests = residual_tests(solution, sums.moments, sums.steps, at)
@@ -162,12 +169,13 @@ class Assembler:
             r2=r2,
             adj_r2=adjust(r2, df.n - 1, df.resid),
             r2_uncentered=uncentred,
+            r2_within=within,
             rmse=math.sqrt(compared_ssr / reduced.weight),
             aic=theirs.aic + correction,
             bic=theirs.bic + correction,
             bias=sums.back.biases.get(at),
             is_perfect=is_perfect,
-            check=cross_check(r2, None if solution.has_constant else uncentred, df, theirs, noise),
+            check=check,
             held_out=self._held_out(coded, df.per_resid(compared_ssr)),
             coefficients=Estimates(estimates, std_errors, inference.df),
             inference=inference,

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from regreport.arrays import Array, row_dots
 from regreport.design.build import Design
 from regreport.errors import RejectedError
+from regreport.execution.blocks import Groups, Order
 from regreport.execution.source import Rows
 from regreport.fitting.back_transform import BackTransform
 from regreport.fitting.batch import Evaluation, make_batches
 from regreport.fitting.outliers import find_outliers, hold_out_outliers
 from regreport.fitting.reduction import reduce_matrices
 from regreport.fitting.scan import Job, scan
-from regreport.fitting.solution import solve
+from regreport.fitting.solution import Solution, solve
 from regreport.fitting.statsmodels_fit import fit_with_statsmodels, gets_rows
 from regreport.inference.diagnostics import Moments, Steps, influence
 from regreport.progress import tracked
@@ -32,12 +35,11 @@ class Engine:
         self._design, self._rows, self._cells = design, rows, likely.cells
         everyone = [*design.candidates, *design.means.values()]
         self._cell_rows = reduce_matrices(rows, (coded.shared for coded in everyone), self._cells)
-        reduced = {shared: part.whole() for shared, part in self._cell_rows.items()}
+        reduced = {shared: part.whole(shared.absorbed) for shared, part in self._cell_rows.items()}
         each = tracked(everyone, "Solving", len(everyone))
         self.solutions = [solve(coded, reduced[coded.shared]) for coded in each]
-        if empty := [s.coded.candidate.name for s in self.solutions if not s.rank]:
-            fault = "has no intercept and only columns of zeros. Add a predictor that varies."
-            raise RejectedError(dict.fromkeys(empty, fault))
+        if faults := {s.coded.candidate.name: why for s in self.solutions if (why := _fault(s))}:
+            raise RejectedError(faults)
         self.gave_rows = rows.part is not None and gets_rows(design)
         self._theirs = fit_with_statsmodels(
             self.solutions, reduced, rows if self.gave_rows else None
@@ -79,7 +81,7 @@ class Engine:
                 sums["back"] for sums in scan(rows, batches, {"back": Job(BackTransform.of, ())})
             ]
             jobs["converted_ssr"] = Job(partial(_converted_ssr, backs), order)
-        count, hold_outs = len(self.solutions), validation.prepare(batches, self._cell_rows)
+        count, hold_outs = len(self.solutions), validation.prepare(rows, batches, self._cell_rows)
         kept = (
             bucket_count(validation.unit_count, count),
             sampled_share(self._design.summary.n, count),
@@ -87,7 +89,7 @@ class Engine:
         jobs |= {
             "back": Job(BackTransform.of, order),
             "losses": Job(HeldOutLosses(validation, hold_outs, backs, *kept), order),
-            "moments": Job(Moments.of, order),
+            "moments": Job(Moments.of, _by_level(self._design) or order),
             "influence": Job(influence, order),
             "steps": Job(Steps.of, plan.sequence),
         }
@@ -95,6 +97,27 @@ class Engine:
         if hold_out_outliers(rows, batches, [found.pop("outliers") for found in sums]):
             sums = scan(rows, batches, jobs)
         return sums
+
+
+def _fault(solution: Solution) -> str | None:
+    reduced, response = solution.reduced, solution.coded.response
+    if not solution.rank:
+        return "has no intercept and only columns of zeros. Add a predictor that varies."
+    if reduced.absorbed.size and np.linalg.norm(reduced.R[1:, response]) <= reduced.noise[response]:
+        return (
+            "has fixed effects that determine its response, so nothing is left to explain. "
+            "Use coarser ones, or a response that varies within them."
+        )
+    return None
+
+
+def _by_level(design: Design) -> Order:
+    """So that a block has few of the levels of the largest absorbed effects, if there are any."""
+    sets = [c.shared.absorbed.effects.sets[0] for c in design.candidates if c.shared.absorbed]
+    for factor in max(sets, key=lambda each: each.size).term if sets else ():
+        if factor.is_category and (levels := design.summary.factors[factor].levels):
+            return (Groups(factor.columns[0], levels),)
+    return ()
 
 
 def _converted_ssr(backs: Sequence[BackTransform], on: Evaluation) -> Array:

@@ -58,6 +58,7 @@ class Fit:
     r2: float
     adj_r2: float
     r2_uncentered: float
+    r2_within: float  # of what absorbed effects leave; NaN without any
     rmse: float
     aic: float
     bic: float
@@ -99,6 +100,6 @@ class Fit:
 
     @property
     def aicc(self) -> float:
-        size = self.solution.rank + 1
+        size = self.solution.df.rank + 1
         spare = self.df_resid - 2
         return self.aic + 2 * size * (size + 1) / spare if spare > 0 else math.nan

@@ -65,7 +65,12 @@ class Relevance:
 
     @property
     def _inputs(self) -> set[str]:
-        return {name for term in self._leader.coded.terms for f in term for name in f.columns}
+        return {
+            name
+            for term in self._leader.coded.candidate.all_terms
+            for f in term
+            for name in f.columns
+        }
 
 
 def _bic(solution: Solution) -> float:

@@ -82,6 +82,5 @@ class Forward(Splits):
             )
         return 1
 
-    def _held_out(self, refit: Refit, on: Evaluation, rows: Array | slice) -> Array:
-        errors = super()._held_out(refit, on, rows)
+    def _forecast(self, errors: Array, refit: Refit, on: Evaluation, rows: Array | slice) -> Array:
         return self._feedback.compound(errors, refit.errors, on, rows)

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from regreport.arrays import Array
 from regreport.design.shared_matrix import SharedMatrix
+from regreport.execution.source import Rows
 from regreport.fitting.batch import Batch, Evaluation
 from regreport.fitting.reduction import CellRows
 from regreport.fitting.solution import Solution
 from regreport.validation.scheme import Errors, HoldOut, Validation
 from regreport.validation.unseen import TermSizes
+from regreport.validation.unseen_effects import EffectSizes
 
 
 class LeaveOneOut(Validation):
@@ -17,10 +20,10 @@ class LeaveOneOut(Validation):
 
     def __init__(self, n: int) -> None:
         self.unit_count = n
-        self._term_sizes: dict[Solution, TermSizes] = {}
+        self._sizes: dict[Solution, TermSizes | EffectSizes] = {}
 
     def prepare(
-        self, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
+        self, rows: Rows, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
     ) -> list[HoldOut]:
         return [self._errors] * len(batches)
 
@@ -30,10 +33,18 @@ class LeaveOneOut(Validation):
         if lone is not None:
             errors = errors.copy()
             for at in np.flatnonzero(lone.any(axis=1)).tolist():
-                solution = on.batch.solutions[at]
-                if solution not in self._term_sizes:
-                    self._term_sizes[solution] = TermSizes(solution, np.eye(solution.rank))
-                errors[at, lone[at]] = self._term_sizes[solution].excess_along_each(
-                    solution.basis.T @ on.matrix[:, lone[at]], solution.coordinates
-                )
+                errors[at, lone[at]] = self._lone_errors(on, on.batch.solutions[at], lone[at])
         yield Errors(slice(None), errors, lone)
+
+    def _lone_errors(self, on: Evaluation, solution: Solution, lone: Array) -> Array:
+        matrix, absorbed = on.matrix[:, lone], on.batch.shared.absorbed
+        if solution not in self._sizes:
+            self._sizes[solution] = (
+                EffectSizes(solution, absorbed)
+                if absorbed
+                else TermSizes(solution, np.eye(solution.rank))
+            )
+        sizes = self._sizes[solution]
+        if isinstance(sizes, EffectSizes):
+            return sizes.lone_errors(on.levels(sizes.absorbed)[:, lone], matrix)
+        return sizes.excess_along_each(solution.basis.T @ matrix, solution.coordinates)

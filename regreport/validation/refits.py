@@ -1,6 +1,5 @@
 """Each candidate fitted again on the training rows of each split, from the triangle."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +7,11 @@ from scipy.linalg import svd
 from scipy.linalg.lapack import dtrtrs
 
 from regreport.arrays import Array, triangle
+from regreport.design.fixed_effects import Absorbed
 from regreport.fitting.batch import Batch
 from regreport.fitting.solution import Solution
-from regreport.validation.unseen import TermSizes
+from regreport.validation.unseen import TRACE, TermSizes
+from regreport.validation.unseen_effects import EffectSizes
 
 _UNSEEN = 1e-7  # of a direction's length on all rows
 
@@ -23,36 +24,33 @@ class Refit:
     blind: dict[int, Array]  # by candidate: the directions that training never saw
 
 
-def refit(batch: Batch, training: Sequence[Array]) -> list[Refit]:
-    by_candidate = [list(_refit(solution, training)) for solution in batch.solutions]
-    return [
-        Refit(
-            np.array([errors for errors, _ in found]),
-            {at: blind for at, (_, blind) in enumerate(found) if blind is not None},
-        )
-        for found in zip(*by_candidate, strict=True)
-    ]
-
-
-def _refit(solution: Solution, training: Sequence[Array]) -> Iterator[tuple[Array, Array | None]]:
-    """Solved as a step from the fit on all rows, in whose coordinates it is well conditioned."""
-    k, problem = solution.rank, np.column_stack([solution.basis, solution.residual])
-    for rows in training:
-        upper = triangle(rows @ problem)
+def refit(batch: Batch, training: Array, absorbed: Absorbed | None) -> Refit:
+    """Given the triangle of the training rows, and the effects that were taken out of them."""
+    errors, blind = [], {}
+    for at, solution in enumerate(batch.solutions):
+        # Solved as a step from the fit on all rows, in whose coordinates it is well conditioned.
+        k = solution.rank
+        upper = triangle(training @ np.column_stack([solution.basis, solution.residual]))
         seen, left = upper[:k, :k], upper[:k, k]
         if np.abs(seen.diagonal()).min() > _UNSEEN:
-            yield solution.residual - solution.basis @ dtrtrs(seen, left)[0], None
+            step = dtrtrs(seen, left)[0]
         else:
-            yield _refit_with_unseen(solution, seen, left)
+            sizes = (
+                EffectSizes(solution, absorbed, training)
+                if absorbed
+                else TermSizes(solution, triangle(np.vstack([seen, TRACE * np.eye(k)])))
+            )
+            step, blind[at] = _step_with_unseen(solution, seen, left, sizes)
+        errors.append(solution.residual - solution.basis @ step)
+    return Refit(np.array(errors), blind)
 
 
-def _refit_with_unseen(solution: Solution, seen: Array, left: Array) -> tuple[Array, Array]:
-    k, basis = solution.rank, solution.basis
+def _step_with_unseen(
+    solution: Solution, seen: Array, left: Array, terms: TermSizes | EffectSizes
+) -> tuple[Array, Array]:
     outputs, sizes, directions = svd(seen)
     known = sizes > _UNSEEN
     step = directions[known].T @ (outputs[:, known].T @ left / sizes[known])
     blind = directions[~known].T
-    # The other rows get a trace of weight, only so that every direction has a length.
-    terms = TermSizes(solution, triangle(np.vstack([seen, 1e-3 * np.eye(k)])))
     step -= terms.excess_along_all(blind, solution.coordinates + step)
-    return solution.residual - basis @ step, (basis @ blind).T
+    return step, (solution.basis @ blind).T

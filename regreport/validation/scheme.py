@@ -7,6 +7,7 @@ from typing import NamedTuple
 from regreport.arrays import Array
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.execution.blocks import Key, Order
+from regreport.execution.source import Rows
 from regreport.fitting.batch import Batch, Evaluation
 from regreport.fitting.reduction import CellRows
 
@@ -47,7 +48,7 @@ class Validation(ABC):
 
     @abstractmethod
     def prepare(
-        self, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
+        self, rows: Rows, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
     ) -> list[HoldOut]:
         """For each batch, the function that gives its held-out errors on a block."""
 

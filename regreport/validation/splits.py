@@ -1,20 +1,30 @@
 """Validation by refitting on the training cells of each split."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import groupby, product
+from typing import NamedTuple
 
 import numpy as np
 
 from regreport.arrays import Array
+from regreport.design.fixed_effects import at_levels, is_blind
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.errors import RegreportError
-from regreport.execution.blocks import Key, as_slice, side_by_side
+from regreport.execution.blocks import Block, Key, as_slice, side_by_side
+from regreport.execution.source import Rows
 from regreport.fitting.batch import Batch, Evaluation
-from regreport.fitting.reduction import CellRows
-from regreport.limits import MAX_SPLITS
+from regreport.fitting.reduction import CellRows, reduce_some
+from regreport.limits import MAX_SPLIT_EFFECTS, MAX_SPLITS
 from regreport.progress import tracked
 from regreport.validation.refits import Refit, refit
 from regreport.validation.scheme import Errors, HoldOut, Validation
+
+
+class _Split(NamedTuple):
+    refit: Refit
+    # With absorbed effects: how far training moves those of each column, and its blind ones.
+    effects: tuple[Array, Array] | None
 
 
 class Splits(Validation):
@@ -33,27 +43,46 @@ class Splits(Validation):
         self.tested = None if self._times_tested.all() else self._times_tested > 0
 
     def prepare(
-        self, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
+        self, rows: Rows, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
     ) -> list[HoldOut]:
-        shared, prepared = None, list[HoldOut]()
-        for batch in tracked(batches, "Refitting", len(batches)):
-            if batch.shared is not shared:
-                shared = batch.shared
-                training = [cell_rows[shared].R(cells) for cells in self._train]
-            prepared.append(partial(self._errors, refit(batch, training)))
-        return prepared
+        _check_effects(cell_rows, len(self._train))
+        splits: dict[Batch, list[_Split]] = {batch: [] for batch in batches}
+        families = [list(each) for _, each in groupby(batches, lambda batch: batch.shared)]
+        steps = product(families, self._train)
+        for sharing, cells in tracked(steps, "Refitting", len(families) * len(self._train)):
+            shared, absorbed, effects = sharing[0].shared, None, None
+            if shared.absorbed:
+                again, own = reduce_some(rows, shared, partial(self._is_in, cells))
+                training, absorbed = own.shifted_to(sharing[0].shift).R(), again.absorbed
+                assert absorbed is not None
+                effects = shared.absorbed.values - absorbed.values, absorbed.projection.blind
+            else:
+                training = cell_rows[shared].R(cells)
+            for batch in sharing:
+                splits[batch].append(_Split(refit(batch, training, absorbed), effects))
+        return [partial(self._errors, each) for each in splits.values()]
 
-    def _errors(self, refits: Sequence[Refit], on: Evaluation) -> Iterator[Errors]:
+    def _is_in(self, cells: Array, block: Block) -> Array:
+        return cells[block[self.cells]]
+
+    def _errors(self, splits: Sequence[_Split], on: Evaluation) -> Iterator[Errors]:
         cells, repeats = on.block[self.cells], self._times_tested.max() > 1
+        absorbed = on.batch.shared.absorbed
+        levels = on.levels(absorbed) if absorbed else None
         for split in np.flatnonzero(self._test[:, np.unique(cells)].any(axis=1)).tolist():
             rows = as_slice(np.flatnonzero(self._test[split, cells]))
-            matrix, unpredictable = on.matrix[:, rows], None
-            errors = self._held_out(refits[split], on, rows)
-            if refits[split].blind:
-                unpredictable = np.zeros(errors.shape, dtype=bool)
-                for at, blind in refits[split].blind.items():
+            (refitted, effects), matrix = splits[split], on.matrix[:, rows]
+            unpredictable = None
+            if effects and levels is not None:
+                matrix = matrix + at_levels(effects[0], levels[:, rows]) * matrix[0]
+                unpredictable = np.tile(is_blind(effects[1], levels[:, rows]), (len(on.batch), 1))
+            errors = self._forecast(refitted.errors @ matrix, refitted, on, rows)
+            if refitted.blind:
+                if unpredictable is None:
+                    unpredictable = np.zeros(errors.shape, dtype=bool)
+                for at, blind in refitted.blind.items():
                     unseen = np.square(blind @ matrix).sum(axis=0)
-                    unpredictable[at] = unseen > 1e-10 * on.left_out.leverage[at, rows]
+                    unpredictable[at] |= unseen > 1e-10 * on.left_out.leverage[at, rows]
                 if on.batch.outliers:  # they are not unseen, only far out
                     leverage, left_out, *_ = on.left_out
                     far = unpredictable & (leverage[:, rows] > 1 - 1e-9) & (left_out[:, rows] != 0)
@@ -61,8 +90,18 @@ class Splits(Validation):
             shares = 1 / self._times_tested[cells[rows]] if repeats else None
             yield Errors(rows, errors, unpredictable, shares)
 
-    def _held_out(self, refit: Refit, on: Evaluation, rows: Array | slice) -> Array:
-        return refit.errors @ on.matrix[:, rows]
+    def _forecast(self, errors: Array, refit: Refit, on: Evaluation, rows: Array | slice) -> Array:
+        """From the errors given all of a row's predictors, those given what would be known."""
+        return errors
+
+
+def _check_effects(matrices: Iterable[SharedMatrix], splits: int) -> None:
+    each = sum(shared.absorbed.values.size for shared in matrices if shared.absorbed)
+    if each * splits > MAX_SPLIT_EFFECTS:
+        raise RegreportError(
+            f"{splits:,} splits would each estimate {each:,} fixed effects in the columns, over "
+            f'the limit of {MAX_SPLIT_EFFECTS:,} in all. Use fewer folds, or `cv="loo"`.'
+        )
 
 
 def check_splits(splits: int) -> None:

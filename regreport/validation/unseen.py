@@ -14,8 +14,9 @@ from regreport.arrays import Array
 from regreport.fitting.solution import Solution
 from regreport.formula.parsing import Term
 
+TRACE = 1e-3  # the root weight of held-out rows, only so that every direction has a length
 _NEGLIGIBLE = 1e-9
-_TRACE = 1e-6
+_SLIGHT = 1e-6
 
 
 class TermSizes:
@@ -33,7 +34,7 @@ class TermSizes:
         self._orders = np.repeat([len(term) for term in spans], self._widths)[:, None]
         self._reach = self._by_term(np.linalg.norm(self._matrix, axis=1, keepdims=True))
         self._rounding = solution.leverage_rounding
-        self._trace = max(_TRACE, self._rounding)
+        self._slight = max(_SLIGHT, self._rounding)
         # For each order of interaction: what of a direction the simpler terms cannot make.
         self._beyond_simpler = {}
         for order in np.unique(self._orders)[1:].tolist():
@@ -44,7 +45,7 @@ class TermSizes:
         """How far a fit lies from the one that we take, were each direction alone blind."""
         orders = np.zeros(blind.shape[1])
         for order, beyond in self._beyond_simpler.items():
-            orders[np.linalg.norm(beyond @ blind, axis=0) > self._trace] = order
+            orders[np.linalg.norm(beyond @ blind, axis=0) > self._slight] = order
         moves = self._moves(blind) * (self._orders >= orders)
         return (self._matrix @ coordinates) @ moves / np.square(moves).sum(axis=0)
 
@@ -60,8 +61,8 @@ class TermSizes:
     def _by_order(self, blind: Array) -> Iterator[tuple[int, Array]]:
         for order, beyond in reversed(self._beyond_simpler.items()):
             _, sizes, mixtures = np.linalg.svd(beyond @ blind, full_matrices=False)
-            yield order, blind @ mixtures[sizes > self._trace].T
-            blind = blind @ mixtures[sizes <= self._trace].T
+            yield order, blind @ mixtures[sizes > self._slight].T
+            blind = blind @ mixtures[sizes <= self._slight].T
         yield 0, blind
 
     def _moves(self, blind: Array) -> Array:

@@ -1,0 +1,102 @@
+"""Taking fixed effects out of matrices. Candidates that share effects share the projection."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from regreport.arrays import Array, triangle
+from regreport.design.coding import Subterm
+from regreport.design.fixed_effects import Absorbed, EffectSet, FixedEffects
+from regreport.design.projection import Projection, dummies
+from regreport.design.shared_matrix import SharedMatrix, share_matrices
+from regreport.errors import FormulaError, RejectedError
+from regreport.formula.parsing import Candidate, Term
+from regreport.frame.model_frame import ModelFrame
+from regreport.frame.summary import DataSummary
+
+_VALUES_AT_ONCE = 1 << 20
+
+
+def matrices_of(
+    candidates: Sequence[Candidate],
+    needs: Sequence[Sequence[Subterm]],
+    summary: DataSummary,
+    model_frame: ModelFrame | None,
+) -> list[SharedMatrix]:
+    """Each candidate's matrix, given the rows if they are in memory."""
+    families: dict[frozenset[Term], list[int]] = {}
+    for at, candidate in enumerate(candidates):
+        families.setdefault(frozenset(candidate.absorbed), []).append(at)
+    found: dict[int, SharedMatrix] = {}
+    faults: dict[str, str] = {}
+
+    @cache
+    def set_of(term: Term) -> EffectSet:
+        if model_frame is None:
+            raise FormulaError(
+                "has fixed effects after a |, which need all rows in one place, and this is a "
+                "Dask frame. Call `.compute()` on the columns that you need, or write them as "
+                "terms: `+ C(name)`."
+            )
+        return EffectSet(term, summary, model_frame)
+
+    for terms, members in families.items():
+        matrices = share_matrices([needs[at] for at in members], summary.n)
+        try:
+            if (sets := list(map(set_of, terms))) and model_frame:
+                matrices = _absorb_all(matrices, FixedEffects(sets), model_frame)
+        except FormulaError as fault:
+            faults |= {candidates[at].name: str(fault) for at in members}
+        found |= dict(zip(members, matrices, strict=True))
+    if faults:
+        raise RejectedError(faults)
+    return [found[at] for at in range(len(candidates))]
+
+
+def absorb_again(shared: SharedMatrix, model_frame: ModelFrame, chosen: Array) -> SharedMatrix:
+    """With its effects estimated on only those usable rows that a mask chooses."""
+    assert shared.absorbed is not None
+    effects, weights = shared.absorbed.effects, _weights(model_frame) * chosen
+    codes, raw = effects.codes(model_frame, model_frame.kept), replace(shared, absorbed=None)
+    return _absorb(raw, effects, effects.project(codes, weights), model_frame, codes, weights)
+
+
+def _absorb_all(
+    matrices: Sequence[SharedMatrix], effects: FixedEffects, model_frame: ModelFrame
+) -> list[SharedMatrix]:
+    codes, weights = effects.codes(model_frame, model_frame.kept), _weights(model_frame)
+    projection = effects.project(codes, weights)
+    leverage = weights * (projection.variances(codes) - 1 / weights.sum())
+    absorbed = {
+        raw: _absorb(raw, effects, projection, model_frame, codes, weights, leverage)
+        for raw in set(matrices)
+    }
+    return [absorbed[raw] for raw in matrices]
+
+
+def _absorb(
+    raw: SharedMatrix,
+    effects: FixedEffects,
+    projection: Projection,
+    model_frame: ModelFrame,
+    codes: Array,
+    weights: Array,
+    leverage: Array | None = None,
+) -> SharedMatrix:
+    sums, origin = np.zeros((effects.size, raw.width)), None
+    used, size = np.flatnonzero(weights), max(_VALUES_AT_ONCE // raw.width, effects.size // 4)
+    for places in np.array_split(used, 1 + len(used) // size):
+        matrix = raw.matrix(model_frame, model_frame.kept[places], len(places))
+        origin = matrix[:, :1].copy() if origin is None else origin  # a large mean costs digits
+        matrix -= origin
+        sums += dummies(codes[:, places], weights[places], effects.size).T @ matrix.T
+    sums -= np.outer(projection.weights, sums.sum(axis=0) / projection.weights.sum())
+    values, R = projection.effects(sums).T.copy(), triangle(projection.coordinates(sums))
+    return replace(raw, absorbed=Absorbed(effects, projection, values, R, leverage))
+
+
+def _weights(model_frame: ModelFrame) -> Array:
+    weights = model_frame.weights(model_frame.kept)
+    return np.ones(len(model_frame.kept)) if weights is None else weights

@@ -1,0 +1,122 @@
+"""The terms after a formula's bar: their levels, and their effects in each column of a matrix."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.design.projection import Projection
+from regreport.errors import FormulaError
+from regreport.formula.expression import Expression
+from regreport.formula.parsing import Term, term_label
+from regreport.frame.model_frame import ModelFrame
+from regreport.frame.summary import DataSummary
+from regreport.limits import MAX_FURTHER_LEVELS
+from regreport.wording import code, count
+
+_IDENTIFYING = 0.95  # levels for each row
+_FEW_VALUES = 20  # such as doses
+
+
+class EffectSet:
+    """One term's effects. Of an interaction, only the combinations that occur are levels."""
+
+    def __init__(self, term: Term, summary: DataSummary, model_frame: ModelFrame) -> None:
+        self.term, rows = term, model_frame.kept
+        self._places = {factor: _places(factor, summary) for factor in term}
+        self._combinations: list[pd.Index] = []
+        self.size = len(self._places[term[0]])
+        for factor in term[1:]:
+            pairs = self._paired(self.codes(model_frame, rows), factor, model_frame, rows)
+            self._combinations.append(pd.Index(np.unique(pairs)))
+            self.size = len(self._combinations[-1])
+        if self.size > _IDENTIFYING * summary.n:
+            raise FormulaError(
+                f"has the fixed effects `{term_label(term)}`, with {count(self.size, 'level')} for "
+                f"{count(summary.n, 'row')}. Like an identifier, they would fit each row alone. "
+                "Use a column whose values repeat."
+            )
+
+    def codes(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
+        """Each row's level, or -1 for a combination that was not fitted."""
+        codes = model_frame.codes(self.term[0], self._places[self.term[0]], rows)
+        for factor, known in zip(self.term[1:], self._combinations, strict=False):
+            codes = known.get_indexer(pd.Index(self._paired(codes, factor, model_frame, rows)))
+        return codes
+
+    def _paired(
+        self, codes: Array, factor: Expression, model_frame: ModelFrame, rows: Array | slice
+    ) -> Array:
+        places = self._places[factor]
+        return codes * len(places) + model_frame.codes(factor, places, rows)
+
+
+def _places(factor: Expression, summary: DataSummary) -> Mapping[Any, int]:
+    levels = summary.factors[factor].levels
+    assert levels is not None  # the parser makes it a category
+    is_bare = factor.label in factor.columns and len(levels.counts) > _FEW_VALUES
+    if is_bare and any(isinstance(level, float) and level % 1 for level in levels.counts):
+        raise FormulaError(
+            f"has `{factor.label}` after the |, but it is a measurement with "
+            f"{len(levels.counts):,} values. Put it before the |, or if each value does name a "
+            f"group, write `C({factor.label})`."
+        )
+    return levels.places
+
+
+class FixedEffects:
+    """Some sets of effects, from the largest, with their levels numbered through."""
+
+    def __init__(self, sets: Sequence[EffectSet]) -> None:
+        self.sets = sorted(sets, key=lambda each: (-each.size, term_label(each.term)))
+        self._starts = np.cumsum([0, *(each.size for each in self.sets)])
+        self.size = int(self._starts[-1])
+        if (further := self.size - self.sets[0].size) > MAX_FURTHER_LEVELS:
+            raise FormulaError(
+                f"has {further:,} levels in {code(term_label(s.term) for s in self.sets[1:])}. The "
+                "largest set of fixed effects may have any number, but the others are limited to "
+                f"{MAX_FURTHER_LEVELS:,} together. Use coarser groups."
+            )
+
+    def codes(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
+        """Sets by rows, with -1 for a combination that was not fitted."""
+        codes = np.array([each.codes(model_frame, rows) for each in self.sets])
+        return np.add(codes, self._starts[:-1, None], out=codes, where=codes >= 0)
+
+    def project(self, codes: Array, weights: Array) -> Projection:
+        return Projection(codes, weights, self.sets[0].size, self.size)
+
+
+@dataclass(frozen=True, eq=False)
+class Absorbed:
+    """What fixed effects explain of a matrix's columns, besides their means."""
+
+    effects: FixedEffects
+    projection: Projection
+    values: Array  # columns by levels
+    R: Array  # the triangle of that part of the columns
+    leverage: Array | None = None  # what the effects add to a constant's, for each usable row
+
+    def only(self, columns: Sequence[int]) -> Self:
+        """For some of the columns, and with nothing for each row."""
+        return replace(self, values=self.values[columns], R=self.R[:, columns], leverage=None)
+
+    def part(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
+        """Columns by rows."""
+        return at_levels(self.values, self.effects.codes(model_frame, rows))
+
+
+def at_levels(values: Array, codes: Array) -> Array:
+    """For each row, the sum of the values at its levels, which are the last axis."""
+    total: Array = values.take(codes[0], axis=-1)
+    for further in codes[1:]:
+        total += values.take(further, axis=-1)
+    return total
+
+
+def is_blind(blind: Array, codes: Array) -> Array:
+    """Whether no fitted row has each row's level, or links its levels. See `Projection.blind`."""
+    return (np.abs(at_levels(blind, codes)) > 1e-6) | (codes < 0).any(axis=0)
