@@ -179,6 +179,13 @@ def test_nested_tests_are_those_of_dummies():
     pd.testing.assert_frame_equal(ours, theirs)
 
 
+def test_effects_contain_the_terms_that_they_determine():
+    data, formulas = panel(), ["y ~ x + trait", "y ~ x | firm"]
+    tests = rr.compare(data, formulas, cov_type="nonrobust").nested_tests
+    theirs = stock("y ~ x + firm", data).compare_f_test(stock(formulas[0], data))
+    assert [*tests.f, *tests.p_value, *tests.df] == approx(theirs)
+
+
 def test_a_robust_test_needs_the_same_effects():
     data, formulas = panel(), ["y ~ x", "y ~ x | firm", "y ~ x + z | firm"]
     tests = rr.compare(data, formulas, cov_type="HC1").nested_tests

@@ -43,7 +43,12 @@ def matrices_of(
         return EffectSet(term, summary, model_frame)
 
     for terms, members in families.items():
-        matrices = share_matrices([needs[at] for at in members], summary.n)
+        # With the other candidates' columns, effects can be seen to contain them.
+        places = range(len(needs)) if terms else members
+        homes = dict(
+            zip(places, share_matrices([needs[at] for at in places], summary.n), strict=True)
+        )
+        matrices = [homes[at] for at in members]
         try:
             if (sets := list(map(set_of, terms))) and model_frame:
                 matrices = _absorb_all(matrices, FixedEffects(sets), model_frame)

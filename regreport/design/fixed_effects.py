@@ -83,7 +83,7 @@ class FixedEffects:
 
     def codes(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
         """Sets by rows, with -1 for a combination that was not fitted."""
-        codes = np.array([each.codes(model_frame, rows) for each in self.sets])
+        codes = np.array([each.codes(model_frame, rows) for each in self.sets], dtype=np.int32)
         return np.add(codes, self._starts[:-1, None], out=codes, where=codes >= 0)
 
     def project(self, codes: Array, weights: Array) -> Projection:

@@ -5,6 +5,7 @@ complement, is factorised. Nothing iterates, so the rank and every leverage are 
 """
 
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
@@ -14,13 +15,13 @@ from scipy.sparse import csr_array
 from regreport.arrays import Array, row_dots
 
 _REDUNDANT = 1e-9  # of a level's weight: what is left of it once the others are allowed for
-_VALUES_AT_ONCE = 1 << 22
+_VALUES_AT_ONCE = 1 << 21
 
 
 def dummies(codes: Array, values: Array, levels: int) -> csr_array:
     """Rows by levels, from codes that are sets by rows. Each row has its value at its levels."""
     sets, rows = codes.shape
-    entries = np.repeat(values, sets), codes.T.ravel(), np.arange(rows + 1) * sets
+    entries = np.repeat(values, sets), codes.T.ravel(), np.arange(rows + 1, dtype=np.int32) * sets
     return csr_array(entries, shape=(rows, levels))
 
 
@@ -36,11 +37,11 @@ class Projection:
         self.weights: Array = np.sum([np.bincount(each, weights, levels) for each in codes], axis=0)
         own, further = np.split(self.weights, [first])
         self._per_weight = 1 / np.where(own > 0, own, np.inf)
-        others = dummies(codes[1:] - first, np.ones(len(weights)), len(further))
-        together = csr_array(dummies(codes[:1], weights, first).T) @ others
+        others = codes[1:] - first
+        together = _table(codes[:1], others, weights, (first, len(further)))
         self._shares = csr_array(together.multiply(self._per_weight[:, None]))
         explained = (together.T @ self._shares).toarray()
-        crossed = others.T @ dummies(codes[1:] - first, weights, len(further))
+        crossed = _table(others, others, weights, explained.shape)
         further = np.where(further > 0, further, 1)
         self._root, free = _inverse_root(crossed.toarray() - explained, further)
         self.rank = np.count_nonzero(own) + self._root.shape[1]
@@ -105,6 +106,12 @@ class Projection:
 
     def _least(self, further: Array, taken: Array) -> Array:
         return further - self._free @ (self._free.T @ (self._variation @ further - taken))
+
+
+def _table(down: Array, across: Array, weights: Array, shape: tuple[int, ...]) -> csr_array:
+    """The weight of the rows that have each pair of levels."""
+    pairs = (csr_array((weights, pair), shape=shape) for pair in product(down, across))
+    return sum(pairs, csr_array(shape))
 
 
 def _inverse_root(gram: Array, sizes: Array) -> tuple[Array, Array]:

@@ -151,7 +151,7 @@ def _too_wide(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str
             faults[candidate.name] = (
                 f"needs {width:,} columns, over the limit of {MAX_COLUMNS:,}, and "
                 f"`{term_label(widest)}` takes {widths[widest]:,}. If it is an identifier, leave "
-                "it out; otherwise merge rare levels."
+                "it out. Otherwise write it after a | as fixed effects, or merge rare levels."
             )
     if not faults and squares > MAX_SQUARED_COLUMNS:
         raise RegreportError(
