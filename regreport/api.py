@@ -11,7 +11,7 @@ from regreport.formula.names import Scope
 from regreport.formula.parsing import Parser
 from regreport.judging.thresholds import Thresholds
 from regreport.missing import Missing, MissingOption
-from regreport.options import Entity, Intercept, Options, Splitter, Time
+from regreport.options import Entity, Intercept, Names, Options, Splitter, Time
 from regreport.pipeline import run
 from regreport.progress import showing_progress
 from regreport.quiet import quiet_numerics
@@ -28,7 +28,7 @@ def compare(
     groups: str | None = None,
     weights: str | None = None,
     cov_type: str = "auto",
-    cluster: str | None = None,
+    cluster: Names = None,
     time: Time = None,
     entity: Entity = None,
     missing: MissingOption = None,
@@ -48,11 +48,11 @@ def compare(
         select: what decides: "cv" (held-out error), "adj_r2", "aic", "aicc" or "bic".
         cv: "auto" suits how the rows hang together. Or "loo" (exact leave-one-out), "forward"
             (fit the past, predict what follows), a number of folds, or a scikit-learn splitter.
-        groups: a column whose groups are held out whole. Defaults to `cluster`, unless a
-            candidate has a term for that.
+        groups: a column whose groups are held out whole. Defaults to the first `cluster`, unless
+            a candidate has a term for that.
         weights: a column of precision weights, as in WLS.
         cov_type: "auto" suits the rows and the errors. Or "nonrobust", "HC0" to "HC3", or "HAC".
-        cluster: a column to cluster the standard errors on.
+        cluster: a column to cluster the standard errors on, or two.
         time: the column or index level that says when each row was observed, or several, such as
             ["year", "month"]. None looks for one, and False says that there is none.
         entity: the one that says whose each row is, such as a firm's. None and False as for `time`.
@@ -102,7 +102,7 @@ def compare(
 
 def _check_option_columns(options: Options, scope: Scope) -> None:
     coded = [*options.missing.by_column, *sorted(options.missing.real)]
-    for option, name in [*options.columns.items(), *(("missing", name) for name in coded)]:
+    for option, name in [*options.columns, *(("missing", name) for name in coded)]:
         try:
             scope.column(name, exactly=True)
         except FormulaError as fault:

@@ -8,11 +8,13 @@ from typing import Any, Literal, Protocol, get_args
 
 from regreport.errors import RegreportError, require_choice
 from regreport.missing import Missing
+from regreport.wording import code
 
 Intercept = bool | Literal["both"] | None
 # None looks for one, and False says that there is none.
 Time = str | Sequence[str] | Literal[False] | None
 Entity = str | Literal[False] | None
+Names = str | Sequence[str] | None
 Severity = Literal["critical", "warning", "note"]
 SEVERITIES = get_args(Severity)
 CRITERIA = {
@@ -46,7 +48,7 @@ class Options:
     groups: str | None
     weights: str | None
     cov_type: str
-    cluster: str | None
+    cluster: Names
     errors: str
     time: Time = None
     entity: Entity = None
@@ -68,14 +70,20 @@ class Options:
             )
         for option in "groups", "weights", "cluster":
             value = getattr(self, option)
+            if option == "cluster":
+                value = next((name for name in self.clusters if not isinstance(name, str)), None)
             if not isinstance(value, str | None):
                 raise RegreportError(
                     f"`{option}` must be the name of a column, not a {type(value).__name__}. "
                     "Add the values to the frame and pass their name as text."
                 )
+        if len({*self.clusters[:2]}) < len(self.clusters):
+            raise RegreportError(
+                f"`cluster` names {code(self.clusters)}. Give one column, or two different ones."
+            )
         self._check_structure()
         self._check_time()
-        if self.cluster is not None and self.cov_type not in ("auto", "nonrobust"):
+        if self.clusters and self.cov_type not in ("auto", "nonrobust"):
             raise RegreportError(
                 f'`cluster` and `cov_type="{self.cov_type}"` ask for different standard errors. '
                 "Drop `cov_type`: clustered errors already allow for uneven and linked errors."
@@ -115,7 +123,7 @@ class Options:
             (
                 self.maxlags is not None and self.cov_type != "HAC",
                 '`maxlags` is for `cov_type="HAC"`, which was not asked for. Drop `maxlags`'
-                + ("." if self.cluster or self.time is False else ', or pass `cov_type="HAC"`.'),
+                + ("." if self.clusters or self.time is False else ', or pass `cov_type="HAC"`.'),
             ),
             (
                 self.groups and self.is_forward,
@@ -142,8 +150,12 @@ class Options:
 
     @property
     def looks_for_structure(self) -> bool:
-        is_open = self.cv == "auto" or (self.cov_type == "auto" and not self.cluster)
+        is_open = self.cv == "auto" or (self.cov_type == "auto" and not self.clusters)
         return is_open or self.asks_for_structure
+
+    @property
+    def clusters(self) -> tuple[str, ...]:
+        return several(self.cluster)
 
     @property
     def time_columns(self) -> tuple[str, ...]:
@@ -152,13 +164,21 @@ class Options:
     @property
     def reserved(self) -> list[str]:
         """All that options name, which `.` in a formula leaves out."""
-        return [*self.columns.values(), *self.time_columns, *([self.entity] if self.entity else [])]
+        named = (name for _, name in self.columns)
+        return [*named, *self.time_columns, *([self.entity] if self.entity else [])]
 
     @property
-    def columns(self) -> dict[str, str]:
-        """The columns that options name, by option."""
+    def columns(self) -> list[tuple[str, str]]:
+        """Each option that names a column, with that column."""
         named = {"weights": self.weights, "groups": self.groups, "cluster": self.cluster}
-        return {option: name for option, name in named.items() if name is not None}
+        return [(option, name) for option, names in named.items() for name in several(names)]
+
+
+def several(names: Any) -> tuple[Any, ...]:
+    """What an option holds, if it takes None, one thing or a list."""
+    if names is None:
+        return ()
+    return tuple(names) if isinstance(names, list | tuple) else (names,)
 
 
 def format_of(path: Path) -> str:

@@ -32,7 +32,7 @@ def run(source: Source, entries: CandidateSet, options: Options, limits: Thresho
         structure = Structure()
         if may_matter and is_wanted:
             structure = find_structure(source.preview(), candidates, options)
-        groupings = tuple(dict.fromkeys(filter(None, [options.groups, options.cluster])))
+        groupings = tuple(dict.fromkeys(filter(None, [options.groups, *options.clusters])))
         rows = source.load(Recipe(factors, options.weights, groupings, structure=structure))
         try:
             summary, in_memory = (

@@ -111,7 +111,9 @@ def _comparison(parser: argparse.ArgumentParser) -> None:
     add("--groups", metavar="COLUMN", help="hold out its groups whole (default: --cluster)")
     add("--weights", metavar="COLUMN", help="precision weights")
     add("--cov-type", choices=COV_TYPES, default="auto", help="kind of standard error")
-    add("--cluster", metavar="COLUMN", help="cluster the standard errors")
+    add(
+        "--cluster", action="append", metavar="COLUMN", help="cluster the errors; twice for two-way"
+    )
     add("--time", type=_columns, metavar="COLUMN", help="when each row was seen; or YEAR,MONTH")
     add("--entity", metavar="COLUMN", help="whose each row is, such as a firm's")
     add("--horizon", type=int, metavar="N", help="how many periods ahead to test")

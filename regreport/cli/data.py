@@ -21,8 +21,8 @@ from regreport.wording import printable
 
 def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
     settings = Settings(**{option: getattr(given, option) for option in vars(Settings())})
-    times = given.time or []
-    roles = [n for n in (given.groups, given.cluster, given.weights, given.entity, *times) if n]
+    times, clusters = given.time or [], given.cluster or []
+    roles = [n for n in (given.groups, *clusters, given.weights, given.entity, *times) if n]
     names = possible_columns(" ".join(formulas.values()))
     reading = read_file(given.data, settings, dict.fromkeys([*roles, *names]))
     if reading.notes or reading.doubts or reading.faults:

@@ -35,7 +35,7 @@ class Search:
         inputs = dict.fromkeys(n for f in factors if not f.is_category for n in f.columns)
         self.measured = self.screen.plain(inputs)
         self.terms = dict.fromkeys(f.columns[0] for f in factors if f.is_category)
-        self.favoured = [name for name in (options.cluster, options.groups) if name]
+        self.favoured = [name for name in (*options.clusters, options.groups) if name]
         self.time_columns = options.time_columns
 
     @cached_property

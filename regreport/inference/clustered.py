@@ -1,13 +1,14 @@
 """Liang and Zeger's covariance, for errors that are linked within clusters."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from regreport.arrays import Array, run_starts
-from regreport.execution.blocks import Groups, Order
+from regreport.execution.blocks import Groups, Key, Order
 from regreport.fitting.batch import Evaluation
 from regreport.fitting.scan import Job
 from regreport.fitting.solution import Solution
@@ -32,6 +33,9 @@ class _Sums:
         meat = [ours + theirs for ours, theirs in zip(self.meat, other.meat, strict=True)]
         return type(self)(meat, clusters[order][starts], np.add.reduceat(scores, starts, axis=1))
 
+    def meat_of(self, solution: Solution, at: int) -> Array:
+        return self.meat[at] + _meat(solution, self.scores[at])
+
 
 class Clustered(Covariance):
     """Σ (Q'e)(Q'e)' over the clusters, with statsmodels' small-sample correction."""
@@ -43,27 +47,33 @@ class Clustered(Covariance):
         self.description = f"clustered by `{clusters.column}` ({len(clusters):,} clusters)"
 
     def jobs(self, validation: Order) -> list[Job]:
-        order = validation if self.clusters in validation else (self.clusters,)
-        return [Job(self._sum_scores, order)]
+        return [cluster_job(self.clusters, self.clusters.levels.sizes, validation)]
 
-    def _sum_scores(self, on: Evaluation) -> _Sums:
-        (candidates, rows), codes = on.residuals.shape, on.block[self.clusters]
-        starts = run_starts(codes)
-        # One sparse product sums residual times row, for every candidate and cluster.
-        bounds = np.append(starts + rows * np.arange(candidates)[:, None], candidates * rows)
-        by_cluster = csr_array((on.residuals.ravel(), np.tile(np.arange(rows), candidates), bounds))
-        scores = (by_cluster @ on.matrix.T).reshape(candidates, len(starts), -1)
-        whole = np.diff(starts, append=rows) == self.clusters.levels.sizes[codes[starts]]
-        meat = list(map(_meat, on.batch.solutions, scores[:, whole]))
-        return _Sums(meat, codes[starts][~whole], scores[:, ~whole])
+    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
+        covariance = sums[0].meat_of(solution, at) * self.correction(solution)
+        return Inference(fit.coordinates, covariance, None, len(self.clusters) - 1)
 
-    def infer(
-        self, solution: Solution, fit: StatsmodelsFit, sums: list[_Sums], at: int
-    ) -> Inference:
+    def correction(self, solution: Solution) -> float:
+        """G/(G − 1) · (n − 1)/(n − K), for one way of clustering or two."""
         clusters, df = len(self.clusters), solution.df
-        meat = sums[0].meat[at] + _meat(solution, sums[0].scores[at])
-        covariance = meat * clusters / (clusters - 1) * df.per_resid(df.n - 1)
-        return Inference(fit.coordinates, covariance, None, clusters - 1)
+        return clusters / (clusters - 1) * df.per_resid(df.n - 1)
+
+
+def cluster_job(clusters: Key, sizes: Array, validation: Order) -> Job:
+    order = validation if clusters in validation else (clusters,)
+    return Job(partial(_sum_scores, clusters, sizes), order)
+
+
+def _sum_scores(clusters: Key, sizes: Array, on: Evaluation) -> _Sums:
+    (candidates, rows), codes = on.residuals.shape, on.block[clusters]
+    starts = run_starts(codes)
+    # One sparse product sums residual times row, for every candidate and cluster.
+    bounds = np.append(starts + rows * np.arange(candidates)[:, None], candidates * rows)
+    by_cluster = csr_array((on.residuals.ravel(), np.tile(np.arange(rows), candidates), bounds))
+    scores = (by_cluster @ on.matrix.T).reshape(candidates, len(starts), -1)
+    whole = np.diff(starts, append=rows) == sizes[codes[starts]]
+    meat = list(map(_meat, on.batch.solutions, scores[:, whole]))
+    return _Sums(meat, codes[starts][~whole], scores[:, ~whole])
 
 
 def _meat(solution: Solution, scores: Array) -> Array:

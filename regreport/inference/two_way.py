@@ -1,15 +1,58 @@
-"""A covariance for errors that are linked both within entities and across them in time."""
+"""Covariances for errors that are linked both within entities and across them in time."""
 
+from functools import partial
 from typing import Any
 
-from regreport.execution.blocks import Order
+import numpy as np
+
+from regreport.arrays import Array
+from regreport.execution.blocks import Groups, Order, Part
 from regreport.fitting.scan import Job
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
-from regreport.inference.clustered import Clustered
+from regreport.inference.clustered import Clustered, cluster_job
 from regreport.inference.covariance import Covariance
 from regreport.inference.estimates import Inference
 from regreport.inference.serial import Cosine
+
+
+class TwoWayClustered(Clustered):
+    """Cameron, Gelbach and Miller's V₁ + V₂ − V₁₂. As in fixest, G is the smaller count."""
+
+    def __init__(self, first: Groups, second: Groups, part: Part) -> None:
+        super().__init__(min(first, second, key=len))
+        cells = partial(_cells, first, second)
+        self._ways = [(key, np.bincount(part[key])) for key in (first, second, cells)]
+        self.description = (
+            f"clustered by `{first.column}` and `{second.column}` "
+            f"({len(first):,} and {len(second):,} clusters)"
+        )
+
+    def jobs(self, validation: Order) -> list[Job]:
+        return [cluster_job(key, sizes, validation) for key, sizes in self._ways]
+
+    def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
+        first, second, both = (each.meat_of(solution, at) for each in sums)
+        covariance = _semidefinite(first + second - both, solution) * self.correction(solution)
+        return Inference(fit.coordinates, covariance, None, len(self.clusters) - 1)
+
+
+def _cells(first: Groups, second: Groups, part: Part) -> Array:
+    pairs = part[first].astype(np.int64) * len(second) + part[second]
+    return np.unique(pairs, return_inverse=True)[1]
+
+
+def _semidefinite(meat: Array, solution: Solution) -> Array:
+    """Negative eigenvalues become zero: those of the coefficients' covariance, as in fixest."""
+    sizes = np.linalg.eigvalsh(meat)
+    if sizes[0] >= -1e-12 * sizes[-1]:
+        return meat
+    rows = solution.to_coefficients[~solution.aliased]
+    # With the largest first, coefficients in tiny units keep their digits.
+    rows = rows[np.argsort(-np.linalg.norm(rows, axis=1))]
+    sizes, directions = np.linalg.eigh(rows @ meat @ rows.T)
+    lacking = np.linalg.solve(rows, directions * np.sqrt(np.maximum(-sizes, 0)))
+    return meat + lacking @ lacking.T
 
 
 class ClusteredAndSerial(Covariance):

@@ -15,7 +15,7 @@ class Method:
     reasons: tuple[str, ...]
     # For reports.
     period: str = field(repr=False)  # what one is called, such as "month"
-    clusters: tuple[str, int] | None = field(repr=False)  # the column, and how many
+    clusters: tuple[str, int] | None = field(repr=False)  # the column with fewest, and how many
     sentence: str = field(repr=False)  # how the rows hang together, and how models were tested
     held_out: str = field(repr=False)
     passes_as_new: str | None = field(repr=False)

@@ -18,7 +18,7 @@ from regreport.inference.clustered import Clustered
 from regreport.inference.covariance import Classical, Covariance
 from regreport.inference.heteroskedastic import Heteroskedastic
 from regreport.inference.serial import Cosine, NeweyWest
-from regreport.inference.two_way import ClusteredAndSerial
+from regreport.inference.two_way import ClusteredAndSerial, TwoWayClustered
 from regreport.scoring.method import Method
 from regreport.validation.folds import GroupFolds, RowFolds
 from regreport.validation.forward import FEWEST_PERIODS, Forward
@@ -101,7 +101,8 @@ class Planner:
         if options.is_forward:
             return self.forward()
         # Never hold out whole what a candidate has a term for, unless `groups` asks for it.
-        implied = options.cluster or (options.entity if isinstance(cv, Integral) else None) or None
+        entity = options.entity if isinstance(cv, Integral) else None
+        implied = next(iter(options.clusters), entity or None)
         groups = self._groups(options.groups or (None if self._has_term(implied) else implied))
         if not isinstance(cv, str | Integral | int):
             if self._rows.part is None:
@@ -144,8 +145,13 @@ class Planner:
 
     def _covariance(self) -> Covariance:
         options, name = self._options, self._options.cov_type
-        if clusters := self._groups(options.cluster) or (name == "auto" and self._entities):
-            if self._structure.common and not options.cluster:
+        given = [groups for groups in map(self._groups, options.clusters) if groups]
+        if len(given) == 2:
+            if self._rows.part is None:
+                raise needs_all_rows("A second column in `cluster`")
+            return TwoWayClustered(given[0], given[1], self._rows.part)
+        if clusters := given[0] if given else name == "auto" and self._entities:
+            if self._structure.common and not given:
                 return ClusteredAndSerial(Clustered(clusters), Cosine(self._times, self._periods()))
             return Clustered(clusters)
         is_series = self._structure.calendar or options.is_forward
@@ -222,7 +228,7 @@ class Planner:
             partial(_levels, column), summary.n, ()
         )
         if len(levels.counts) < 2 and column in summary.groupings:
-            named = (o for o in ("groups", "cluster") if self._options.columns.get(o) == column)
+            named = (o for o in ("groups", "cluster") if (o, column) in self._options.columns)
             raise RegreportError(
                 f"`{column}` has only one group in the usable rows. Clusters and held-out groups "
                 f"need at least two: choose another column, or drop {code(named)}."

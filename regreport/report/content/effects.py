@@ -28,10 +28,11 @@ _ASSOCIATION = (
 def effects(fit: Fit, design: Design, method: Method, labels: Labels) -> list[Block]:
     sentences, coded = _Sentences(fit, design, labels), fit.coded
     found: list[Text] = []
+    clusters = design.options.clusters or (method.clusters or ())[:1]
     for term in coded.terms:
         if (
-            method.clusters
-            and [f.plain.label for f in term] == [method.clusters[0]]
+            len(term) == 1
+            and term[0].plain.label in clusters
             and design.summary.factors[term[0]].levels
         ):
             # One cluster is one observation of its own level, so that has no sound interval.
