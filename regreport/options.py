@@ -27,6 +27,8 @@ CRITERIA = {
 SECTIONS = ("verdict", "leaderboard", "cautions", "charts", "effects", "coefficients", "details")
 # Each extension names its module in report/writers.
 FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".txt": "text"}
+TABLE_FORMATS = {key: name for key, name in FORMATS.items() if name != "json"} | {".tex": "latex"}
+STATISTICS = ("std_error", "t", "p", "interval")
 ACCENT = "#1769aa"
 COV_TYPES = ("auto", "nonrobust", "HC0", "HC1", "HC2", "HC3", "HAC")
 DECIMAL_MARKS = (".", ",")
@@ -181,12 +183,17 @@ def several(names: Any) -> tuple[Any, ...]:
     return tuple(names) if isinstance(names, list | tuple) else (names,)
 
 
-def format_of(path: Path) -> str:
-    if path.suffix.lower() not in FORMATS:
+def format_of(path: Path, formats: dict[str, str] = FORMATS) -> str:
+    if (suffix := path.suffix.lower()) in formats:
+        return formats[suffix]
+    if suffix in TABLE_FORMATS:
         raise RegreportError(
-            f"Cannot tell the format of {path}. End it in one of {', '.join(FORMATS)}."
+            f"Cannot write a whole report as {path}: {suffix} is for the journal table. "
+            "Use `regression_table().save(...)`, or --table on the command line."
         )
-    return FORMATS[path.suffix.lower()]
+    raise RegreportError(
+        f"Cannot tell the format of {path}. End it in one of {', '.join(formats)}."
+    )
 
 
 def _is_validation(cv: object) -> bool:

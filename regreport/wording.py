@@ -20,6 +20,13 @@ def number(value: float, digits: int = 3) -> str:
     return _minus(f"{value:,.{max(0, digits - 1 - int(exponent))}f}")
 
 
+def decimals(value: float, places: int) -> str:
+    """To that many places, unless it would then read as zero, or be too long to read."""
+    if value == 0 or 10**-places <= abs(value) < 1e12:
+        return _minus(f"{value:z,.{places}f}")
+    return number(value, 2 if abs(value) < 1 else places + 1)
+
+
 def digits_for(estimate: float, margin: float) -> int:
     """Enough significant digits to tell the two ends of an interval apart."""
     if not 0 < margin < abs(estimate):

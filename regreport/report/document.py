@@ -38,6 +38,16 @@ class Table(NamedTuple):
     rows: Sequence[Row]
     text_columns: int = 1  # the rest hold numbers
     note: str = ""
+    foot: Sequence[Row] = ()  # beneath a rule
+
+    def with_detail_rows(self) -> "Table":
+        """For a format whose cells hold one line: the details of a row become the next row."""
+        rows = []
+        for row in self.rows:
+            rows.append(Row([cell._replace(detail="") for cell in row.cells], row.tone))
+            if any(cell.detail for cell in row.cells):
+                rows.append(Row([Cell(cell.detail) for cell in row.cells], row.tone))
+        return self._replace(rows=rows)
 
 
 class Paragraph(NamedTuple):

@@ -1,12 +1,13 @@
 """Coefficients side by side."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from regreport.design.coding import Subterm
+from regreport.formula.expression import Expression
 from regreport.formula.parsing import Term, term_label
-from regreport.report.document import Block, Cell, Fold, Folds, Row, Table, as_code
+from regreport.report.document import Block, Cell, Fold, Folds, Row, Table, Text, as_code
 from regreport.report.labels import Labels
 from regreport.scoring.fit import Fit
 from regreport.wording import UNDEFINED, count, digits_for, number, quoted
@@ -29,16 +30,28 @@ def coefficients(shown: Sequence[Fit], labels: Labels) -> list[Block]:
     return [leaders, Folds("More coefficients", folds)] if folds else [leaders]
 
 
-def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
-    """The table, and one of any rows that were folded out of it."""
+def owners_of(fits: Sequence[Fit], first: Sequence[Term]) -> dict[str, tuple[Term, Subterm, int]]:
+    """Each coefficient's term, subterm and place in it. The terms in `first` lead the order."""
     owners: dict[str, tuple[Term, Subterm, int]] = {}
     for fit in fits:
         for term, subterm in fit.coded.coded_terms:
             for at, name in enumerate(subterm.names):
                 owners.setdefault(name, (term, subterm, at))
-    places = {(): 0} | {term: 0 for term, _, _ in owners.values()}
+    places = dict.fromkeys(first, 0) | {term: 0 for term, _, _ in owners.values()}
     order = {term: place for place, term in enumerate(places)}
-    names = sorted(owners, key=lambda name: order[owners[name][0]])
+    return dict(sorted(owners.items(), key=lambda item: order[item[1][0]]))
+
+
+def outcome_rows(fits: Sequence[Fit], name: Callable[[Expression], Text]) -> list[Row]:
+    """A row of the outcomes, if they differ."""
+    if len({fit.coded.transform for fit in fits}) == 1:
+        return []
+    return [Row([Cell("Outcome"), *(Cell(name(fit.coded.candidate.response)) for fit in fits)])]
+
+
+def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
+    """The table, and one of any rows that were folded out of it."""
+    owners = owners_of(fits, first=[()])
     columns = [_Column(fit) for fit in fits]
 
     def line(name: str) -> Row:
@@ -49,10 +62,10 @@ def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
     def tally(heading: str, names: list[str]) -> Row:
         return Row([Cell(heading), *(column.tally(names) for column in columns)], "folded")
 
-    rows: list[Row] = []
+    rows = outcome_rows(fits, lambda response: as_code(response.label))
     folded: list[str] = []
     cut: list[str] = []
-    for term, group in groupby(names, key=lambda name: owners[name][0]):
+    for term, group in groupby(owners, key=lambda name: owners[name][0]):
         run = list(group)
         if withheld := [name for name in run if name in labels.identifiers.stand_ins]:
             rows.append(tally(f"{term_label(term)}: an identifier's levels are withheld", withheld))
@@ -73,9 +86,6 @@ def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
     note = (
         "Each estimate is shown with its 95% interval. A blank means that the model lacks the term."
     )
-    if len({fit.coded.transform for fit in fits}) > 1:
-        outcomes = (Cell(as_code(fit.coded.candidate.response.label)) for fit in fits)
-        rows.insert(0, Row([Cell("Outcome"), *outcomes]))
     tables = [Table("Coefficients", headers, rows, note=note)]
     if folded:
         beyond = len(folded) - _MOST_FOLDED_ROWS

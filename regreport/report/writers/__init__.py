@@ -2,13 +2,14 @@
 
 A writer has `write(document)`, which gives text or bytes. One that saves several files also has
 `files(document, path)`. To add a format, add its module here and its extension to `FORMATS`.
+For a table on its own, it has `write_table(table)`, and its extension is in `TABLE_FORMATS`.
 """
 
 from importlib import import_module
 from pathlib import Path
 
-from regreport.options import format_of
-from regreport.report.document import Document
+from regreport.options import TABLE_FORMATS, format_of
+from regreport.report.document import Document, Table
 
 
 def files(document: Document, path: Path) -> dict[Path, str | bytes]:
@@ -17,3 +18,8 @@ def files(document: Document, path: Path) -> dict[Path, str | bytes]:
     if hasattr(writer, "files"):
         return writer.files(document, path)
     return {path: writer.write(document)}
+
+
+def table_file(table: Table, path: Path) -> str | bytes:
+    """What saving a table on its own to `path` writes."""
+    return import_module(f"{__name__}.{format_of(path, TABLE_FORMATS)}").write_table(table)

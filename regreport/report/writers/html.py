@@ -15,12 +15,13 @@ from regreport.report.document import (
     Gallery,
     Highlights,
     Paragraph,
+    Row,
     Section,
     Table,
     Text,
     spans,
 )
-from regreport.report.writers.templating import render
+from regreport.report.writers.templating import framed, render
 from regreport.wording import clipped, printable
 
 _TAGS = {"code": "code", "strong": "b", "aside": "small"}
@@ -28,6 +29,10 @@ _TAGS = {"code": "code", "strong": "b", "aside": "small"}
 
 def write(document: Document) -> str:
     return render("report.html", document, document.page, _section, inline)
+
+
+def write_table(table: Table) -> str:
+    return framed("table_page.html", blocks([table]), inline, table.title)
 
 
 def _section(section: Section) -> str:
@@ -104,14 +109,17 @@ def _table(table: Table) -> str:
             return element("th", content, {"scope": "row"})
         return element("td", content, labelled[at] if content else None)
 
+    def line(row: Row) -> str:
+        return element(
+            "tr", (cell(*each) for each in enumerate(row.cells)), {"data-tone": row.tone}
+        )
+
     headers = (
         element("th", inline(header), {"scope": "col", "class": name})
         for name, header in zip(classes, table.headers, strict=True)
     )
-    rows = (
-        element("tr", (cell(*each) for each in enumerate(row.cells)), {"data-tone": row.tone})
-        for row in table.rows
-    )
-    parts = [element("thead", element("tr", headers)), element("tbody", rows)]
+    parts = [element("thead", element("tr", headers)), element("tbody", map(line, table.rows))]
+    if table.foot:  # not a tfoot, which a printer repeats on every page
+        parts.append(element("tbody", map(line, table.foot)))
     note = f"\n{_block(Paragraph(table.note, is_quiet=True))}" if table.note else ""
     return element("table", parts, {"aria-label": table.title}) + note

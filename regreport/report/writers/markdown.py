@@ -45,6 +45,10 @@ def files(document: Document, path: Path) -> Mapping[Path, str]:
     return writer.images | {path: text}
 
 
+def write_table(table: Table) -> str:
+    return _table(table.with_detail_rows()) + "\n"
+
+
 class _Writer:
     def __init__(self, document: Document, path: Path | None = None) -> None:
         self._document, self._path = document, path
@@ -73,10 +77,8 @@ class _Writer:
             case Callout(tone, title, points, closing):
                 heading = f"{tone.capitalize()}: {title}"
                 return self._under(3, heading, [Bullets(points), Paragraph(closing)])
-            case Table(_, headers, rows, _, note):
-                texts = [[_cell(cell) for cell in row.cells] for row in rows]
-                table = aligned(block, [_inline(header) for header in headers], texts, "pipe")
-                return f"{table}\n\n{_inline(note)}".rstrip()
+            case Table():
+                return _table(block)
             case Gallery(charts):
                 return "\n\n".join(f"### {_inline(c.title)}\n\n{self._chart(c)}" for c in charts)
             case Fold(title, inside):
@@ -91,6 +93,12 @@ class _Writer:
         file = self._path.with_name(f"{self._path.stem}-{chart.kind}.svg")
         self.images[file] = chart.svg(self._document.accent)
         return f"![{_inline(plain(chart.summary))}]({quote(file.name)})\n\n{_inline(chart.caption)}"
+
+
+def _table(table: Table) -> str:
+    texts = [[_cell(cell) for cell in row.cells] for row in (*table.rows, *table.foot)]
+    lines = aligned(table, [_inline(header) for header in table.headers], texts, "pipe")
+    return f"{lines}\n\n{_inline(table.note)}".rstrip()
 
 
 def _cell(cell: Cell) -> str:

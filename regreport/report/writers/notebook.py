@@ -1,8 +1,8 @@
 """The summary as a piece of HTML, for a notebook's output."""
 
-from regreport.report.document import Document, Section
+from regreport.report.document import Document, Section, Table
 from regreport.report.writers.html import blocks, element, inline
-from regreport.report.writers.templating import render
+from regreport.report.writers.templating import framed, render
 
 
 def write(document: Document) -> str:
@@ -12,3 +12,7 @@ def write(document: Document) -> str:
         return element("div", [heading, blocks(section.blocks)], {"class": f"rr-{section.name}"})
 
     return render("notebook.html", document, document.summary, division, inline)
+
+
+def write_table(table: Table) -> str:
+    return framed("table.html", blocks([table]), inline)

@@ -42,6 +42,12 @@ def render(
     return text.rstrip("\n") + "\n"
 
 
+def framed(template: str, content: str, escape: Escape, title: str = "") -> str:
+    """One of our own templates, around content that is already in its format."""
+    found = _our_environment(escape).get_template(template)
+    return found.render(content=Markup(content), title=title) + "\n"
+
+
 class _Sections(jinja2.ext.Extension):
     """`{% sections %}` is a block for each part, so that no template repeats their order."""
 

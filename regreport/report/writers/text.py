@@ -25,6 +25,10 @@ def write(document: Document) -> str:
     return render("summary.txt", document, document.summary, _section, None)
 
 
+def write_table(table: Table) -> str:
+    return _table(table.with_detail_rows(), [*map(printable, table.headers)]) + "\n"
+
+
 def _section(section: Section) -> str:
     match section:
         case Section(name, heading, [Paragraph(text), *rest]) if heading and name != "header":
@@ -43,13 +47,17 @@ def _block(block: Block) -> str:
         case Callout(tone, title, points, closing):
             lines = (textwrap.indent(_wrapped(text, 94), "  ") for text in (*points, closing))
             return "\n".join([f"{tone.upper()}: {title}", *lines])
-        case Table(_, headers, rows, _, note):
-            cells = [[_cell(c, 17 if at else 36) for at, c in enumerate(r.cells)] for r in rows]
-            stacked = [header.replace(" ", "\n") for header in headers]
-            return f"{aligned(block, stacked, cells, 'simple')}\n\n{_wrapped(note)}".rstrip()
+        case Table():
+            return _table(block, [header.replace(" ", "\n") for header in block.headers])
         case Fold(_, inside):
             return _blocks(inside)
     raise NotImplementedError(f"A summary has no {type(block).__name__}.")
+
+
+def _table(table: Table, headers: list[str]) -> str:
+    rows = *table.rows, *table.foot
+    cells = [[_cell(c, 17 if at else 36) for at, c in enumerate(row.cells)] for row in rows]
+    return f"{aligned(table, headers, cells, 'simple')}\n\n{_wrapped(table.note)}".rstrip()
 
 
 def aligned(table: Table, headers: list[str], cells: list[list[str]], style: str) -> str:
