@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from regreport.metrics import penalty_gap as penalty_gap
     from regreport.metrics import r_squared as r_squared
     from regreport.metrics import sums_of_squares as sums_of_squares
+    from regreport.report.regression_table import RegressionTable as RegressionTable
     from regreport.report.report import Report as Report
     from regreport.result.comparison import Comparison as Comparison
     from regreport.result.model import Model as Model
@@ -36,6 +37,7 @@ _HOMES = {
     "sums_of_squares": "metrics",
     "Model": "result.model",
     "Report": "report.report",
+    "RegressionTable": "report.regression_table",
     "load_sample": "samples",
 }
 __all__ = list(_HOMES)

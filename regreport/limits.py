@@ -6,6 +6,7 @@ MAX_COLUMNS = 5_000
 MAX_SPLITS = 1_000
 MAX_FURTHER_LEVELS = 5_000  # of absorbed effects, besides the largest set
 MAX_SPLIT_EFFECTS = 250_000_000  # their levels, times columns, times splits
+MAX_TABLE_MODELS = 20  # side by side in a journal's table
 
 # Every candidate keeps a few square matrices as wide as itself: this bounds their memory.
 MAX_SQUARED_COLUMNS = 250_000_000

@@ -1,7 +1,7 @@
 """What `compare` returns."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Unpack
@@ -12,7 +12,9 @@ from regreport.errors import RegreportError, suggestion
 from regreport.report.content.verdict import verdict
 from regreport.report.labels import Labels
 from regreport.report.presentation import Presentation, PresentationOptions
+from regreport.report.regression_table import RegressionTable
 from regreport.report.report import Report
+from regreport.report.table_options import Names, TableOptions
 from regreport.result import tables
 from regreport.result.model import Model
 from regreport.result.record import Result
@@ -147,6 +149,33 @@ class Comparison:
     def plot(self, kind: str = "cliff", **options: Unpack[PresentationOptions]) -> "Figure":
         """One chart: "cliff", "error", "coefficients", "predicted", "residuals" or "qq"."""
         return self.report(**options).plot(kind)
+
+    def regression_table(
+        self,
+        models: Names = None,
+        *,
+        keep: Names = None,
+        drop: Names = None,
+        statistic: str = "std_error",
+        stars: bool = True,
+        digits: int = 3,
+        labels: Mapping[str, str] | None = None,
+        name_rows: bool = False,
+    ) -> RegressionTable:
+        """A journal's table: `cmp.regression_table(keep="price").save("table.tex")`.
+
+        Args:
+            models: the names of those to show, in order. By default, all that were fitted.
+            keep: the columns, terms or coefficients to show, in order. The rest get Yes or No.
+            drop: those to show only as Yes or No.
+            statistic: beneath each estimate: "std_error", "t", "p" or "interval".
+            stars: mark p-values below 0.1, 0.05 and 0.01.
+            digits: decimal places. A number too small for them gets more.
+            labels: the reader's name for a column, a level or a coefficient.
+            name_rows: allow the levels of identifiers, which may be personal.
+        """
+        options = TableOptions(models, keep, drop, statistic, stars, digits, labels, name_rows)
+        return RegressionTable(self._result, options)
 
     def __repr__(self) -> str:
         return repr(self.report())

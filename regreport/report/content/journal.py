@@ -1,0 +1,112 @@
+"""A journal's table: models side by side, with a statistic beneath each estimate."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from regreport.errors import RegreportError, suggestion
+from regreport.limits import MAX_TABLE_MODELS
+from regreport.report.content.coefficients import outcome_rows
+from regreport.report.content.journal_terms import indicators, listed
+from regreport.report.document import Cell, Row, Table, numeric
+from regreport.report.glossary import GLOSSARY
+from regreport.report.labels import Labels
+from regreport.report.privacy import Identifiers
+from regreport.report.table_options import TableOptions
+from regreport.result.record import Result
+from regreport.scoring.fit import Fit
+from regreport.wording import UNDEFINED, decimals, quoted, score
+
+_STAR_LEVELS = (0.1, 0.05, 0.01)
+_BENEATH = {
+    "std_error": "Standard errors in parentheses",
+    "t": "t statistics in parentheses",
+    "p": "p-values in parentheses",
+    "interval": "95% confidence intervals in brackets",
+}
+_KINDS_OF_ERROR = {"nonrobust": "Classical", "cluster": "Clustered"}
+
+
+def journal_table(result: Result, options: TableOptions) -> Table:
+    fits = _chosen(result, options.models)
+    labels = Labels(options.labels, identifiers=Identifiers(None if options.name_rows else result))
+    headings = listed(fits, options.keep, options.drop, labels)
+    columns = [_column(fit, [*headings], options) for fit in fits]
+    rows = [Row([Cell(h), *cells]) for h, *cells in zip(headings.values(), *columns, strict=True)]
+    foot = [
+        Row([Cell(heading), *(Cell("Yes" if has else "No") for has in presence)])
+        for heading, presence in indicators(fits, {*headings}, labels)
+    ]
+    for heading, cells in _figures(result, fits, options.digits).items():
+        foot.append(Row([Cell(heading), *cells]))
+    outcomes = outcome_rows(fits, labels.of)
+    notes = [] if outcomes else [f"Outcome: {labels.of(fits[0].coded.candidate.response)}."]
+    notes += map(labels.sentence, _notes(result, fits, options))
+    if any(cell.text == UNDEFINED for column in columns for cell in column):
+        notes.append("A dash marks a term that repeats others.")
+    if result.entries.faults and not options.models:
+        notes.append(f"Could not be fitted: {quoted(result.entries.faults)}.")
+    headers = ["Term", *(fit.name for fit in fits)]
+    return Table("Regression table", headers, outcomes + rows, note=" ".join(notes), foot=foot)
+
+
+def _chosen(result: Result, names: list[str]) -> list[Fit]:
+    fits = {fit.name: fit for fit in result.fits}
+    for name in names:
+        if name not in fits:
+            unknown = f'`models` has "{name}", which names no model. {suggestion(name, fits)}'
+            raise RegreportError(result.entries.faults.get(name, unknown))
+    if (size := len(names or fits)) > MAX_TABLE_MODELS:
+        raise RegreportError(
+            f"A table of {size:,} models is too wide to read. "
+            f"Name up to {MAX_TABLE_MODELS} of them in `models`."
+        )
+    return [fits[name] for name in names or fits]
+
+
+def _figures(result: Result, fits: Sequence[Fit], digits: int) -> dict[str, list[Cell]]:
+    """The rows at the foot."""
+    places, kind = max(digits, 2), result.method.cov_type
+    return {
+        "Observations": [numeric(fit.n) for fit in fits],
+        **{
+            GLOSSARY[key].term: [numeric(getattr(fit, key), score, places) for fit in fits]
+            for key in ("r2", "adj_r2")
+        },
+        "Standard errors": [Cell(_KINDS_OF_ERROR.get(kind, kind))] * len(fits),
+    }
+
+
+def _column(fit: Fit, names: list[str], options: TableOptions) -> list[Cell]:
+    found, digits = fit.coefficients, options.digits
+    places = {name: at for at, name in enumerate(fit.coded.names)}
+    low, high = found.interval()
+
+    def beneath(at: int) -> str:
+        match options.statistic:
+            case "interval":
+                return f"[{decimals(low[at], digits)}, {decimals(high[at], digits)}]"
+            case "p":
+                p, fine = found.p_values[at], max(digits, 3)  # as fine as the stars, at least
+                return f"(< {10**-fine:.{fine}f})" if p < 10**-fine else f"({decimals(p, fine)})"
+        figures = found.statistics if options.statistic == "t" else found.std_errors
+        return f"({decimals(figures[at], digits)})"
+
+    def cell(at: int) -> Cell:
+        if math.isnan(estimate := float(found.values[at])):
+            return Cell(UNDEFINED)
+        stars = sum(found.p_values[at] < level for level in _STAR_LEVELS) if options.stars else 0
+        return Cell(decimals(estimate, digits) + "*" * stars, estimate, beneath(at))
+
+    return [cell(places[name]) if name in places else Cell("") for name in names]
+
+
+def _notes(result: Result, fits: Sequence[Fit], options: TableOptions) -> Iterator[str]:
+    if weights := result.design.options.weights:
+        yield f"Weighted by `{weights}`."
+    yield f"{_BENEATH[options.statistic]}."
+    if result.method.is_robust:
+        yield f"Errors are {result.method.std_errors}."
+    if options.stars:
+        yield ", ".join(f"{'*' * n} p < {level}" for n, level in enumerate(_STAR_LEVELS, 1)) + "."
+    if not all(fit.solution.has_constant for fit in fits):
+        yield "R² is centred, with or without an intercept."
