@@ -16,6 +16,8 @@ from regreport.options import (
     FORMATS,
     SECTIONS,
     SEVERITIES,
+    STATISTICS,
+    TABLE_FORMATS,
 )
 
 N = TypeVar("N", bound=float)
@@ -42,7 +44,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         help="CSV or TSV (compressed or not; - is standard input), Excel, Parquet or Stata",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {regreport.__version__}")
-    for add_group in _candidates, _output, _comparison, _presentation, _reading:
+    for add_group in _candidates, _output, _comparison, _presentation, _table, _reading:
         add_group(parser)
     return parser.parse_args(argv)
 
@@ -159,6 +161,29 @@ def _presentation(parser: argparse.ArgumentParser) -> None:
     add("--accent", default=ACCENT, metavar="COLOUR", help="default: %(default)s")
     add("--templates", type=Path, metavar="FOLDER", help="Jinja templates that extend ours")
     add("--name-rows", action="store_true", help="show identifiers, which may be personal")
+
+
+def _table(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "journal table", "--label and --name-rows apply too"
+    ).add_argument
+    add(
+        "--table",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help=f"write {', '.join(TABLE_FORMATS)}; may be repeated",
+    )
+    for option, text in (
+        ("--models", "the models to show, in order (default: all)"),
+        ("--keep", "the columns, terms or coefficients to show, in order"),
+        ("--drop", "those to show only as Yes or No"),
+    ):
+        add(option, action="extend", nargs="+", metavar="NAME", help=text)
+    add("--statistic", choices=STATISTICS, help="beneath each estimate (default: std_error)")
+    add("--no-stars", dest="stars", action="store_const", const=False, help="mark no p-values")
+    add("--digits", type=int, metavar="N", help="decimal places (default: 3)")
 
 
 def _reading(parser: argparse.ArgumentParser) -> None:
