@@ -115,6 +115,16 @@ def test_no_serious_accessibility_finding(browser, reports, scheme, width):
         ] == []
 
 
+def test_a_journal_table_scrolls_by_itself_and_is_accessible(browser, penguins):
+    axe = os.environ.get("AXE_CORE") or unavailable("AXE_CORE does not name axe-core's axe.min.js")
+    settings = {"color_scheme": "dark", "viewport": {"width": 390, "height": 800}}
+    with unfolded(browser, penguins.regression_table().to_html(), **settings) as page:
+        assert page.evaluate(MISPLACED) == []
+        page.add_script_tag(path=Path(axe))
+        found = page.evaluate("axe.run()")["violations"]
+    assert [f["id"] for f in found if f["impact"] in ("serious", "critical")] == []
+
+
 def test_printing_opens_what_is_folded(browser, reports):
     with browser.new_page() as page:
         page.set_content(reports["penguins"])
@@ -136,7 +146,7 @@ def test_the_notebook_display_keeps_its_styles_to_itself(browser, penguins):
     with browser.new_page() as page:
         page.set_content(host)
         before = page.evaluate(styles)
-        page.set_content(host + displays)
+        page.set_content(host + displays + penguins.regression_table()._repr_html_())
         assert page.evaluate(styles) == before
         rows = page.locator(".tex2jax_ignore.mathjax_ignore tr[data-tone=recommended]")
         tints = rows.evaluate_all("rows => rows.map(row => getComputedStyle(row).backgroundColor)")
