@@ -24,7 +24,7 @@ from regreport.scoring.relevance import Relevance
 
 def run(source: Source, entries: CandidateSet, options: Options, limits: Thresholds) -> Result:
     """Start again after each rejection, so that a bad candidate costs the others no rows."""
-    may_matter = True
+    may_matter = absorbs = True
     while candidates := list(entries.candidates.values()):
         factors = tuple(dict.fromkeys(factor for c in candidates for factor in c.factors))
         responses = dict.fromkeys(candidate.response for candidate in candidates)
@@ -39,16 +39,19 @@ def run(source: Source, entries: CandidateSet, options: Options, limits: Thresho
                 rows.summarise(responses),
                 rows.part.model_frame if rows.part else None,
             )
-            design = build_design(candidates, summary, options, structure, in_memory)
+            design = build_design(candidates, summary, options, structure, in_memory, absorbs)
             if entries.faults and options.errors == "raise":
                 break
             engine, plan = _fit_and_plan(design, rows)
         except RejectedError as rejected:
             entries.reject(rejected.faults)
             continue
-        if plan.structure or not design.summary.lost_to(structure.columns):
+        if not plan.structure and design.summary.lost_to(structure.columns):
+            may_matter = False  # so its gaps should cost no rows
+        elif not plan.covariance.has_levels and any(coded.dummies for coded in design.candidates):
+            absorbs = False
+        else:
             return _decide(source, entries, rows, engine, plan, limits)
-        may_matter = False  # so its gaps should cost no rows
     raise entries.error()
 
 

@@ -231,12 +231,18 @@ def test_a_model_predicts_after_pickling_and_refuses_an_unseen_firm():
         ("y ~ x | firm | z ~ w", "no random effects or instruments"),
         ("y ~ x |", "not followed by fixed effects"),
         ("y ~ x | .", "Name each column"),
-        ("trait ~ x | firm", "determine its response"),
     ],
 )
 def test_bad_effects_are_refused_with_the_fix(formula, words):
     with pytest.raises(rr.RegreportError, match=words):
         rr.compare(panel().reset_index(names="row"), formula)
+
+
+def test_effects_that_determine_the_response_fit_perfectly():
+    cmp = rr.compare(panel(), "trait ~ x | firm")
+    assert "perfect_fit" in codes(cmp)
+    assert cmp.checks.agrees.all()
+    assert np.isnan(cmp.table.r2_within["M1"])
 
 
 def test_only_the_largest_set_may_have_any_number_of_levels():

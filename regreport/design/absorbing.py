@@ -11,6 +11,7 @@ from regreport.design.coding import Subterm
 from regreport.design.fixed_effects import Absorbed, EffectSet, FixedEffects
 from regreport.design.projection import Projection, dummies
 from regreport.design.shared_matrix import SharedMatrix, share_matrices
+from regreport.design.vetting import vet_effects
 from regreport.errors import FormulaError, RejectedError
 from regreport.formula.parsing import Candidate, Term
 from regreport.frame.model_frame import ModelFrame
@@ -21,16 +22,18 @@ _VALUES_AT_ONCE = 1 << 20
 
 def matrices_of(
     candidates: Sequence[Candidate],
+    absorbed: Sequence[tuple[Term, ...]],
     needs: Sequence[Sequence[Subterm]],
     summary: DataSummary,
     model_frame: ModelFrame | None,
 ) -> list[SharedMatrix]:
     """Each candidate's matrix, given the rows if they are in memory."""
     families: dict[frozenset[Term], list[int]] = {}
-    for at, candidate in enumerate(candidates):
-        families.setdefault(frozenset(candidate.absorbed), []).append(at)
+    for at, own in enumerate(absorbed):
+        families.setdefault(frozenset(own), []).append(at)
     found: dict[int, SharedMatrix] = {}
     faults: dict[str, str] = {}
+    after_bar = {term for candidate in candidates for term in candidate.absorbed}
 
     @cache
     def set_of(term: Term) -> EffectSet:
@@ -40,7 +43,10 @@ def matrices_of(
                 "Dask frame. Call `.compute()` on the columns that you need, or write them as "
                 "terms: `+ C(name)`."
             )
-        return EffectSet(term, summary, model_frame)
+        found = EffectSet(term, summary, model_frame)
+        if term in after_bar:
+            vet_effects(term, found.size, summary)
+        return found
 
     for terms, members in families.items():
         # With the other candidates' columns, effects can be seen to contain them.

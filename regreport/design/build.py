@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from regreport.arrays import Array
 from regreport.design.absorbing import matrices_of
 from regreport.design.coding import CodedTerm, Coder, Coding, Subterm
+from regreport.design.large_categories import large_categories
 from regreport.design.responses import ResponseTransform, find_transforms
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.design.vetting import vet
@@ -25,6 +29,7 @@ class CodedCandidate:
     number: int  # its place in the order given
     candidate: Candidate
     coded_terms: list[CodedTerm]
+    absorbed: tuple[Term, ...]  # those after the bar, or else a large category
     shared: SharedMatrix
     response: int  # its column in the matrix
     transform: ResponseTransform
@@ -32,13 +37,32 @@ class CodedCandidate:
     converted: bool  # whether its errors are converted to the units of the transform's base
 
     @cached_property
+    def subterms(self) -> list[Subterm]:
+        """Those that are in the matrix, as an absorbed category's dummies are not."""
+        return [subterm for term, subterm in self.coded_terms if term not in self.absorbed]
+
+    @cached_property
     def columns(self) -> list[int]:
-        """Its columns in the matrix, one for each coefficient."""
-        return [column for _, subterm in self.coded_terms for column in self.shared.places[subterm]]
+        """Its columns in the matrix, one for each coefficient but those `dummies`."""
+        return [column for subterm in self.subterms for column in self.shared.places[subterm]]
 
     @cached_property
     def names(self) -> list[str]:
         return [name for _, subterm in self.coded_terms for name in subterm.names]
+
+    @cached_property
+    def dummies(self) -> range:
+        """The places among its coefficients of a category that is a term, and yet absorbed."""
+        start = 0
+        for term, subterm in self.coded_terms:
+            if term in self.absorbed:
+                return range(start, start + subterm.width)
+            start += subterm.width
+        return range(0)
+
+    def spread(self, by_column: Array, of_dummies: Array | float) -> Array:
+        """By coefficient."""
+        return np.insert(by_column, [self.dummies.start] * len(self.dummies), of_dummies, axis=0)
 
     @cached_property
     def terms(self) -> dict[Term, list[int]]:
@@ -46,8 +70,14 @@ class CodedCandidate:
         terms: dict[Term, list[int]] = {}
         for term, subterm in self.coded_terms:
             if term:
-                terms.setdefault(term, []).extend(self.shared.places[subterm])
+                own = () if term in self.absorbed else self.shared.places[subterm]
+                terms.setdefault(term, []).extend(own)
         return terms
+
+    @cached_property
+    def widths(self) -> Counter[Term]:
+        """How many coefficients each term has, but the intercept."""
+        return Counter(term for term, subterm in self.coded_terms if term for _ in subterm.names)
 
     @cached_property
     def lone_terms(self) -> set[Term]:
@@ -73,11 +103,13 @@ def build_design(
     options: Options,
     structure: Structure,
     model_frame: ModelFrame | None,
+    absorbs_categories: bool,
 ) -> Design:
     """`model_frame` has all rows, if they are in memory."""
     if not summary.rows:
         raise RegreportError("The data has no rows. Check the filter or the file that made it.")
-    vet(candidates, summary, options)
+    large = large_categories(candidates, summary) if model_frame and absorbs_categories else {}
+    vet(candidates, summary, options, large)
 
     responses = dict.fromkeys(candidate.response for candidate in candidates)
     transforms = find_transforms(responses, summary)
@@ -87,17 +119,20 @@ def build_design(
     everyone = [*candidates, *(Candidate("", "", each.response, (), True) for each in distinct)]
     coded_terms = _code(everyone, Coder(summary.factors))
     left_sides = {response: Subterm((Coding(response),)) for response in transforms}
+    absorbed = [(large[c.name],) if c.terms and c.name in large else c.absorbed for c in everyone]
     needs = [
-        [*(subterm for _, subterm in terms), left_sides[candidate.response]]
-        for candidate, terms in zip(everyone, coded_terms, strict=True)
+        [*(subterm for term, subterm in terms if term not in own), left_sides[candidate.response]]
+        for candidate, terms, own in zip(everyone, coded_terms, absorbed, strict=True)
     ]
     built: list[CodedCandidate] = []
-    matrices = matrices_of(everyone, needs, summary, model_frame)
-    for candidate, terms, shared in zip(everyone, coded_terms, matrices, strict=True):
+    matrices = matrices_of(everyone, absorbed, needs, summary, model_frame)
+    for candidate, terms, own, shared in zip(
+        everyone, coded_terms, absorbed, matrices, strict=True
+    ):
         transform = transforms[candidate.response]
         column = shared.places[left_sides[candidate.response]][0]
         comparable = transform.base == outcome.base
-        place = len(built), candidate, terms, shared, column
+        place = len(built), candidate, terms, own, shared, column
         built.append(
             CodedCandidate(*place, transform, comparable, comparable and transform != outcome)
         )

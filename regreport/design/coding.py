@@ -11,6 +11,7 @@ import numpy as np
 from patsy import ContrastMatrix, PatsyError, Treatment
 
 from regreport.arrays import Array
+from regreport.design.large_categories import MANY_LEVELS
 from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import Candidate, Term
@@ -25,12 +26,15 @@ class Coding:
     factor: Expression
     suffixes: tuple[str, ...] = ("",)
     places: Mapping[Any, int] | None = None
-    contrast: Array | None = None
+    contrast: Array | None = None  # left unbuilt for the dummies of many levels
 
     def columns(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
-        if self.places is None or self.contrast is None:
+        if self.places is None:
             return model_frame.numbers(self.factor, rows)
-        return self.contrast.take(model_frame.codes(self.factor, self.places, rows), axis=1)
+        codes = model_frame.codes(self.factor, self.places, rows)
+        if self.contrast is None:
+            return (np.arange(1, len(self.places))[:, None] == codes).astype(float)
+        return self.contrast.take(codes, axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +160,10 @@ def _contrast(factor: Expression, levels: Levels, in_full: bool) -> Coding:
     names = list(levels.places)
     # A lone level keeps a column, to be reported as aliased instead of vanishing.
     in_full |= len(names) == 1
+    if levels.contrast is None and not in_full and len(names) > MANY_LEVELS:
+        runs = (names[start : start + MANY_LEVELS] for start in range(1, len(names), MANY_LEVELS))
+        named = (Treatment().code_without_intercept([names[0], *run]) for run in runs)
+        return Coding(factor, tuple(s for run in named for s in run.column_suffixes), levels.places)
     try:
         coded = _contrast_matrix(
             Treatment if levels.contrast is None else levels.contrast, names, in_full

@@ -1,8 +1,8 @@
 """The terms after a formula's bar: their levels, and their effects in each column of a matrix."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,7 @@ from regreport.formula.parsing import Term, term_label
 from regreport.frame.model_frame import ModelFrame
 from regreport.frame.summary import DataSummary
 from regreport.limits import MAX_FURTHER_LEVELS
-from regreport.wording import code, count
-
-_IDENTIFYING = 0.95  # levels for each row
-_FEW_VALUES = 20  # such as doses
+from regreport.wording import code
 
 
 class EffectSet:
@@ -26,19 +23,13 @@ class EffectSet:
 
     def __init__(self, term: Term, summary: DataSummary, model_frame: ModelFrame) -> None:
         self.term, rows = term, model_frame.kept
-        self._places = {factor: _places(factor, summary) for factor in term}
+        self._places = {f: levels.places for f in term if (levels := summary.factors[f].levels)}
         self._combinations: list[pd.Index] = []
         self.size = len(self._places[term[0]])
         for factor in term[1:]:
             pairs = self._paired(self.codes(model_frame, rows), factor, model_frame, rows)
             self._combinations.append(pd.Index(np.unique(pairs)))
             self.size = len(self._combinations[-1])
-        if self.size > _IDENTIFYING * summary.n:
-            raise FormulaError(
-                f"has the fixed effects `{term_label(term)}`, with {count(self.size, 'level')} for "
-                f"{count(summary.n, 'row')}. Like an identifier, they would fit each row alone. "
-                "Use a column whose values repeat."
-            )
 
     def codes(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
         """Each row's level, or -1 for a combination that was not fitted."""
@@ -52,19 +43,6 @@ class EffectSet:
     ) -> Array:
         places = self._places[factor]
         return codes * len(places) + model_frame.codes(factor, places, rows)
-
-
-def _places(factor: Expression, summary: DataSummary) -> Mapping[Any, int]:
-    levels = summary.factors[factor].levels
-    assert levels is not None  # the parser makes it a category
-    is_bare = factor.label in factor.columns and len(levels.counts) > _FEW_VALUES
-    if is_bare and any(isinstance(level, float) and level % 1 for level in levels.counts):
-        raise FormulaError(
-            f"has `{factor.label}` after the |, but it is a measurement with "
-            f"{len(levels.counts):,} values. Put it before the |, or if each value does name a "
-            f"group, write `C({factor.label})`."
-        )
-    return levels.places
 
 
 class FixedEffects:

@@ -1,7 +1,7 @@
 """Faults of a candidate that show only once its expressions have met the data."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import filterfalse
 
@@ -16,8 +16,17 @@ from regreport.limits import MAX_COLUMNS, MAX_SQUARED_COLUMNS, MAX_WEIGHT
 from regreport.options import Options
 from regreport.wording import count, listing
 
+_IDENTIFYING = 0.95  # levels for each row
+_PER_DUMMY = 50  # its name and figures take the room of that many numbers
+_FEW_VALUES = 20  # such as doses
 
-def vet(candidates: Sequence[Candidate], summary: DataSummary, options: Options) -> None:
+
+def vet(
+    candidates: Sequence[Candidate],
+    summary: DataSummary,
+    options: Options,
+    large: Mapping[str, Term],
+) -> None:
     """Reject whatever cannot be fitted. The rest need a new summary: they may get rows back."""
     for find_faults in (
         _failed_evaluation,
@@ -25,10 +34,28 @@ def vet(candidates: Sequence[Candidate], summary: DataSummary, options: Options)
         _selective_responses,
         _without_rows,
         _unfit_factors,
-        _too_wide,
+        partial(_too_wide, large=large),
     ):
         if faults := find_faults(candidates, summary):
             raise RejectedError(faults)
+
+
+def vet_effects(term: Term, levels: int, summary: DataSummary) -> None:
+    """Of a term after the bar."""
+    for factor in (factor for factor in term if factor.label in factor.columns):
+        values = found.counts if (found := summary.factors[factor].levels) else {}
+        if len(values) > _FEW_VALUES and any(isinstance(v, float) and v % 1 for v in values):
+            raise FormulaError(
+                f"has `{factor.label}` after the |, but it is a measurement with "
+                f"{len(values):,} values. Put it before the |, or if each value does name a "
+                f"group, write `C({factor.label})`."
+            )
+    if levels > _IDENTIFYING * summary.n:
+        raise FormulaError(
+            f"has the fixed effects `{term_label(term)}`, with {count(levels, 'level')} for "
+            f"{count(summary.n, 'row')}. Like an identifier, they would fit each row alone. "
+            "Use a column whose values repeat."
+        )
 
 
 def _failed_evaluation(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, str]:
@@ -139,13 +166,17 @@ def _check_response(response: Expression, summary: DataSummary) -> None:
         )
 
 
-def _too_wide(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, str]:
+def _too_wide(
+    candidates: Sequence[Candidate], summary: DataSummary, large: Mapping[str, Term]
+) -> dict[str, str]:
     """Counted from the levels, since even a contrast matrix could be too large to build."""
     faults, squares = {}, 0
     for candidate in candidates:
         present = {frozenset(), *map(frozenset, candidate.terms)}
         widths = {term: _width(term, present, summary) for term in candidate.terms}
-        squares += (width := candidate.intercept + sum(widths.values())) ** 2
+        dummies = widths.pop(large.get(candidate.name, ()), 0)
+        width = candidate.intercept + sum(widths.values())
+        squares += width**2 + dummies * (width + _PER_DUMMY)
         if width > MAX_COLUMNS:
             widest = max(widths, key=widths.__getitem__)
             faults[candidate.name] = (

@@ -22,6 +22,8 @@ def scan(rows: Rows, batches: Sequence[Batch], jobs: Mapping[str, Job]) -> list[
     """For each batch, each job's total. Jobs that want the rows in one order share a pass."""
     lines = max(max(len(batch), batch.shared.width) for batch in batches)
     size = min(block_rows(lines), _RESIDUALS_PER_BLOCK // sum(map(len, batches)))
+    # A block's sums by level should not outweigh its rows.
+    size = max(size, *(len(s.coded.dummies) for batch in batches for s in batch.solutions))
     totals: list[dict[str, Any]] = [{} for _ in batches]
     for order in dict.fromkeys(job.order for job in jobs.values()):
         together = {name: job for name, job in jobs.items() if job.order == order}

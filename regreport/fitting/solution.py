@@ -49,11 +49,12 @@ class Solution:
     def aliased(self) -> Array:
         """For each coefficient, whether earlier columns determine its column."""
         estimable = {*self.used, *self.constant}
-        return np.array([column not in estimable for column in self.coded.columns], dtype=bool)
+        columns = [column not in estimable for column in self.coded.columns]
+        return self.coded.spread(np.array(columns, dtype=bool), False)
 
     @cached_property
     def to_coefficients(self) -> Array:
-        """Coefficients by coordinates."""
+        """The coefficients of its columns in the matrix, by coordinates."""
         return self.uncentre(self.basis)
 
     def uncentre(self, vectors: Array, level: float = 0) -> Array:

@@ -9,13 +9,18 @@ from regreport.arrays import Array
 from regreport.fitting.degrees_of_freedom import DegreesOfFreedom
 
 
-def fit_as_if(y: Array, x: Array, df: DegreesOfFreedom) -> Any:
-    """OLS on a few rows that stand for `df.n`, with every figure as it would be on all of them."""
+def fit_as_if(y: Array, x: Array, df: DegreesOfFreedom, absorbed: float = 0) -> Any:
+    """OLS on a few rows that stand for `df.n`, with every figure as it would be on all of them.
+
+    `absorbed` is the sum of squares that fixed effects have already taken from `y`.
+    """
     model = linear_model.OLS(y, x, hasconst=df.rank > df.model)
     model.nobs, model.df_resid = np.float64(df.n), np.float64(df.resid)
     model.df_model = np.float64(df.model)
     results = model.fit()._results  # the wrapper only adds pandas labels, at a price
     results._cache["nobs"] = model.nobs
+    if absorbed:
+        results._cache["centered_tss"] = results.centered_tss + absorbed
     return results
 
 

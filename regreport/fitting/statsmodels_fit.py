@@ -31,6 +31,7 @@ class StatsmodelsFit:
     estimates: Array
     coordinates: Array
     covariance: Array  # of the coordinates
+    variance: float  # of the errors
     r2: float
     adj_r2: float
     centred_r2: float
@@ -65,15 +66,18 @@ def fit_with_statsmodels(
 
 def _fit(solution: Solution, rows: Array) -> StatsmodelsFit:
     """Our basis only conditions the columns that we kept. Its values cannot sway the fit."""
-    results = fit_as_if(rows @ solution.target, rows @ solution.basis, solution.df)
+    absorbed = np.square(solution.reduced.absorbed[:, solution.coded.response]).sum()
+    results = fit_as_if(rows @ solution.target, rows @ solution.basis, solution.df, absorbed)
     # One step of refinement wins back the digits that conditioning the columns cost.
     fitted = solution.basis @ results.params
     fitted += solution.basis @ (results.model.pinv_wexog @ (rows @ (solution.target - fitted)))
     is_saturated, log_weights = not solution.df.resid, solution.reduced.log_weights
+    variance = math.nan if is_saturated else results.scale
     return StatsmodelsFit(
         estimates=solution.uncentre(fitted, solution.reduced.shift[solution.coded.response]),
         coordinates=results.params,
-        covariance=results.normalized_cov_params * (math.nan if is_saturated else results.scale),
+        covariance=results.normalized_cov_params * variance,
+        variance=variance,
         r2=results.rsquared,
         adj_r2=math.nan if is_saturated else results.rsquared_adj,
         centred_r2=results.rsquared

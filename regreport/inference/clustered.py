@@ -1,5 +1,6 @@
 """Liang and Zeger's covariance, for errors that are linked within clusters."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -8,13 +9,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from regreport.arrays import Array, run_starts
-from regreport.execution.blocks import Groups, Key, Order
+from regreport.design.build import Design
+from regreport.execution.blocks import Groups, Key, Order, Part
 from regreport.fitting.batch import Evaluation
 from regreport.fitting.scan import Job
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
+from regreport.formula.parsing import Term
 from regreport.inference.covariance import Covariance
 from regreport.inference.estimates import Inference
+from regreport.inference.levels import ClusterScores
+from regreport.sums import add
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class _Sums:
     meat: list[Array]  # by candidate, of the whole clusters
     unfinished: Array
     scores: Array  # candidates by unfinished clusters by columns
+    levels: list[ClusterScores | None]
 
     def __add__(self, other: Self) -> Self:
         clusters = np.concatenate([self.unfinished, other.unfinished])
@@ -31,7 +37,8 @@ class _Sums:
         starts = run_starts(clusters[order])
         scores = np.concatenate([self.scores, other.scores], axis=1)[:, order]
         meat = [ours + theirs for ours, theirs in zip(self.meat, other.meat, strict=True)]
-        return type(self)(meat, clusters[order][starts], np.add.reduceat(scores, starts, axis=1))
+        scores = np.add.reduceat(scores, starts, axis=1)
+        return type(self)(meat, clusters[order][starts], scores, add(self.levels, other.levels))
 
     def meat_of(self, solution: Solution, at: int) -> Array:
         return self.meat[at] + _meat(solution, self.scores[at])
@@ -40,23 +47,47 @@ class _Sums:
 class Clustered(Covariance):
     """Σ (Q'e)(Q'e)' over the clusters, with statsmodels' small-sample correction."""
 
-    name = "cluster"
+    name, has_levels = "cluster", True
 
-    def __init__(self, clusters: Groups) -> None:
-        self.clusters = clusters
+    def __init__(self, clusters: Groups, nested: Collection[Term]) -> None:
+        """`nested` are the terms after a bar that have each level within one cluster."""
+        self.clusters, self._nested = clusters, nested
         self.description = f"clustered by `{clusters.column}` ({len(clusters):,} clusters)"
 
     def jobs(self, validation: Order) -> list[Job]:
         return [cluster_job(self.clusters, self.clusters.levels.sizes, validation)]
 
     def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
-        covariance = sums[0].meat_of(solution, at) * self.correction(solution)
-        return Inference(fit.coordinates, covariance, None, len(self.clusters) - 1)
+        correction, df = self.correction(solution), len(self.clusters) - 1
+        covariance, levels = sums[0].meat_of(solution, at) * correction, sums[0].levels[at]
+        return Inference(
+            fit.coordinates, covariance, None, df, levels=levels and levels.covariance(correction)
+        )
 
     def correction(self, solution: Solution) -> float:
         """G/(G − 1) · (n − 1)/(n − K), for one way of clustering or two."""
-        clusters, df = len(self.clusters), solution.df
+        clusters, df, coded = len(self.clusters), solution.df, solution.coded
+        if coded.candidate.absorbed and coded.shared.absorbed:  # K as fixest counts it
+            sets = (
+                each for each in coded.shared.absorbed.effects.sets if each.term not in self._nested
+            )
+            size = solution.rank + sum(each.size - 1 for each in sets)
+            df = df._replace(resid=df.n - size if size < df.n and df.resid else df.resid)
         return clusters / (clusters - 1) * df.per_resid(df.n - 1)
+
+
+def nested_effects(design: Design, part: Part | None, ways: Sequence[Groups]) -> set[Term]:
+    """The terms after a bar that have each level within one cluster, of either way."""
+    found = (c.shared.absorbed for c in design.candidates if c.candidate.absorbed)
+    nested = set()
+    for each in {each for absorbed in found if absorbed for each in absorbed.effects.sets}:
+        assert part is not None  # effects need the rows in memory
+        levels, home = each.codes(part.model_frame, part.model_frame.kept), np.empty(each.size, int)
+        for clusters in map(part.__getitem__, ways):
+            home[levels] = clusters
+            if (home[levels] == clusters).all():
+                nested.add(each.term)
+    return nested
 
 
 def cluster_job(clusters: Key, sizes: Array, validation: Order) -> Job:
@@ -73,7 +104,8 @@ def _sum_scores(clusters: Key, sizes: Array, on: Evaluation) -> _Sums:
     scores = (by_cluster @ on.matrix.T).reshape(candidates, len(starts), -1)
     whole = np.diff(starts, append=rows) == sizes[codes[starts]]
     meat = list(map(_meat, on.batch.solutions, scores[:, whole]))
-    return _Sums(meat, codes[starts][~whole], scores[:, ~whole])
+    levels = [ClusterScores.of(on, at, codes, len(sizes)) for at in range(candidates)]
+    return _Sums(meat, codes[starts][~whole], scores[:, ~whole], levels)
 
 
 def _meat(solution: Solution, scores: Array) -> Array:

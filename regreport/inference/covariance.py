@@ -8,6 +8,7 @@ from regreport.fitting.scan import Job
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
 from regreport.inference.estimates import Inference
+from regreport.inference.levels import LevelCovariance
 
 
 class Covariance(ABC):
@@ -15,6 +16,7 @@ class Covariance(ABC):
 
     name: str  # as `method.cov_type` gives it
     description: str
+    has_levels = False  # whether it gives `Inference.levels`. If not, dummies have to be built
 
     @abstractmethod
     def jobs(self, validation: Order) -> list[Job]:
@@ -29,9 +31,11 @@ class Classical(Covariance):
     """s²(X'X)⁻¹, as statsmodels found it."""
 
     name, description = "nonrobust", "classical (nonrobust)"
+    has_levels = True
 
     def jobs(self, validation: Order) -> list[Job]:
         return []
 
     def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
-        return Inference(fit.coordinates, fit.covariance, None, solution.df.resid)
+        levels = LevelCovariance.classical(solution, fit.variance)
+        return Inference(fit.coordinates, fit.covariance, None, solution.df.resid, levels=levels)

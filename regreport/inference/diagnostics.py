@@ -166,7 +166,15 @@ def variance_inflation(solution: Solution) -> dict[Term, Test]:
         if len(kept) == 1:
             found[term] = Test(plain[kept[0]], effect=plain[kept[0]])
         elif kept:
-            parts = columns[:, kept], basis[kept].T
-            size = sum(2 * np.log(np.abs(triangle(part).diagonal())).sum() for part in parts)
+            size = _log_volume(columns[:, kept]) + _log_volume(basis[kept].T)
             found[term] = Test(np.exp(size), effect=np.exp(size / len(kept)))
+        elif term in solution.coded.absorbed:  # it inflates the others as they inflate it
+            others = solution.used[1:]
+            size = _log_volume(columns[:, others]) - _log_volume(solution.columns[:, others])
+            found[term] = Test(np.exp(size), effect=np.exp(size / len(solution.coded.dummies)))
     return found
+
+
+def _log_volume(columns: Array) -> float:
+    """The logarithm of the determinant of their inner products."""
+    return 2 * np.log(np.abs(triangle(columns).diagonal())).sum() if columns.size else 0.0

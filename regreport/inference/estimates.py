@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import fdtrc, stdtr, stdtrit
 
 from regreport.arrays import Array
+from regreport.fitting.coefficients import Combinations
+from regreport.inference.levels import LevelCovariance
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,9 @@ class Inference:
     unknowable: Array | None  # directions whose variance rests on a row of leverage 1
     df: int
     is_hotelling: bool = False  # whether the covariance is a mean of `df` independent products
+    # The parts of `covariance` and `unknowable` that concern an absorbed category's levels.
+    levels: LevelCovariance | None = None
+    unknowable_levels: LevelCovariance | None = None
 
     def f_test(self, wald: float, restrictions: int) -> tuple[float, float]:
         """F and its p-value, from a Wald statistic."""
@@ -54,10 +60,17 @@ class Inference:
         f = wald / restrictions * df / self.df
         return f, float(fdtrc(restrictions, df, f))
 
-    def std_errors(self, combinations: Array) -> Array:
-        """Of each row's combination of the coordinates."""
-        variances = np.maximum(((combinations @ self.covariance) * combinations).sum(axis=1), 0)
+    def std_errors(self, on_coordinates: Array, on_levels: csr_array | None = None) -> Array:
+        """Of each row's combination of the coordinates, and of the levels' means."""
+
+        def variances(covariance: Array, levels: LevelCovariance | None) -> Array:
+            own: Array = ((on_coordinates @ covariance) * on_coordinates).sum(axis=1)
+            if levels and on_levels is not None:
+                own += levels.variances(Combinations(on_coordinates, on_levels))
+            return own
+
+        found = np.maximum(variances(self.covariance, self.levels), 0)
         if self.unknowable is not None:
-            resting = ((combinations @ self.unknowable) * combinations).sum(axis=1)
-            variances[resting > 1e-12 * (combinations**2).sum(axis=1)] = np.nan
-        return np.sqrt(variances)
+            resting = variances(self.unknowable, self.unknowable_levels)
+            found[resting > 1e-12 * (on_coordinates**2).sum(axis=1)] = np.nan
+        return np.sqrt(found)

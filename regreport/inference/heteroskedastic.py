@@ -12,6 +12,7 @@ from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
 from regreport.inference.covariance import Covariance
 from regreport.inference.estimates import Inference
+from regreport.inference.levels import RowScores
 from regreport.sums import Additive
 
 
@@ -19,10 +20,14 @@ from regreport.sums import Additive
 class _Sums(Additive):
     meat: list[Array]  # by candidate
     unknowable: dict[int, Array]  # the products of the rows of leverage 1
+    levels: list[RowScores | None]
+    unknowable_levels: dict[int, RowScores | None]
 
 
 class Heteroskedastic(Covariance):
     """Σ e²/(1 − h)^d qq' over the rows, with d = 0, 0, 1 and 2."""
+
+    has_levels = True
 
     def __init__(self, name: str) -> None:
         self.name, self.description = name, f"robust ({name})"
@@ -42,11 +47,23 @@ class Heteroskedastic(Covariance):
                 unknowable[at] = scores[:, lone[at]] @ scores[:, lone[at]].T
             scores *= errors[at]
             meat.append(scores @ scores.T)
-        return _Sums(meat, unknowable)
+        levels = [RowScores.of(on, at, own) for at, own in enumerate(errors)]
+        of_lone = {
+            at: RowScores.of(on, at, own) for at, own in enumerate(() if lone is None else lone)
+        }
+        return _Sums(meat, unknowable, levels, of_lone)
 
     def infer(
         self, solution: Solution, fit: StatsmodelsFit, sums: list[_Sums], at: int
     ) -> Inference:
-        df = solution.df
-        covariance = sums[0].meat[at] * df.per_resid(df.n if self.name == "HC1" else df.resid)
-        return Inference(fit.coordinates, covariance, sums[0].unknowable.get(at), df.resid)
+        df, [found] = solution.df, sums
+        correction = df.per_resid(df.n if self.name == "HC1" else df.resid)
+        levels, of_lone = found.levels[at], found.unknowable_levels.get(at)
+        return Inference(
+            fit.coordinates,
+            found.meat[at] * correction,
+            found.unknowable.get(at),
+            df.resid,
+            levels=levels.covariance(correction) if levels else None,
+            unknowable_levels=of_lone.covariance() if of_lone else None,
+        )

@@ -65,8 +65,8 @@ class Links(Additive):
     def within_groups(self, leader: Solution) -> bool:
         """The F of an analysis of variance. It is also the factor by which variances are off."""
         spent = 1 + sum(
-            len(columns)
-            for term, columns in leader.coded.terms.items()
+            width
+            for term, width in leader.coded.widths.items()
             if self.varying.isdisjoint(name for factor in term for name in factor.columns)
         )
         df_between, df_within = self.groups - spent, self.rows - self.groups

@@ -12,16 +12,16 @@ from regreport.design.coding import Subterm
 from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.fitting.solution import Solution
-from regreport.formula.parsing import Term
+from regreport.formula.expression import Expression
 from regreport.inference.estimates import Inference
 
 
 def wald_statistic(small: Solution, large: Solution, inference: Inference) -> float:
     """Of the larger model's coordinates that lie outside the smaller one's span."""
-    if {*small.coded.candidate.absorbed} != {*large.coded.candidate.absorbed}:
+    if _effects(small) != _effects(large):
         return math.nan  # absorbed effects have no robust covariance
     places = large.coded.shared.places
-    columns = [column for _, subterm in small.coded.coded_terms for column in places[subterm]]
+    columns = [column for subterm in small.coded.subterms for column in places[subterm]]
     moved = dict(zip(small.coded.columns, columns, strict=True)) | {0: 0}
     basis = np.zeros((large.coded.shared.width, small.rank))
     basis[list(moved.values())] = small.basis[list(moved)]
@@ -41,13 +41,13 @@ def find_nested(fits: Sequence[Solution]) -> list[tuple[Solution, Solution]]:
     """Each candidate after the largest ones inside it. Sets of them are bits of an integer."""
     ranked = sorted(fits, key=lambda fit: -fit.df.rank)
     users: dict[Subterm, int] = {}
-    absorbing: dict[Term, int] = {}
+    absorbing: dict[frozenset[Expression], int] = {}
     peers: dict[ResponseTransform, int] = {}
     smaller_from: dict[int, int] = {}
     for place, fit in enumerate(ranked):
         for subterm in _subterms(fit):
             users[subterm] = users.get(subterm, 0) | 1 << place
-        for term in fit.coded.candidate.absorbed:
+        for term in _effects(fit):
             absorbing[term] = absorbing.get(term, 0) | 1 << place
         peers[fit.coded.transform] = peers.get(fit.coded.transform, 0) | 1 << place
         smaller_from[fit.df.rank] = place + 1
@@ -58,8 +58,8 @@ def find_nested(fits: Sequence[Solution]) -> list[tuple[Solution, Solution]]:
         start = smaller_from[fit.df.rank]
         smaller = (housed[fit.coded.shared] & peers[fit.coded.transform]) >> start << start
         beyond = (users.get(subterm, 0) for subterm in _subterms_beyond(fit)) if smaller else ()
-        own = list(map(set, fit.coded.candidate.absorbed))
-        others = (bits for t, bits in absorbing.items() if not any(set(t) <= o for o in own))
+        own = _effects(fit)
+        others = (bits for t, bits in absorbing.items() if not any(t <= o for o in own))
         inside[fit] = smaller & ~reduce(or_, [*beyond, *others], 0)
 
     order = {fit: place for place, fit in enumerate(fits)}
@@ -94,8 +94,13 @@ def _housed(ranked: Sequence[Solution], users: Mapping[Subterm, int]) -> dict[Sh
 
 def _subterms(solution: Solution) -> set[Subterm]:
     """With the intercept, if absorbed effects stand in for it."""
-    own = {subterm for _, subterm in solution.coded.coded_terms}
-    return own | {solution.coded.shared.subterms[0]} if solution.coded.candidate.absorbed else own
+    coded = solution.coded
+    return {*coded.subterms, *coded.shared.subterms[: bool(coded.absorbed)]}
+
+
+def _effects(solution: Solution) -> set[frozenset[Expression]]:
+    """The absorbed terms, however they are spelt."""
+    return {frozenset(factor.plain for factor in term) for term in solution.coded.absorbed}
 
 
 def _subterms_beyond(solution: Solution) -> Iterator[Subterm]:

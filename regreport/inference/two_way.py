@@ -1,5 +1,6 @@
 """Covariances for errors that are linked both within entities and across them in time."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from regreport.execution.blocks import Groups, Order, Part
 from regreport.fitting.scan import Job
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
+from regreport.formula.parsing import Term
 from regreport.inference.clustered import Clustered, cluster_job
 from regreport.inference.covariance import Covariance
 from regreport.inference.estimates import Inference
@@ -19,8 +21,10 @@ from regreport.inference.serial import Cosine
 class TwoWayClustered(Clustered):
     """Cameron, Gelbach and Miller's V₁ + V₂ − V₁₂. As in fixest, G is the smaller count."""
 
-    def __init__(self, first: Groups, second: Groups, part: Part) -> None:
-        super().__init__(min(first, second, key=len))
+    has_levels = False
+
+    def __init__(self, first: Groups, second: Groups, nested: Collection[Term], part: Part) -> None:
+        super().__init__(min(first, second, key=len), nested)
         cells = partial(_cells, first, second)
         self._ways = [(key, np.bincount(part[key])) for key in (first, second, cells)]
         self.description = (
@@ -51,7 +55,9 @@ def _semidefinite(meat: Array, solution: Solution) -> Array:
     # With the largest first, coefficients in tiny units keep their digits.
     rows = rows[np.argsort(-np.linalg.norm(rows, axis=1))]
     sizes, directions = np.linalg.eigh(rows @ meat @ rows.T)
-    lacking = np.linalg.solve(rows, directions * np.sqrt(np.maximum(-sizes, 0)))
+    lacking, own = np.zeros(rows.T.shape), slice(solution.rank - len(rows), None)
+    # Under absorbed effects the constant, which comes first, has no coefficient.
+    lacking[own] = np.linalg.solve(rows[:, own], directions * np.sqrt(np.maximum(-sizes, 0)))
     return meat + lacking @ lacking.T
 
 

@@ -54,9 +54,9 @@ def fit_flags(fit: Fit) -> Iterator[Flag]:
 
 def _hog(fit: Fit) -> str:
     """Names a term, often an identifier, that takes up most of the coefficients."""
-    for term, columns in fit.coded.terms.items():
-        if len(columns) > max(2, len(fit.coded.columns) / 2):
-            return f" `{term_label(term)}` alone has {len(columns):,} columns."
+    for term, width in fit.coded.widths.items():
+        if width > max(2, fit.solution.df.rank / 2, len(fit.coded.names) / 2):
+            return f" `{term_label(term)}` alone has {width:,} columns."
     return ""
 
 
@@ -108,9 +108,8 @@ def held_out_flags(fit: Fit, fits: Fits) -> Iterator[Flag]:
 
 def _coefficient_flags(fit: Fit) -> Iterator[Flag]:
     aliased = fit.solution.aliased
-    absorbed = fit.coded.candidate.absorbed
-    if fit.solution.rank - bool(absorbed) < len(aliased):
-        others = "The fixed effects or earlier columns" if absorbed else "Earlier columns"
+    if aliased.any():
+        others = "The fixed effects or earlier columns" if fit.coded.absorbed else "Earlier columns"
         yield flag(
             fit.name,
             "aliased_terms",

@@ -41,6 +41,9 @@ GLOSSARY = {
         "Uncentered R²",
         "R² against guessing zero. statsmodels prints this as R² when there is no intercept.",
     ),
+    "r2_within": Entry(
+        "Within R²", "The share that the predictors explain of what the fixed effects leave."
+    ),
     "aic": Entry("AIC", "Fit with a penalty for size. Lower is better."),
     "aicc": Entry("AICc", "AIC, corrected for a small number of rows."),
     "bic": Entry("BIC", "Like AIC, with a heavier penalty."),

@@ -13,10 +13,12 @@ from regreport.arrays import Array
 from regreport.design.build import Design
 from regreport.design.coding import CodedTerm
 from regreport.design.fixed_effects import Absorbed, is_blind
+from regreport.design.projection import dummies
 from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.errors import RegreportError
 from regreport.execution.blocks import Block, Part, block_rows
+from regreport.fitting.coefficients import Combinations
 from regreport.fitting.degrees_of_freedom import DegreesOfFreedom
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import term_label
@@ -41,7 +43,8 @@ class Predictor:
     has_constant: bool
     df: DegreesOfFreedom
     coefficients: Estimates
-    to_coefficients: Array
+    combinations: Combinations  # that make them
+    in_matrix: Array  # whether each has a column there, as absorbed dummies do not
     inference: Inference
     residual_variance: float
     # If columns are aliased: how the fitted rows tie them to the others, and how closely.
@@ -54,7 +57,7 @@ class Predictor:
     def of(cls, fit: Fit, design: Design) -> Self:
         solution, coded, reduced = fit.solution, fit.coded, fit.solution.reduced
         constant = coded.shared.subterms[0]
-        subterms = dict.fromkeys([constant, *(subterm for _, subterm in coded.coded_terms)])
+        subterms = dict.fromkeys([constant, *coded.subterms])
         own = [column for subterm in subterms for column in coded.shared.places[subterm]]
         ties, absorbed = None, coded.shared.absorbed
         if solution.aliased.any():
@@ -71,7 +74,8 @@ class Predictor:
             has_constant=solution.has_constant,
             df=solution.df,
             coefficients=fit.coefficients,
-            to_coefficients=solution.to_coefficients,
+            combinations=fit.combinations,
+            in_matrix=coded.spread(np.ones(len(coded.columns), dtype=bool), False),
             inference=fit.inference,
             residual_variance=solution.df.per_resid(fit.ssr),
             ties=ties,
@@ -86,8 +90,8 @@ class Predictor:
 
     @cached_property
     def columns(self) -> Array:
-        """Each coefficient's column in the matrix."""
-        return np.arange(self.matrix.width)[self.matrix.width - len(self.names) :]
+        """Of those coefficients that are in the matrix."""
+        return np.arange(self.matrix.width)[self.matrix.width - self.in_matrix.sum() :]
 
     @property
     def aliased(self) -> Array:
@@ -98,12 +102,12 @@ class Predictor:
     ) -> pd.DataFrame:
         model_frame = self.inputs.evaluate(data, with_weights=interval == "prediction")
         table = np.full((len(model_frame.table.index), 3 if interval else 1), np.nan)
-        for block, _, coordinates in self._blocks(model_frame):
+        for block, coordinates in self._blocks(model_frame):
             fitted = self._fitted(coordinates, model_frame, block.rows)
             restored = self.transform.restore(fitted, self.bias) if original_units else fitted
             table[block.rows, 0] = restored
             if interval:
-                errors = np.hypot(self.inference.std_errors(coordinates), self._of_effects(block))
+                errors = self._std_errors(block, coordinates)
                 if interval == "prediction":
                     weights = 1 if block.weights is None else block.weights
                     errors = np.sqrt(errors**2 + self.residual_variance / weights)
@@ -119,9 +123,14 @@ class Predictor:
         """Of new rows, with NaN where a row has a gap."""
         model_frame = self.inputs.evaluate(data, with_weights=False)
         table = np.full((len(model_frame.table.index), len(self.names)), np.nan)
-        for block, rows, _ in self._blocks(model_frame):
-            table[block.rows] = rows[:, self.columns]
+        for block, _ in self._blocks(model_frame):
+            table[block.rows] = self.design_rows(model_frame, block.positions)
         return pd.DataFrame(table, index=model_frame.table.index, columns=self.names)
+
+    def design_rows(self, model_frame: ModelFrame, rows: Array) -> Array:
+        """With a column for each coefficient, and nothing absorbed."""
+        whole = SharedMatrix(tuple(subterm for _, subterm in self.coded_terms))
+        return whole.matrix(model_frame, rows, len(rows)).T
 
     def fitted_values(self, model_frame: ModelFrame, rows: Array) -> Array:
         """Of rows that were fitted, on the fitted scale."""
@@ -140,14 +149,16 @@ class Predictor:
         effects = self.absorbed.part(model_frame, rows)[0] if self.absorbed else 0
         return coordinates @ self.inference.coordinates + self.level + effects
 
-    def _of_effects(self, block: Block) -> Array | float:
-        """The classical standard error of each row's absorbed effects, about their mean."""
+    def _std_errors(self, block: Block, coordinates: Array) -> Array:
         if not self.absorbed:
-            return 0.0
-        effects, projection = self.absorbed.effects, self.absorbed.projection
-        variances = projection.variances(effects.codes(block.part.model_frame, block.rows))
-        of_mean = len(effects.sets) / projection.weights.sum()
-        return np.sqrt(np.maximum(variances - of_mean, 0) * self.residual_variance)
+            return self.inference.std_errors(coordinates)
+        effects, coordinates = self.absorbed.effects, coordinates.copy()
+        coordinates[:, 0], codes = 0, effects.codes(block.part.model_frame, block.rows)
+        if self.inference.levels:
+            on_levels = dummies(codes, np.ones(len(block)), effects.size)
+            return self.inference.std_errors(coordinates, on_levels)
+        classical = self.absorbed.projection.variances(codes) * self.residual_variance
+        return np.sqrt(self.inference.std_errors(coordinates) ** 2 + classical)
 
     def _check_effects(self, block: Block, absorbed: Absorbed) -> None:
         codes = absorbed.effects.codes(block.part.model_frame, block.rows)
@@ -158,13 +169,12 @@ class Predictor:
                 f"{block.labels(blind[:1])[0]}: no fitted rows link its levels. Drop such rows."
             )
 
-    def _blocks(self, model_frame: ModelFrame) -> Iterator[tuple[Block, Array, Array]]:
-        """With the block's rows of the matrix, and their orthonormal coordinates."""
+    def _blocks(self, model_frame: ModelFrame) -> Iterator[tuple[Block, Array]]:
+        """With the orthonormal coordinates of the block's rows."""
         for block in Part(model_frame).blocks(block_rows(self.matrix.width), ()):
             if self.absorbed:
                 self._check_effects(block, self.absorbed)
-            rows = block.raw(self.matrix).T
-            centred = rows - self.shift
+            centred = block.raw(self.matrix).T - self.shift
             coordinates = centred @ self.basis
             if not (estimable := self._estimable(centred, coordinates)).all():
                 raise RegreportError(
@@ -173,7 +183,7 @@ class Predictor:
                     f"{block.labels(np.flatnonzero(~estimable)[:1])[0]} depends on. "
                     "Drop such rows, or the term."
                 )
-            yield block, rows, coordinates
+            yield block, coordinates
 
     def _estimable(self, centred: Array, coordinates: Array) -> Array:
         if self.ties is None:

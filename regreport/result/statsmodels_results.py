@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS, WLS
 
+from regreport.design.fixed_effects import Absorbed
 from regreport.errors import RegreportError
 from regreport.fitting import statsmodels_adapter as adapter
 from regreport.formula.parsing import term_label
 from regreport.frame.model_frame import ModelFrame
+from regreport.limits import MAX_COLUMNS
 from regreport.quiet import quiet_numerics
 from regreport.result.predictor import Predictor
 from regreport.scoring.method import Method
@@ -55,7 +57,7 @@ class _Results(adapter.Wrapper):
             )
         if not isinstance(exog, pd.DataFrame):
             return exog
-        if self._predictor.absorbed:
+        if _within(self._predictor):
             raise RegreportError(
                 "`.results` has only what the fixed effects leave. Use the model's own `predict`."
             )
@@ -65,28 +67,49 @@ class _Results(adapter.Wrapper):
 
 def statsmodels_results(predictor: Predictor, model_frame: ModelFrame, method: Method) -> Any:
     """Built from the conditioned fit: `.fit()` on raw columns goes wrong if they are ill scaled."""
-    rows, kept, response = model_frame.kept, ~predictor.aliased, predictor.response
-    index = model_frame.table.index[rows]
-    columns = predictor.matrix.matrix(model_frame, rows, len(rows))[predictor.columns[kept]]
-    exog = pd.DataFrame(columns.T, index=index, columns=list(compress(predictor.names, kept)))
-    endog = pd.Series(model_frame.numbers(response, rows)[0], index=index, name=response.label)
-    if absorbed := predictor.absorbed:  # the within regression
-        if not kept.any():
-            raise RegreportError("`.results` needs a term besides the fixed effects. Add one.")
-        exog -= predictor.shift[predictor.columns[kept]]
-        endog = endog - predictor.level - absorbed.part(model_frame, rows)[0]
-
-    weights = model_frame.weights(rows)
-    known = {"hasconst": predictor.has_constant and not absorbed}
-    model = OLS(endog, exog, **known) if weights is None else WLS(endog, exog, weights, **known)
-    model.df_resid = np.float64(predictor.df.resid)
-    to_coefficients, inference = predictor.to_coefficients[kept], predictor.inference
-    coefficients = predictor.coefficients
-    results = adapter.results_without_fitting(model, coefficients.values[kept], to_coefficients)
+    kept, inference, coefficients = ~predictor.aliased, predictor.inference, predictor.coefficients
+    model, (on_coordinates, on_levels) = _model(predictor, model_frame), predictor.combinations
+    to_coefficients = on_coordinates
+    if predictor.absorbed and on_levels is not None:
+        on_dummies = on_levels.toarray() / np.sqrt(predictor.absorbed.projection.weights)
+        to_coefficients = np.hstack([on_coordinates, on_dummies])
+    results = adapter.results_without_fitting(
+        model, coefficients.values[kept], to_coefficients[kept]
+    )
     if method.is_robust:
-        covariance = to_coefficients @ inference.covariance @ to_coefficients.T
-        undefined = np.isnan(coefficients.std_errors[kept])
+        covariance = on_coordinates @ inference.covariance @ on_coordinates.T
+        if inference.levels:
+            covariance += inference.levels.covariance(predictor.combinations)
+        undefined = np.isnan(coefficients.std_errors)
         covariance[undefined] = covariance[:, undefined] = np.nan
         description = f"Standard Errors are {method.std_errors}"
-        adapter.set_covariance(results, covariance, inference.df, method.cov_type, description)
+        adapter.set_covariance(
+            results, covariance[kept][:, kept], inference.df, method.cov_type, description
+        )
     return _Results(results, predictor)
+
+
+def _model(predictor: Predictor, model_frame: ModelFrame) -> Any:
+    rows, kept, response = model_frame.kept, ~predictor.aliased, predictor.response
+    if not 0 < kept.sum() <= MAX_COLUMNS:
+        raise RegreportError(
+            f"`.results` needs 1 to {MAX_COLUMNS:,} coefficients, and this model has "
+            f"{kept.sum():,}. Write a large category after a |, and the other terms before it."
+        )
+    endog = model_frame.numbers(response, rows)[0]
+    if within := _within(predictor):
+        exog = predictor.matrix.matrix(model_frame, rows, len(rows)).T - predictor.shift
+        exog, endog = exog[:, 1:], endog - predictor.level - within.part(model_frame, rows)[0]
+    else:
+        exog = predictor.design_rows(model_frame, rows)
+    index, names = model_frame.table.index[rows], list(compress(predictor.names, kept))
+    data = pd.Series(endog, index, name=response.label), pd.DataFrame(exog[:, kept], index, names)
+    weights, known = model_frame.weights(rows), {"hasconst": predictor.has_constant and not within}
+    model = OLS(*data, **known) if weights is None else WLS(*data, weights, **known)
+    model.df_resid = np.float64(predictor.df.resid)
+    return model
+
+
+def _within(predictor: Predictor) -> Absorbed | None:
+    """Effects that have no coefficients, so that the results are of what they leave."""
+    return predictor.absorbed if predictor.in_matrix.all() else None

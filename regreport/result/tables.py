@@ -74,7 +74,9 @@ def coefficients(result: Result, *, standardized: bool = False) -> pd.DataFrame:
         }
     )
     if standardized:
-        table = table[joined(lambda fit: fit.coded.columns) > 0].reset_index(drop=True)
+        table = table[
+            joined(lambda fit: fit.coded.spread(np.array(fit.coded.columns), 1)) > 0
+        ].reset_index(drop=True)
     return table
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.fitting.back_transform import BackTransform
 from regreport.fitting.batch import Batch
+from regreport.fitting.coefficients import coefficients
 from regreport.fitting.crosscheck import cross_check
 from regreport.fitting.extremes import Extremes
 from regreport.fitting.reduction import CellRows
@@ -148,36 +149,30 @@ class Assembler:
         is_perfect = not df.resid or 1 - r2 <= max(noise, 1e-13)
         compared_ssr = ssr if sums.converted_ssr is None else sums.converted_ssr[at]
         correction = -2 * sums.back.log_jacobians.get(at, 0.0)
-        check = cross_check(r2, None if solution.has_constant else uncentred, df, theirs, noise)
-        within = math.nan
-        if coded.shared.absorbed:  # statsmodels saw only what the effects left
-            left = np.square(reduced.R[1:, coded.response]).sum()
-            within = 1 - ssr / left if solution.rank > 1 else 0.0
-            check = cross_check(within, None, df, theirs, noise * total / left)
-            check = replace(check, convention="within")
         tests, influential = {}, []
         if not is_perfect:  # residuals of pure rounding say nothing
             tests = residual_tests(solution, sums.moments, sums.steps, at)
             influential = sums.influence.rows(at, 1 / (df.rank * df.per_resid(ssr)))
 
         inference = self._plan.covariance.infer(solution, theirs, sums.scores, at)
-        estimates, std_errors = theirs.estimates, inference.std_errors(solution.to_coefficients)
-        estimates[solution.aliased] = std_errors[solution.aliased] = np.nan
+        estimates, combinations = coefficients(solution, theirs.estimates)
+        std_errors = np.where(solution.aliased, np.nan, inference.std_errors(*combinations))
         return Fit(
             solution=solution,
             ssr=ssr,
             r2=r2,
             adj_r2=adjust(r2, df.n - 1, df.resid),
             r2_uncentered=uncentred,
-            r2_within=within,
+            r2_within=_r2_within(solution, ssr),
             rmse=math.sqrt(compared_ssr / reduced.weight),
             aic=theirs.aic + correction,
             bic=theirs.bic + correction,
             bias=sums.back.biases.get(at),
             is_perfect=is_perfect,
-            check=check,
+            check=cross_check(r2, None if solution.has_constant else uncentred, df, theirs, noise),
             held_out=self._held_out(coded, df.per_resid(compared_ssr)),
             coefficients=Estimates(estimates, std_errors, inference.df),
+            combinations=combinations,
             inference=inference,
             tests=tests,
             inflation=variance_inflation(solution),
@@ -212,3 +207,11 @@ class Assembler:
             tested = np.square(R[1:, mean.response]).sum()
         drift = max(1, sums.losses.fitted[at] / tested) if validation.cells else 1
         return _Totals(total, tested, R[0, 0] ** 2, drift)
+
+
+def _r2_within(solution: Solution, ssr: float) -> float:
+    reduced, response = solution.reduced, solution.coded.response
+    left = np.linalg.norm(reduced.R[1:, response])
+    if not solution.coded.candidate.absorbed or left <= reduced.noise[response]:
+        return math.nan
+    return float(1 - ssr / left**2) if solution.rank > 1 else 0.0

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from regreport.arrays import Array, row_dots
 from regreport.design.build import Design
 from regreport.errors import RejectedError
@@ -16,7 +14,7 @@ from regreport.fitting.batch import Evaluation, make_batches
 from regreport.fitting.outliers import find_outliers, hold_out_outliers
 from regreport.fitting.reduction import reduce_matrices
 from regreport.fitting.scan import Job, scan
-from regreport.fitting.solution import Solution, solve
+from regreport.fitting.solution import solve
 from regreport.fitting.statsmodels_fit import fit_with_statsmodels, gets_rows
 from regreport.inference.diagnostics import Moments, Steps, influence
 from regreport.progress import tracked
@@ -38,8 +36,9 @@ class Engine:
         reduced = {shared: part.whole(shared.absorbed) for shared, part in self._cell_rows.items()}
         each = tracked(everyone, "Solving", len(everyone))
         self.solutions = [solve(coded, reduced[coded.shared]) for coded in each]
-        if faults := {s.coded.candidate.name: why for s in self.solutions if (why := _fault(s))}:
-            raise RejectedError(faults)
+        if empty := [s.coded.candidate.name for s in self.solutions if not s.rank]:
+            fault = "has no intercept and only columns of zeros. Add a predictor that varies."
+            raise RejectedError(dict.fromkeys(empty, fault))
         self.gave_rows = rows.part is not None and gets_rows(design)
         self._theirs = fit_with_statsmodels(
             self.solutions, reduced, rows if self.gave_rows else None
@@ -97,18 +96,6 @@ class Engine:
         if hold_out_outliers(rows, batches, [found.pop("outliers") for found in sums]):
             sums = scan(rows, batches, jobs)
         return sums
-
-
-def _fault(solution: Solution) -> str | None:
-    reduced, response = solution.reduced, solution.coded.response
-    if not solution.rank:
-        return "has no intercept and only columns of zeros. Add a predictor that varies."
-    if reduced.absorbed.size and np.linalg.norm(reduced.R[1:, response]) <= reduced.noise[response]:
-        return (
-            "has fixed effects that determine its response, so nothing is left to explain. "
-            "Use coarser ones, or a response that varies within them."
-        )
-    return None
 
 
 def _by_level(design: Design) -> Order:

@@ -6,12 +6,14 @@ from functools import cached_property
 
 from regreport.arrays import Array
 from regreport.design.build import CodedCandidate
+from regreport.fitting.coefficients import Combinations
 from regreport.fitting.crosscheck import CrossCheck
 from regreport.fitting.extremes import Row
 from regreport.fitting.solution import Solution
 from regreport.formula.parsing import Term
 from regreport.inference.diagnostics import Test
 from regreport.inference.estimates import Estimates, Inference
+from regreport.inference.levels import with_dummies
 
 AVERAGE = "guessing the average"
 
@@ -67,6 +69,7 @@ class Fit:
     check: CrossCheck
     held_out: HeldOut
     coefficients: Estimates  # NaN where aliased
+    combinations: Combinations  # that make them
     inference: Inference
     tests: dict[str, Test]
     inflation: dict[Term, Test]
@@ -95,8 +98,11 @@ class Fit:
     @property
     def standard_units(self) -> Array:
         """For each coefficient, the spread of its column over that of the response."""
-        norms = self.solution.reduced.norms
-        return norms[self.coded.columns] / norms[self.coded.response]
+        reduced, absorbed = self.solution.reduced, with_dummies(self.solution)
+        sizes = absorbed.projection.weights[1:] if absorbed else 0
+        of_dummies = (sizes * (1 - sizes / reduced.weight)) ** 0.5
+        norms = self.coded.spread(reduced.norms[self.coded.columns], of_dummies)
+        return norms / reduced.norms[self.coded.response]
 
     @property
     def aicc(self) -> float:

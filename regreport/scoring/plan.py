@@ -14,7 +14,7 @@ from regreport.execution.time_keys import TimeKeys
 from regreport.formula.expression import Expression
 from regreport.frame.structure import Structure
 from regreport.frame.summary import Levels
-from regreport.inference.clustered import Clustered
+from regreport.inference.clustered import Clustered, nested_effects
 from regreport.inference.covariance import Classical, Covariance
 from regreport.inference.heteroskedastic import Heteroskedastic
 from regreport.inference.serial import Cosine, NeweyWest
@@ -146,14 +146,16 @@ class Planner:
     def _covariance(self) -> Covariance:
         options, name = self._options, self._options.cov_type
         given = [groups for groups in map(self._groups, options.clusters) if groups]
+        nested = partial(nested_effects, self._design, self._rows.part)
         if len(given) == 2:
             if self._rows.part is None:
                 raise needs_all_rows("A second column in `cluster`")
-            return TwoWayClustered(given[0], given[1], self._rows.part)
+            return TwoWayClustered(given[0], given[1], nested(given), self._rows.part)
         if clusters := given[0] if given else name == "auto" and self._entities:
+            clustered = Clustered(clusters, nested([clusters]))
             if self._structure.common and not given:
-                return ClusteredAndSerial(Clustered(clusters), Cosine(self._times, self._periods()))
-            return Clustered(clusters)
+                return ClusteredAndSerial(clustered, Cosine(self._times, self._periods()))
+            return clustered
         is_series = self._structure.calendar or options.is_forward
         if name == "auto" and is_series and self._periods() >= FEWEST_PERIODS:
             name = "HAC"

@@ -37,7 +37,10 @@ def _nested_tests(result: Result, shown: Sequence[Fit]) -> Table:
         rows.append(Row([Cell(larger.name), Cell(smaller.name), *gains, *test]))
     note = "Each model against the largest ones inside it, with the chosen standard errors."
     if any(tested.cells[-1].text == UNDEFINED for tested in rows):
-        note += " There is no test for an exact fit, or with too few clusters or rows per term."
+        note += (
+            " There is no test for an exact fit, with too few clusters or rows per term, or of "
+            "absorbed effects with robust errors."
+        )
     if len(pairs) > _MOST_ROWS:
         note += f" {len(pairs) - _MOST_ROWS:,} more are in the JSON result."
     columns = ["Larger model", "Smaller model", "R² gain", "Adjusted gain", "df", "F", "p-value"]
@@ -92,12 +95,13 @@ def _cross_check(shown: Sequence[Fit]) -> Table:
 
 
 def _more_figures(shown: Sequence[Fit]) -> Table:
+    kinds = ["r2_uncentered", *["r2_within"] * any(fit.coded.candidate.absorbed for fit in shown)]
     rows = []
     for fit in shown:
-        errors = numeric(fit.rmse, number, 4), numeric(fit.r2_uncentered, score)
+        errors = numeric(fit.rmse, number, 4), *(numeric(getattr(fit, k), score) for k in kinds)
         criteria = (numeric(value, number, 5) for value in (fit.aic, fit.aicc, fit.bic))
         rows.append(Row([Cell(fit.name), numeric(fit.df_resid), *errors, *criteria]))
-    columns = headers("df_resid", "rmse", "r2_uncentered", "aic", "aicc", "bic")
+    columns = headers("df_resid", "rmse", *kinds, "aic", "aicc", "bic")
     return Table("More figures", ["Model", *columns], rows)
 
 

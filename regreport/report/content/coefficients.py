@@ -21,6 +21,8 @@ _MOST_FOLDED_ROWS = 300
 
 def coefficients(shown: Sequence[Fit], labels: Labels) -> list[Block]:
     """The leaders' table. The rows folded out of it, and the other models, come beneath."""
+    if not (shown := [fit for fit in shown if fit.coded.names]):  # fixed effects alone have none
+        return []
     leaders, *more = _tables(shown[:_SIDE_BY_SIDE], labels)
     for start in range(_SIDE_BY_SIDE, len(shown), _SIDE_BY_SIDE):
         fits = shown[start : start + _SIDE_BY_SIDE]

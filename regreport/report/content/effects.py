@@ -27,7 +27,8 @@ _ASSOCIATION = (
 
 def effects(fit: Fit, design: Design, method: Method, labels: Labels) -> list[Block]:
     sentences, coded = _Sentences(fit, design, labels), fit.coded
-    found: list[Text] = []
+    sets = (" and ".join(labels.of(f.plain) for f in term) for term in coded.candidate.absorbed)
+    found: list[Text] = [f"Each {name} has a level of its own." for name in sets]
     clusters = design.options.clusters or (method.clusters or ())[:1]
     for term in coded.terms:
         if (
@@ -88,6 +89,9 @@ class _Sentences:
         if coding.factor in self.labels.identifiers.factors:
             name = self.labels.of(coding.factor.plain)
             yield f"The levels of {name} are withheld, because it looks like an identifier."
+        elif coding.places and coding.contrast is None:
+            name = self.labels.of(coding.factor.plain)
+            yield f"Each of the {len(coding.places):,} values of {name} has a level of its own."
         elif coding.places:
             yield from self._of_category(coding, columns)
         elif len(columns) == 1:

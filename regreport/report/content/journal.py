@@ -66,11 +66,12 @@ def _chosen(result: Result, names: list[str]) -> list[Fit]:
 def _figures(result: Result, fits: Sequence[Fit], digits: int) -> dict[str, list[Cell]]:
     """The rows at the foot."""
     places, kind = max(digits, 2), result.method.cov_type
+    has_effects = any(fit.coded.candidate.absorbed for fit in fits)
     return {
         "Observations": [numeric(fit.n) for fit in fits],
         **{
             GLOSSARY[key].term: [numeric(getattr(fit, key), score, places) for fit in fits]
-            for key in ("r2", "adj_r2")
+            for key in ("r2", "adj_r2", *["r2_within"] * has_effects)
         },
         "Standard errors": [Cell(_KINDS_OF_ERROR.get(kind, kind))] * len(fits),
     }

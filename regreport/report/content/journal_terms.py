@@ -59,12 +59,15 @@ def indicators(fits: Sequence[Fit], shown: set[str], labels: Labels) -> list[Ind
     """Every term with a coefficient that is not shown, so that no control goes unmentioned."""
     users: dict[tuple[str, bool], set[Fit]] = {}
     for fit in fits:
+        for term in fit.coded.candidate.absorbed:
+            name = " × ".join(labels.of(factor.plain) for factor in term)
+            users.setdefault((f"{name} fixed effects", True), set()).add(fit)
         for _, subterm in fit.coded.coded_terms:
             if not shown.issuperset(subterm.names):
                 is_apart = not subterm.codings or any(coding.places for coding in subterm.codings)
                 users.setdefault((_heading(subterm, shown, labels), is_apart), set()).add(fit)
-    if len(users.get(("Intercept", True), ())) == len(fits):
-        del users["Intercept", True]  # it goes without saying
+    if all(fit.coded.candidate.intercept for fit in fits):
+        users.pop(("Intercept", True), None)  # it goes without saying
 
     controls: dict[tuple[bool, ...], list[str]] = {}
     apart = []  # categories and the intercept never share a row
