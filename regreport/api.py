@@ -9,6 +9,7 @@ from regreport.execution.source import open_source
 from regreport.formula.candidates import Formulas, read_candidates
 from regreport.formula.names import Scope
 from regreport.formula.parsing import Parser
+from regreport.judging.focus_terms import read_focus
 from regreport.judging.thresholds import Thresholds
 from regreport.missing import Missing, MissingOption
 from regreport.options import Entity, Intercept, Names, Options, Splitter, Time
@@ -22,6 +23,7 @@ def compare(
     data: Any,
     formulas: Formulas,
     *,
+    focus: Names = None,
     intercept: Intercept = None,
     select: str = "cv",
     cv: str | int | Splitter = "auto",
@@ -44,6 +46,8 @@ def compare(
     Args:
         data: a pandas, Polars or Dask DataFrame, or an Arrow table. It is never changed.
         formulas: one formula, several (named M1, M2, ...), or a mapping from name to formula.
+        focus: a term, such as "x" or "treated:post", or several. The verdict is then about its
+            coefficient across the candidates, and not about which predicts best.
         intercept: None follows each formula, True or False forces it, "both" fits both ways.
         select: what decides: "cv" (held-out error), "adj_r2", "aic", "aicc" or "bic".
         cv: "auto" suits how the rows hang together. Or "loo" (exact leave-one-out), "forward"
@@ -96,8 +100,10 @@ def compare(
     scope = Scope(source.columns, context, source.rows, source.index_names)
     _check_option_columns(options, scope)
     with quiet_numerics(), showing_progress(progress):
-        entries = read_candidates(formulas, Parser(scope, options.reserved), intercept)
-        return Comparison(run(source, entries, options, thresholds))
+        parser = Parser(scope, options.reserved)
+        entries = read_candidates(formulas, parser, intercept)
+        terms = read_focus(focus, parser, entries.candidates.values())
+        return Comparison(run(source, entries, options, thresholds, terms))
 
 
 def _check_option_columns(options: Options, scope: Scope) -> None:

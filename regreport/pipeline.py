@@ -1,16 +1,20 @@
 """The steps of a comparison, from the candidates and the data to a result."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from regreport.design.build import Design, build_design
 from regreport.errors import RejectedError
 from regreport.execution.source import Rows, Source
 from regreport.formula.candidates import CandidateSet
+from regreport.formula.parsing import Term
 from regreport.frame.model_frame import Recipe
 from regreport.frame.structure import Structure, find_structure
 from regreport.inference.heteroskedastic import Heteroskedastic
 from regreport.judging.advice import advised
 from regreport.judging.diagnostic_flags import has_uneven_errors
+from regreport.judging.focus import follow
+from regreport.judging.focus_terms import check_focus
 from regreport.judging.judgement import judge
 from regreport.judging.outlook import outlook
 from regreport.judging.row_order import check_row_order
@@ -22,7 +26,13 @@ from regreport.scoring.plan import Plan, Planner, describe
 from regreport.scoring.relevance import Relevance
 
 
-def run(source: Source, entries: CandidateSet, options: Options, limits: Thresholds) -> Result:
+def run(
+    source: Source,
+    entries: CandidateSet,
+    options: Options,
+    limits: Thresholds,
+    focus: Sequence[Term],
+) -> Result:
     """Start again after each rejection, so that a bad candidate costs the others no rows."""
     may_matter = absorbs = True
     while candidates := list(entries.candidates.values()):
@@ -42,6 +52,7 @@ def run(source: Source, entries: CandidateSet, options: Options, limits: Thresho
             design = build_design(candidates, summary, options, structure, in_memory, absorbs)
             if entries.faults and options.errors == "raise":
                 break
+            check_focus(focus, design.candidates)
             engine, plan = _fit_and_plan(design, rows)
         except RejectedError as rejected:
             entries.reject(rejected.faults)
@@ -51,7 +62,7 @@ def run(source: Source, entries: CandidateSet, options: Options, limits: Thresho
         elif not plan.covariance.has_levels and any(coded.dummies for coded in design.candidates):
             absorbs = False
         else:
-            return _decide(source, entries, rows, engine, plan, limits)
+            return _decide(source, entries, rows, engine, plan, limits, focus)
     raise entries.error()
 
 
@@ -84,6 +95,7 @@ def _decide(
     engine: Engine,
     plan: Plan,
     limits: Thresholds,
+    focus: Sequence[Term],
 ) -> Result:
     fits = engine.score(plan)
     judged, options = judge(entries, fits, limits), fits.design.options
@@ -105,8 +117,9 @@ def _decide(
         mean=fits.mean,
         baselines=fits.baselines,
         nested=judged.nested,
-        flags=advised(judged, fits, in_memory=rows.part is not None),
+        flags=advised(judged, fits, in_memory=rows.part is not None, is_focused=bool(focus)),
         ranking=judged.ranking,
         outlook=outlook(fits, judged.ranking),
+        focus=[follow(term, judged.fits, judged.flags) for term in focus],
         model_frame=rows.part.model_frame.only(factors, structure) if rows.part else None,
     )

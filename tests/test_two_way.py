@@ -80,5 +80,5 @@ def test_bad_clusters_are_refused(cluster, fault):
 
 def test_dask_is_refused_by_name():
     parts = pytest.importorskip("dask.dataframe").from_pandas(crossed(90, 9, 5), npartitions=2)
-    with pytest.raises(rr.RegreportError, match="second column in `cluster`.*Dask"):
+    with pytest.raises(rr.RegreportError, match=r"second column in `cluster`.*Dask"):
         rr.compare(parts, "y ~ a", cluster=BOTH)

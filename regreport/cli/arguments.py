@@ -96,6 +96,7 @@ def _output(parser: argparse.ArgumentParser) -> None:
 
 def _comparison(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("comparison").add_argument
+    add("--focus", action="append", metavar="TERM", help="judge this coefficient; repeatable")
     add("--intercept", choices=["yes", "no", "both"], help="default: as each formula says")
     add(
         "--select",

@@ -29,6 +29,7 @@ def run(given: Namespace) -> int:
     comparison = compare(
         read_data(given, formulas),
         formulas,
+        focus=given.focus,
         intercept=_INTERCEPTS[given.intercept],
         select=given.select,
         cv=given.cv,

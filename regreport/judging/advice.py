@@ -13,15 +13,23 @@ _FOR_A_LEADER = {
     "few_residual_df": "Confirm it on more rows before leaning on its coefficients.",
     "negative_adj_r2": "Expect little of it, and confirm it on more rows.",
 }
+# A term that predicts nothing may still be the control that the focus needs.
+_FOR_A_FOCUS = {
+    "useless_terms": "That matters for prediction only. Keep any that the question calls for.",
+    "collinearity": "Expect wide intervals for those terms. Keep any that the question calls for.",
+    "overfitting_cliff": "Do not use it to predict. Judge its estimate by the interval.",
+}
 
 
-def advised(judged: Judgement, fits: Fits, in_memory: bool) -> list[Flag]:
+def advised(judged: Judgement, fits: Fits, *, in_memory: bool, is_focused: bool) -> list[Flag]:
     """Comes last, since what to do depends on all that was decided."""
     leaders = {fit.name for fit in judged.ranking.tied}
     by_options = _by_options(fits, in_memory)
 
     def suited(found: Flag) -> Flag:
         advice = _FOR_A_LEADER.get(found.code) if found.model in leaders else None
+        if is_focused:
+            advice = _FOR_A_FOCUS.get(found.code, advice)
         if found.severity != "note":  # a note asks for no other option
             advice = advice or by_options.get(found.code)
         return replace(found, advice=advice) if advice else found

@@ -23,6 +23,7 @@ class Thresholds:
     vif: float = 10.0
     cooks_distance: float = 0.5
     sign_flip_p_value: float = 0.05
+    focus_change: float = 0.25
     residual_p_value: float = 0.01
     variance_spread: float = 0.3
     curvature_share: float = 0.03

@@ -46,7 +46,7 @@ class Report:
         return self._written(notebook.write)
 
     def plot(self, kind: str = "cliff") -> "Figure":
-        """One chart: "cliff", "error", "coefficients", "predicted", "residuals" or "qq"."""
+        """ "cliff", "error", "coefficients", "predicted", "residuals", "qq" or "specifications"."""
         with quiet_numerics():
             return self._outline.chart(kind).drawing.figure(self._outline.document.accent)
 

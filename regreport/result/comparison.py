@@ -147,7 +147,7 @@ class Comparison:
         self.report(**options).save(path)
 
     def plot(self, kind: str = "cliff", **options: Unpack[PresentationOptions]) -> "Figure":
-        """One chart: "cliff", "error", "coefficients", "predicted", "residuals" or "qq"."""
+        """ "cliff", "error", "coefficients", "predicted", "residuals", "qq" or "specifications"."""
         return self.report(**options).plot(kind)
 
     def regression_table(

@@ -6,6 +6,7 @@ from regreport.design.build import Design
 from regreport.formula.candidates import CandidateSet
 from regreport.frame.model_frame import ModelFrame
 from regreport.judging.flags import Flag
+from regreport.judging.focus import Focus
 from regreport.judging.outlook import Outlook
 from regreport.judging.ranking import Ranking
 from regreport.judging.thresholds import Thresholds
@@ -28,4 +29,5 @@ class Result:
     flags: list[Flag]  # the gravest first
     ranking: Ranking
     outlook: Outlook
+    focus: list[Focus]  # empty if the question is prediction
     model_frame: ModelFrame | None  # the columns that were used, if they were in memory

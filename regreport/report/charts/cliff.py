@@ -22,7 +22,7 @@ _FLOOR = -0.25  # a lower value is drawn here, with its number
 
 
 def cliff_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
-    best = result.ranking.best
+    best = None if result.focus else result.ranking.best  # a focus recommends no model
     transform = (best or shown[0]).coded.transform
     peers = [fit for fit in result.fits if fit.coded.transform == transform]
     fallen = {flag.model for flag in result.flags if flag.code == "overfitting_cliff"}

@@ -35,6 +35,7 @@ def alarms(result: Result) -> dict[str | None, list[Flag]]:
     for flag in result.flags:
         by_model.setdefault(flag.model, []).append(flag)
     in_use = {fit.name for fit in result.ranking.tied}
+    in_use |= {e.model for focus in result.focus for t in focus.tracks for e in t.estimates}
     return {model: _root_causes(flags, model in in_use) for model, flags in by_model.items()}
 
 

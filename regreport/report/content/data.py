@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regreport.formula.parsing import term_label
+from regreport.judging.focus import Focus
 from regreport.report.content.method import basis, method
 from regreport.report.content.verdict import verdict
 from regreport.report.labels import Labels
@@ -29,6 +31,7 @@ def data(result: Result, labels: Labels, title: str, notes: list[str]) -> dict[s
         "verdict": str(verdict(result, labels)),
         "best": best.name if best else None,
         "expected_error": result.outlook.model.rmse if best else None,
+        "focus": [row for focus in result.focus for row in _estimates(focus)],
         "rows": {"given": result.design.summary.rows, "used": result.design.summary.n},
         "table": _records(tables.leaderboard(result).reset_index()),
         "flags": _records(tables.flags(result)),
@@ -41,6 +44,19 @@ def data(result: Result, labels: Labels, title: str, notes: list[str]) -> dict[s
         "settings": {name: getattr(result.method, name) for name in _SETTINGS},
         "method": {"Summary": basis(result), **method(result)},
     }
+
+
+def _estimates(focus: Focus) -> Any:
+    """Estimates compare only within a `group`. Models that give none say why."""
+    rows: list[tuple[object, ...]] = [
+        (each.model, "estimated", group, each.value, each.low, each.high)
+        for group, track in enumerate(focus.tracks, 1)
+        for each in track.estimates
+    ]
+    rows += [(m, why, *[None] * 4) for why, models in focus.omitted.items() for m in models]
+    columns = ["term", "model", "status", "group", "estimate", "conf_low", "conf_high"]
+    named = [(term_label(focus.term), *row) for row in rows]
+    return _records(pd.DataFrame(named, columns=columns, dtype=object))
 
 
 def _records(table: pd.DataFrame) -> Any:

@@ -14,6 +14,7 @@ from regreport.wording import UNDEFINED, capitalised, clipped, count, listing, n
 _ALL_SHOWN = 20
 _LEADERS = 12
 _FAILURES = 4
+_OF_PREDICTION = {"recommended": "pick to predict"}  # a verdict on a focus recommends no model
 
 
 def shortlist(result: Result) -> list[Fit]:
@@ -57,7 +58,8 @@ def leaderboard(
     def entry(name: str, standing: str, cells: list[Cell]) -> Row:
         formula = clipped(result.entries.formulas[name], 150)
         raised = [KINDS[flag.code].tag for flag in alarms.get(name, ()) if flag.severity != "note"]
-        words = Cell(name, detail=formula), Cell(standing.capitalize(), detail=", ".join(raised))
+        word = _OF_PREDICTION.get(standing, standing) if result.focus else standing
+        words = Cell(name, detail=formula), Cell(word.capitalize(), detail=", ".join(raised))
         return Row([*words, *cells], standing)
 
     rows = [entry(fit.name, standings[fit.name], figures(fit)) for fit in shown]
@@ -76,6 +78,8 @@ def leaderboard(
     )
     if result.method.passes_as_new and result.baselines[0].held_out.r2 < 0:
         note += " Its held-out R² is below 0, as 0 takes knowing the held-out average in advance."
+    if result.focus:
+        note += " Standings are about prediction, and do not say which estimate to believe."
     return Table(
         "Leaderboard",
         ["Model", *columns],

@@ -71,7 +71,7 @@ def method(result: Result) -> dict[str, str]:
     intercepts = {None: "As each formula says", True: "Always", False: "Never", "both": "Both ways"}
     return {
         "Fit": f"statsmodels OLS, given {given}. All candidates use the same rows.",
-        "Recommendation": choice,
+        "Recommendation": "For prediction only. " * bool(result.focus) + choice,
         "Rows": " ".join(result.method.reasons),
         "Held out": _sentence(result.method.held_out),
         "Standard errors": _sentence(f"{result.method.std_errors}, with the t distribution"),

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from regreport.judging.flags import Flag
+from regreport.report.content import focus
 from regreport.report.content.appendix import appendix
 from regreport.report.content.cautions import alarms, cautions
 from regreport.report.content.coefficients import coefficients
@@ -47,8 +48,11 @@ class Outline:
         self._presentation, self._shown = presentation, shortlist(result)
         self._wanted = {"header", *presentation.sections, "footer"}
         outcome = self._labels.of_outcome(result.design.outcome)
+        question = f"Which model best predicts {outcome}?"
+        if result.focus:
+            question = focus.title(result, self._labels)
         self.document = Document(
-            title=str(presentation.title or f"Which model best predicts {outcome}?"),
+            title=str(presentation.title or question),
             has_own_title=bool(presentation.title),
             accent=presentation.accent,
             templates=Path(presentation.templates) if presentation.templates else None,
@@ -94,7 +98,8 @@ class Outline:
     @cached_property
     def leaderboard(self) -> _Part:
         table = leaderboard(self._result, self._shown, self._alarms, self._labels)
-        return "How the candidates compare", [table]
+        verb = "predict" if self._result.focus else "compare"
+        return f"How the candidates {verb}", [table]
 
     @cached_property
     def cautions(self) -> _Part:
@@ -113,7 +118,8 @@ class Outline:
 
     @cached_property
     def effects(self) -> _Part:
-        if not (best := self._result.ranking.best):
+        # Predicting best does not make a model's estimate of the focus the one to quote.
+        if self._result.focus or not (best := self._result.ranking.best):
             return "", []
         return f'What "{best.name}" says', effects(
             best, self._result.design, self._result.method, self._labels
@@ -121,7 +127,12 @@ class Outline:
 
     @cached_property
     def coefficients(self) -> _Part:
-        return "Coefficients side by side", coefficients(self._shown, self._labels)
+        fits = (
+            [f for f in self._result.fits if f in self._shown]
+            if self._result.focus
+            else self._shown
+        )
+        return "Coefficients side by side", coefficients(fits, self._labels)
 
     @cached_property
     def details(self) -> _Part:

@@ -8,6 +8,7 @@ from regreport.judging.flags import KINDS
 from regreport.judging.outlook import Misses
 from regreport.judging.sign_flips import find_sign_flips
 from regreport.options import CRITERIA
+from regreport.report.content import focus
 from regreport.report.document import Cell, Highlights, plain
 from regreport.report.labels import Labels
 from regreport.result.record import Result
@@ -28,6 +29,8 @@ class Verdict:
 
 
 def verdict(result: Result, labels: Labels) -> Verdict:
+    if result.focus:
+        return Verdict(focus.headline(result, labels), [*focus.reasons(result, labels)])
     best, method = result.ranking.best, labels.sentence(result.method.sentence)
     if best is None:
         return _no_recommendation(result, labels, method)
@@ -43,7 +46,9 @@ def verdict(result: Result, labels: Labels) -> Verdict:
 
 
 def highlights(result: Result, labels: Labels) -> Iterator[Highlights]:
-    if not result.ranking.best:
+    if cells := [*focus.figures(result, labels)]:
+        yield Highlights(cells)
+    if result.focus or not result.ranking.best:
         return
     model, baseline, outcome = result.outlook.model, result.outlook.baseline, result.design.outcome
     cells = [

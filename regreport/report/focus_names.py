@@ -1,0 +1,64 @@
+"""What a focused report calls its coefficient, its outcome and the other terms."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from regreport.design.coding import Coding
+from regreport.formula.curves import Curve
+from regreport.formula.expression import Expression
+from regreport.formula.parsing import Term
+from regreport.judging.focus import Track, is_indicator
+from regreport.report.labels import Labels
+from regreport.wording import digits_for, number
+
+
+def term_name(term: Term, labels: Labels) -> str:
+    return " × ".join(_name(factor.plain, labels) for factor in term) or "the intercept"
+
+
+def term_names(terms: Sequence[Term], labels: Labels) -> dict[Term, str]:
+    """As written, where two would read alike, as `year` and `C(year)` do."""
+    names = {term: term_name(term, labels) for term in terms}
+    uses = Counter(names.values())
+    return {
+        term: name if uses[name] == 1 else " × ".join(map(labels.of, term))
+        for term, name in names.items()
+    }
+
+
+def coefficient_name(track: Track, labels: Labels) -> str:
+    return " × ".join(_coded_name(coding, labels) for coding in track.subterm.codings)
+
+
+def outcome_name(track: Track, labels: Labels) -> str:
+    return _name(track.transform.response, labels)
+
+
+def amount(value: float, track: Track, labels: Labels) -> str:
+    """In the outcome's unit, with digits enough for the narrowest interval."""
+    narrowest = min(track.estimates, key=lambda each: each.high - each.low)
+    digits = digits_for(narrowest.value, narrowest.high - narrowest.value)
+    return labels.amount(number(value, digits), track.transform.response)
+
+
+def span(track: Track, labels: Labels) -> str:
+    return " to ".join(dict.fromkeys(amount(end.value, track, labels) for end in track.ends))
+
+
+def _name(factor: Expression, labels: Labels) -> str:
+    is_log = factor.curve == Curve("log") and factor.label not in labels.given
+    if is_log and factor.columns[0] in labels.given:
+        return f"log {labels.given[factor.columns[0]]}"
+    return labels.of(factor)
+
+
+def _coded_name(coding: Coding, labels: Labels) -> str:
+    name = _name(coding.factor.plain, labels)
+    if not coding.places or is_indicator(coding) or coding.factor in labels.identifiers.factors:
+        return name
+    levels = dict(zip(np.ravel(np.asarray(coding.contrast)), coding.places, strict=True))
+    if len(coding.places) != 2 or levels.keys() != {0, 1}:
+        return name + coding.suffixes[0]
+    return f"{name} ({labels.of_level(levels[1])} rather than {labels.of_level(levels[0])})"
