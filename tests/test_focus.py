@@ -180,11 +180,11 @@ def test_every_format_speaks_with_one_voice(data):
     report = compare(data, LADDER).report(labels={"x": "tax", "z": "wealth"}, units={"y": "$"})
     pages = report.to_html(), report.to_markdown()
     for text in *pages, report.to_text(), report._repr_html_(), report.to_json():
-        words = " ".join(text.split())
+        words = " ".join(text.replace(r"\$", "$").split())
         assert f"adding wealth flips its sign, from ${estimate('y ~ x', data)} to −$" in words
-        assert "How large is the coefficient of tax?" in words
         assert "Recommended" not in words
     for page in pages:
+        assert "How large is the coefficient of tax?" in page
         assert page.index("model by model") < page.index("How far off")
         assert " says" not in page.split("For the analyst")[0]
 

@@ -54,6 +54,16 @@ def test_negative_eigenvalues_become_zero():
     assert message(cmp, "few_clusters").startswith("`wave` has 5 clusters")
 
 
+def test_a_wholly_negative_covariance_gives_no_interval():
+    data = crossed(400, 2, 2)
+    data["y"] = np.where(data.firm == data.wave, 1, -1) * data.b
+    assert by_hand("y ~ 0 + b", data)[1].item() < 0
+    cmp = rr.compare(data, "y ~ 0 + b", cluster=BOTH, focus="b")
+    assert cmp.coefficients.std_error.isna().all()
+    assert "interval is undefined" in cmp.to_html()
+    assert "clearly" not in cmp.verdict
+
+
 def test_the_command_takes_two_and_holds_out_the_first(tmp_path, capsys):
     crossed(400, 30, 20).to_csv(path := tmp_path / "data.csv", index=False)
     options = "--cluster", "firm", "--cluster", "wave", "--format", "json"

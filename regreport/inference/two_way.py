@@ -51,6 +51,8 @@ def _semidefinite(meat: Array, solution: Solution) -> Array:
     sizes = np.linalg.eigvalsh(meat)
     if sizes[0] >= -1e-12 * sizes[-1]:
         return meat
+    if sizes[-1] <= 0:  # nothing would be left, and intervals of no width would claim certainty
+        return meat * np.nan
     rows = solution.to_coefficients[~solution.aliased]
     # With the largest first, coefficients in tiny units keep their digits.
     rows = rows[np.argsort(-np.linalg.norm(rows, axis=1))]

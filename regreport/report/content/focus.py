@@ -22,7 +22,7 @@ from regreport.wording import count, listing, number, quoted
 
 _MOST_STEPS = 3
 _SIDES = {1: "positive", -1: "negative"}
-_PLACES = {1: "above zero", -1: "below zero", 0: "across zero", None: "unknown"}
+_PLACES = {1: "above zero", -1: "below zero", 0: "across zero", None: "undefined"}
 _OMISSIONS: dict[Omission, str] = {
     "absent": "the term is absent",
     "several": "it has several coefficients",
