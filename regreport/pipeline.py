@@ -45,10 +45,8 @@ def run(
         groupings = tuple(dict.fromkeys(filter(None, [options.groups, *options.clusters])))
         rows = source.load(Recipe(factors, options.weights, groupings, structure=structure))
         try:
-            summary, in_memory = (
-                rows.summarise(responses),
-                rows.part.model_frame if rows.part else None,
-            )
+            summary = rows.summarise(responses)
+            in_memory = rows.part.model_frame if rows.part else None
             design = build_design(candidates, summary, options, structure, in_memory, absorbs)
             if entries.faults and options.errors == "raise":
                 break

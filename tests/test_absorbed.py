@@ -256,3 +256,39 @@ def test_only_the_largest_set_may_have_any_number_of_levels():
 def test_dask_is_refused_by_name():
     with pytest.raises(rr.RegreportError, match="Dask"):
         rr.compare(dd.from_pandas(panel(), 2), "y ~ x | firm")
+
+
+@pytest.mark.parametrize(
+    ("effects", "cluster", "counted"),
+    [
+        ("firm", "firm", 3),
+        ("firm + year", "firm", 8),
+        ("firm + year", "region", 21),
+        ("firm + year", "pair", 8),
+    ],
+)
+def test_clustered_errors_leave_nested_effects_out_of_the_count(effects, cluster, counted):
+    data = panel().assign(pair=lambda d: d.firm.str[1:].astype(int) // 2)
+    formula = f"y ~ x + z + {effects.replace('year', 'C(year)')}"
+    groups = {"groups": data[cluster].factorize()[0]}
+    theirs = stock(formula, data, cov_type="cluster", cov_kwds=groups)
+    cmp = rr.compare(data, f"y ~ x + z | {effects}", cluster=cluster)
+    ratio = (theirs.df_resid / (len(data) - counted)) ** 0.5
+    assert list(cmp.coefficients.std_error) == approx(list(theirs.bse[["x", "z"]] * ratio))
+    assert "as fixest does" in cmp.to_markdown()
+
+
+def test_a_focus_and_a_journal_table_name_the_effects():
+    data, formulas = panel(), ["y ~ x", "y ~ x | firm", "y ~ x | firm + year"]
+    cmp = rr.compare(data, formulas, focus="x", cluster="firm")
+    assert "firm fixed effects" in cmp.verdict
+    lines = cmp.regression_table().to_markdown().splitlines()
+    rows = {
+        cells[0]: cells[1:]
+        for line in lines
+        if (cells := [c.strip() for c in line.split("|")[1:-1]])
+    }
+    assert rows["firm fixed effects"] == ["No", "Yes", "Yes"]
+    assert rows["year fixed effects"] == ["No", "No", "Yes"]
+    within = 1 - stock("y ~ x + firm", data).ssr / stock("y ~ firm", data).ssr
+    assert rows["Within R²"][:2] == ["–", f"{within:.3f}"]

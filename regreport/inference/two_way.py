@@ -48,17 +48,17 @@ def _cells(first: Groups, second: Groups, part: Part) -> Array:
 
 def _semidefinite(meat: Array, solution: Solution) -> Array:
     """Negative eigenvalues become zero: those of the coefficients' covariance, as in fixest."""
-    sizes = np.linalg.eigvalsh(meat)
-    if sizes[0] >= -1e-12 * sizes[-1]:
+    rows = solution.to_coefficients[~solution.aliased]
+    own = slice(solution.rank - len(rows), None)  # the constant is no coefficient if it is absorbed
+    sizes = np.linalg.eigvalsh(meat[own, own])
+    if not sizes.size or sizes[0] >= -1e-12 * sizes[-1]:
         return meat
     if sizes[-1] <= 0:  # nothing would be left, and intervals of no width would claim certainty
         return meat * np.nan
-    rows = solution.to_coefficients[~solution.aliased]
     # With the largest first, coefficients in tiny units keep their digits.
     rows = rows[np.argsort(-np.linalg.norm(rows, axis=1))]
     sizes, directions = np.linalg.eigh(rows @ meat @ rows.T)
-    lacking, own = np.zeros(rows.T.shape), slice(solution.rank - len(rows), None)
-    # Under absorbed effects the constant, which comes first, has no coefficient.
+    lacking = np.zeros(rows.T.shape)
     lacking[own] = np.linalg.solve(rows[:, own], directions * np.sqrt(np.maximum(-sizes, 0)))
     return meat + lacking @ lacking.T
 

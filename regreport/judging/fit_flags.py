@@ -13,6 +13,7 @@ from regreport.scoring.nested import Nested
 from regreport.wording import code, count, score, times
 
 ROUNDING = 1e-9  # in any kind of R²
+_LEVEL = 1e-5  # with the baseline, as a model of unseen levels alone is
 
 
 def fit_flags(fit: Fit) -> Iterator[Flag]:
@@ -63,7 +64,8 @@ def _hog(fit: Fit) -> str:
 def held_out_flags(fit: Fit, fits: Fits) -> Iterator[Flag]:
     name, held_out, method, baseline = fit.name, fit.held_out, fits.method, fits.baseline
     is_ahead = fit.coded.comparable and held_out.loss < baseline.held_out.loss
-    if method.passes_as_new and fit.coded.comparable and fit.p and not is_ahead:
+    is_behind = fit.coded.comparable and held_out.loss > baseline.held_out.loss * (1 + _LEVEL)
+    if method.passes_as_new and fit.p and is_behind:
         ratio = held_out.rmse / max(baseline.held_out.rmse, 1e-300)
         yield flag(
             name,

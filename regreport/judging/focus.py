@@ -110,7 +110,7 @@ def follow(term: Term, fits: Sequence[Fit], flags: Sequence[Flag]) -> Focus:
         # `x` is the slope where `z` is 0 beside `x:z`, and at its mean beside `x:center(z)`.
         meaning = coded.transform, coding, frozenset(enclosing)
         track = tracks.setdefault(meaning, Track(coded.transform, subterm, enclosing, []))
-        figures = fit.coefficients.with_intervals()[_place(fit, subterm)]
+        figures = fit.coefficients.with_intervals()[coded.names.index(subterm.names[0])]
         track.estimates.append(Estimate(fit.name, other_terms(term, coded), *figures))
     ranked = sorted(tracks.values(), key=lambda t: (bool(t.enclosing), -len(t.estimates)))
     return Focus(term, ranked, omitted)
@@ -126,20 +126,17 @@ def is_indicator(coding: Coding) -> bool:
 def _omission(fit: Fit, subterms: Sequence[Subterm], is_unsound: bool) -> Omission | None:
     if sum(subterm.width for subterm in subterms) != 1:
         return "several" if subterms else "absent"
-    if not _is_identified(fit, _place(fit, subterms[0])):
+    if not _is_identified(fit, fit.coded.shared.places[subterms[0]][0]):
         return "aliased"
     return "unsound" if is_unsound or fit.is_perfect else None
 
 
-def _place(fit: Fit, subterm: Subterm) -> int:
-    return fit.coded.columns.index(fit.coded.shared.places[subterm][0])
-
-
-def _is_identified(fit: Fit, at: int) -> bool:
+def _is_identified(fit: Fit, column: int) -> bool:
     """Not if it was dropped, nor if it was kept only because it came before its double."""
     solution, reduced, columns = fit.solution, fit.solution.reduced, np.array(fit.coded.columns)
-    dropped = columns[solution.aliased]
+    dropped = columns[np.delete(solution.aliased, list(fit.coded.dummies))]
+    at = fit.coded.columns.index(column)
     shares = solution.to_coefficients[at] @ solution.project(solution.columns[:, dropped])
-    size = np.linalg.norm(solution.columns[:, columns[at]])
+    size = np.linalg.norm(solution.columns[:, column])
     rounding = 1e-7 * reduced.norms[dropped] + reduced.noise[dropped]
-    return not (solution.aliased[at] or (np.abs(shares) * size > rounding).any())
+    return not (column in dropped or (np.abs(shares) * size > rounding).any())

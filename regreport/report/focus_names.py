@@ -15,7 +15,9 @@ from regreport.wording import digits_for, number
 
 
 def term_name(term: Term, labels: Labels) -> str:
-    return " × ".join(_name(factor.plain, labels) for factor in term) or "the intercept"
+    name = " × ".join(_name(factor.plain, labels) for factor in term)
+    is_after_bar = any(factor.is_category and factor.label in factor.columns for factor in term)
+    return f"{name} fixed effects" if is_after_bar else name or "the intercept"
 
 
 def term_names(terms: Sequence[Term], labels: Labels) -> dict[Term, str]:

@@ -75,11 +75,24 @@ def method(result: Result) -> dict[str, str]:
         "Rows": " ".join(result.method.reasons),
         "Held out": _sentence(result.method.held_out),
         "Standard errors": _sentence(f"{result.method.std_errors}, with the t distribution"),
+        **_fixed_effects(result),
         "Weights": f"`{options.weights}`, as precisions." if options.weights else "None.",
         "Intercept": f"{intercepts[options.intercept]}.",
         "Thresholds": f"The defaults{', except ' if changed else ''}{listing(changed, 20)}.",
         "Versions": _versions(),
     }
+
+
+def _fixed_effects(result: Result) -> dict[str, str]:
+    if not any(fit.coded.candidate.absorbed for fit in result.fits):
+        return {}
+    text = "Those after a | are taken out of every column before statsmodels fits the rest."
+    if result.method.clusters:
+        text += (
+            " Clustered errors leave effects that are nested in the clusters out of the "
+            "small-sample correction, as fixest does."
+        )
+    return {"Fixed effects": text}
 
 
 def _sentence(phrase: str) -> str:

@@ -154,7 +154,7 @@ def _search(result: Result, labels: Labels) -> Iterator[str]:
     elif is_wide:
         yield f"Its lead holds up after allowing for the search of {len(result.fits):,} candidates."
     if is_wide and len(leaders := result.ranking.tied) > 1:
-        uses = Counter(term for fit in leaders for term in fit.coded.terms)
+        uses = Counter(term for fit in leaders for term in fit.coded.candidate.all_terms)
         named = [
             (" × ".join(labels.of(factor.plain) for factor in term), times)
             for term, times in uses.most_common(_MOST_TERMS)
