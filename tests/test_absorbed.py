@@ -118,6 +118,16 @@ def test_rows_that_alone_link_levels_or_move_a_term_agree_with_dummies():
     assert_same_scores(*both(data, "x + region", "firm + year", cv="loo", cov_type="nonrobust"))
 
 
+@pytest.mark.parametrize("options", [{"cv": "loo"}, {"cv": 3}, {"groups": "firm"}])
+@pytest.mark.parametrize("effects", ["firm", "firm + year"])
+def test_swallowed_terms_help_with_unseen_levels_as_they_do_beside_dummies(effects, options):
+    data = panel(lone=4).assign(area=lambda d: d.firm.str[-1] > "3", one=1.0)
+    fits = both(
+        data, "x + trait + area + one", effects, weights="w", cov_type="nonrobust", **options
+    )
+    assert_same_scores(*fits, rel=1e-4)
+
+
 def test_a_log_response_is_scored_in_the_original_units():
     assert_same_scores(*both(panel(), "x", "firm", "np.log(y)", cv="loo", cov_type="nonrobust"))
 

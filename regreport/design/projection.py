@@ -44,7 +44,7 @@ class Projection:
         crossed = _table(others, others, weights, explained.shape)
         further = np.where(further > 0, further, 1)
         self._root, free = _inverse_root(crossed.toarray() - explained, further)
-        self.rank = np.count_nonzero(own) + self._root.shape[1]
+        self.rank = int(np.count_nonzero(own)) + self._root.shape[1]
 
         rng = np.random.default_rng(0)
         blind = free @ rng.uniform(1, 2, free.shape[1])

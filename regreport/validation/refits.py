@@ -26,31 +26,29 @@ class Refit:
 
 def refit(batch: Batch, training: Array, absorbed: Absorbed | None) -> Refit:
     """Given the triangle of the training rows, and the effects that were taken out of them."""
-    errors, blind = [], {}
-    for at, solution in enumerate(batch.solutions):
-        # Solved as a step from the fit on all rows, in whose coordinates it is well conditioned.
-        k = solution.rank
-        upper = triangle(training @ np.column_stack([solution.basis, solution.residual]))
-        seen, left = upper[:k, :k], upper[:k, k]
-        if np.abs(seen.diagonal()).min() > _UNSEEN:
-            step = dtrtrs(seen, left)[0]
-        else:
-            sizes = (
-                EffectSizes(solution, absorbed, training)
-                if absorbed
-                else TermSizes(solution, triangle(np.vstack([seen, TRACE * np.eye(k)])))
-            )
-            step, blind[at] = _step_with_unseen(solution, seen, left, sizes)
-        errors.append(solution.residual - solution.basis @ step)
-    return Refit(np.array(errors), blind)
+    found = [_refit(solution, training, absorbed) for solution in batch.solutions]
+    blind = {at: own.T for at, (_, own) in enumerate(found) if own.size}
+    return Refit(np.array([errors for errors, _ in found]), blind)
 
 
-def _step_with_unseen(
-    solution: Solution, seen: Array, left: Array, terms: TermSizes | EffectSizes
-) -> tuple[Array, Array]:
+def _refit(solution: Solution, training: Array, absorbed: Absorbed | None) -> tuple[Array, Array]:
+    """Solved as a step from the fit on all rows, in whose coordinates it is well conditioned."""
+    k, basis = solution.rank, solution.basis
+    upper = triangle(training @ np.column_stack([basis, solution.residual]))
+    step, blind = _step(upper[:k, :k], upper[:k, k])
+    if blind.size and not absorbed:
+        terms = TermSizes(solution, triangle(np.vstack([upper[:k, :k], TRACE * np.eye(k)])))
+        step -= terms.excess_along_all(blind, solution.coordinates + step)
+    errors, blind = solution.residual - basis @ step, basis @ blind
+    if absorbed and (blind.size or solution.aliased.any()):
+        errors = EffectSizes(solution, absorbed, training).least(errors, blind)
+    return errors, blind
+
+
+def _step(seen: Array, left: Array) -> tuple[Array, Array]:
+    """With the directions that training never saw, along which it is zero."""
+    if np.abs(seen.diagonal()).min() > _UNSEEN:
+        return dtrtrs(seen, left)[0], seen[:, :0]
     outputs, sizes, directions = svd(seen)
     known = sizes > _UNSEEN
-    step = directions[known].T @ (outputs[:, known].T @ left / sizes[known])
-    blind = directions[~known].T
-    step -= terms.excess_along_all(blind, solution.coordinates + step)
-    return step, (solution.basis @ blind).T
+    return directions[known].T @ (outputs[:, known].T @ left / sizes[known]), directions[~known].T
