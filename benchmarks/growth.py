@@ -6,7 +6,7 @@ from timing import compare, peak_megabytes, race, show
 from workloads import Work, all_subsets, mixed, one_each
 
 OPTIONS = {
-    "weights": {"weights": "weight"},
+    "weights": {"weights": "weight", "cov_type": "nonrobust"},
     "HC3": {"cov_type": "HC3"},
     "clusters": {"cluster": "store"},
     "10 folds": {"cv": 10},

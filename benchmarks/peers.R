@@ -1,15 +1,18 @@
-# Run by peers.py, with a CSV file and then the formulas. Prints each peer's best seconds.
+# Run by peers.py, with a CSV file, a column to cluster on or "", and then the formulas.
+# Prints each peer's best seconds.
 arguments <- commandArgs(trailingOnly = TRUE)
 data <- read.csv(arguments[1], stringsAsFactors = TRUE)
-formulas <- lapply(arguments[-1], as.formula)
+cluster <- if (nzchar(arguments[2])) arguments[2]
+formulas <- lapply(arguments[-(1:2)], as.formula)
 
 report <- function(name, adjusted_r2) {
   times <- replicate(2, system.time(for (formula in formulas) adjusted_r2(formula))[["elapsed"]])
   cat(name, " ", min(times), "\n", sep = "")
 }
 
-report("R `lm`", function(formula) summary(lm(formula, data))$adj.r.squared)
+if (is.null(cluster)) report("R `lm`", function(formula) summary(lm(formula, data))$adj.r.squared)
 if (requireNamespace("fixest", quietly = TRUE)) {
   fixest::setFixest_nthreads(parallel::detectCores())
-  report("R `feols`", function(formula) fixest::r2(fixest::feols(formula, data), "ar2"))
+  fit <- function(formula) fixest::feols(formula, data, cluster = cluster, notes = FALSE)
+  report("R `feols`", function(formula) fixest::r2(fit(formula), "ar2"))
 }

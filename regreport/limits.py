@@ -8,6 +8,11 @@ MAX_FURTHER_LEVELS = 5_000  # of absorbed effects, besides the largest set
 MAX_SPLIT_EFFECTS = 250_000_000  # their levels, times columns, times splits
 MAX_TABLE_MODELS = 20  # side by side in a journal's table
 
+IDENTIFYING = 0.95  # levels for each row, from which a category is an identifier
+
+# Each fit and refit factorises a square matrix: this bounds their time to a few minutes.
+MAX_CUBED_COLUMNS = 200_000_000_000
+
 # Every candidate keeps a few square matrices as wide as itself: this bounds their memory.
 MAX_SQUARED_COLUMNS = 250_000_000
 

@@ -34,7 +34,7 @@ def run(
     focus: Sequence[Term],
 ) -> Result:
     """Start again after each rejection, so that a bad candidate costs the others no rows."""
-    may_matter = absorbs = True
+    may_matter = True
     while candidates := list(entries.candidates.values()):
         factors = tuple(dict.fromkeys(factor for c in candidates for factor in c.factors))
         responses = dict.fromkeys(candidate.response for candidate in candidates)
@@ -47,7 +47,7 @@ def run(
         try:
             summary = rows.summarise(responses)
             in_memory = rows.part.model_frame if rows.part else None
-            design = build_design(candidates, summary, options, structure, in_memory, absorbs)
+            design = build_design(candidates, summary, options, structure, in_memory)
             if entries.faults and options.errors == "raise":
                 break
             check_focus(focus, design.candidates)
@@ -55,12 +55,9 @@ def run(
         except RejectedError as rejected:
             entries.reject(rejected.faults)
             continue
-        if not plan.structure and design.summary.lost_to(structure.columns):
-            may_matter = False  # so its gaps should cost no rows
-        elif not plan.covariance.has_levels and any(coded.dummies for coded in design.candidates):
-            absorbs = False
-        else:
+        if plan.structure or not design.summary.lost_to(structure.columns):
             return _decide(source, entries, rows, engine, plan, limits, focus)
+        may_matter = False  # so its gaps should cost no rows
     raise entries.error()
 
 

@@ -152,6 +152,9 @@ def test_coefficients_and_results_are_those_of_statsmodels(cov_type):
         assert list(ours[column]) == approx(list(getattr(theirs, name)[terms]))
         assert list(getattr(results, name)) == approx(list(ours[column]))
     assert list(results.resid) == approx(list(theirs.resid))
+    assert [results.aic, results.bic] == approx([theirs.aic, theirs.bic])
+    with pytest.raises(rr.RegreportError, match="would be wrong"):
+        results.get_robustcov_results("HC3")
     within = 1 - theirs.ssr / stock("y ~ firm + C(year)", data, "w").ssr
     assert [cmp.table.r2_within["M1"], results.rsquared] == approx([within, within])
 
@@ -194,6 +197,45 @@ def test_effects_contain_the_terms_that_they_determine():
     tests = rr.compare(data, formulas, cov_type="nonrobust").nested_tests
     theirs = stock("y ~ x + firm", data).compare_f_test(stock(formulas[0], data))
     assert [*tests.f, *tests.p_value, *tests.df] == approx(theirs)
+
+
+@pytest.mark.parametrize(
+    ("smaller", "larger"),
+    [
+        ("| area", "| firm"),
+        ("| firm", "+ z + firm"),
+        ("+ C(firm)", "+ z | firm"),
+        ("| firm + area", "| firm + year"),
+    ],
+)
+def test_nesting_is_seen_however_effects_are_written(smaller, larger):
+    data = panel().assign(area=lambda d: d.firm.str[-1] > "3", year=lambda d: d.year.astype(str))
+    formulas = [f"y ~ x {smaller}", f"y ~ x {larger}"]
+    cmp = rr.compare(data, formulas, cov_type="nonrobust")
+    small, large = (
+        stock(f.replace("| firm + area", "+ firm").replace("|", "+"), data) for f in formulas
+    )
+    assert list(cmp.nested_tests.f) == approx([large.compare_f_test(small)[0]])
+    assert "firm`" not in message(cmp, "useless_terms")
+
+
+def test_subsets_take_effects_in_always():
+    formulas = rr.subsets("y", ["x", "z"], always=["| firm + year"])
+    table = rr.compare(panel(), formulas).table
+    assert "y ~ x + z | firm + year" in list(table.formula)
+
+
+def test_a_journal_table_says_yes_where_effects_are_listed_as_dummies():
+    table = rr.compare(
+        panel(), ["y ~ x | firm + year", "y ~ x + C(year) | firm"]
+    ).regression_table()
+    [line] = (line for line in table.to_markdown().splitlines() if "year fixed effects" in line)
+    assert line.count("Yes") == 2
+
+
+def test_a_journal_table_says_if_a_hidden_dummy_repeats_other_terms():
+    cmp = rr.compare(panel(), ["y ~ x + firm", "y ~ I(firm == 'f3') + firm"])
+    assert 'In "M2" some terms repeat others' in cmp.regression_table().to_markdown()
 
 
 def test_a_robust_test_needs_the_same_effects():
@@ -240,6 +282,7 @@ def test_a_model_predicts_after_pickling_and_refuses_an_unseen_firm():
         ("y ~ x + (1 | firm)", "no random effects"),
         ("y ~ x | firm | z ~ w", "no random effects or instruments"),
         ("y ~ x |", "not followed by fixed effects"),
+        ("y ~ x | firm[z]", "no varying slopes"),
         ("y ~ x | .", "Name each column"),
     ],
 )

@@ -29,7 +29,6 @@ FORMULAS = [
         {"cov_type": "HC3"},
         {"cluster": "firm"},
         {"cluster": "year"},
-        {"cluster": ["firm", "year"]},
     ],
 )
 def test_every_table_and_prediction_is_that_of_dummies(options, weights, lone, monkeypatch):
@@ -65,6 +64,14 @@ def test_coefficients_and_errors_are_those_of_statsmodels(cov_type):
     assert list(cmp.coefficients.estimate) == approx(list(theirs.params))
     assert list(cmp.coefficients.std_error) == approx(list(theirs.bse))
     assert list(cmp["M1"].results.bse) == approx(list(theirs.bse))
+
+
+def test_two_way_errors_are_given_for_the_other_terms_only():
+    data, options = panel(firms=230, years=9), {"cluster": ["firm", "year"]}
+    cmp = rr.compare(data, ["y ~ x + firm", "y ~ x | firm"], **options)
+    *levels, as_term, after_bar = cmp.coefficients.std_error
+    assert np.isnan(levels).all()
+    assert as_term == approx(after_bar * ((len(data) - 2) / cmp.table.df_resid["M1"]) ** 0.5)
 
 
 def test_dummies_are_built_where_an_interaction_needs_them():

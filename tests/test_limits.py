@@ -33,17 +33,18 @@ def wide():
     [
         ("y ~ order", {}, "20,000 columns.*`order` takes 19,999"),
         ("y ~ C(shop):v0", {}, "`C.shop.:v0` takes 8,000"),
-        ("y ~ C(shop) + C(shop + 1)", {}, "7,999 columns"),
+        ("y ~ 0 + C(shop) + C(shop + 1)", {}, "7,998 columns"),
+        (["y ~ 0 + C(shop)"] * 4, {}, "take too long"),
         ("y ~ " + ":".join(NAMES), {}, "limit of 5,000"),
         ("y ~ " + "*".join(NAMES), {}, "5,000 terms"),
         (f"y ~ ({'+'.join(NAMES)}) ** 99", {}, "5,000 terms"),
-        (["y ~ C(shop)"] * 30, {}, "squared widths"),
+        (["y ~ 0 + C(shop)"] * 30, {}, "squared widths"),
         (itertools.repeat("y ~ v0"), {}, "limit of 50,000"),
         ("y ~ v0", {"cv": 5000}, "1,000 splits"),
         *((f"y ~ {f}(shop, 6000)", {}, "6,000 columns") for f in ["bs", "cr", "cc", "poly"]),
         ("y ~ te(" + "cr(shop, 3), " * 8 + ")", {}, "6,561 columns"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_too_much_is_refused_before_memory_is_taken(wide, formulas, options, cause):
     tracemalloc.start()
@@ -140,3 +141,8 @@ def test_overlapping_calls_leave_the_process_as_it_was(data):
         first_in.wait(30)
         assert compare(lambda: (second_in.set(), first.result())) == first.result() == alone
     assert settings() == before
+
+
+def test_too_many_refits_of_a_wide_model_are_refused(wide):
+    with pytest.raises(rr.RegreportError, match="fewer than 1,000 splits"):
+        rr.compare(wide[:1200], "y ~ 0 + C(shop % 600)", cv=1000)

@@ -1,6 +1,6 @@
 """Taking fixed effects out of matrices. Candidates that share effects share the projection."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -31,39 +31,52 @@ def matrices_of(
     families: dict[frozenset[Term], list[int]] = {}
     for at, own in enumerate(absorbed):
         families.setdefault(frozenset(own), []).append(at)
-    found: dict[int, SharedMatrix] = {}
-    faults: dict[str, str] = {}
-    after_bar = {term for candidate in candidates for term in candidate.absorbed}
+    plain = families.pop(frozenset(), [])
+    found = dict(zip(plain, share_matrices([needs[at] for at in plain], summary.n), strict=True))
+    if families:
+        effects = _fixed_effects(families, candidates, summary, model_frame)
+        # With the other candidates' columns, effects can be seen to contain them.
+        raw = share_matrices(needs, summary.n)
+        for members, own_effects in zip(families.values(), effects, strict=True):
+            assert model_frame is not None
+            matrices = _absorb_all([raw[at] for at in members], own_effects, model_frame)
+            found |= dict(zip(members, matrices, strict=True))
+    return [found[at] for at in range(len(candidates))]
+
+
+def _fixed_effects(
+    families: Mapping[frozenset[Term], list[int]],
+    candidates: Sequence[Candidate],
+    summary: DataSummary,
+    model_frame: ModelFrame | None,
+) -> list[FixedEffects]:
+    if model_frame is None:
+        fault = (
+            "has fixed effects after a |, which need all rows in one place, and this is a Dask "
+            "frame. Call `.compute()` on the columns that you need, or write them as terms: "
+            "`+ C(name)`."
+        )
+        raise RejectedError({each.name: fault for each in candidates if each.absorbed})
+    sets = {term: EffectSet(term, summary, model_frame) for term in set().union(*families)}
 
     @cache
-    def set_of(term: Term) -> EffectSet:
-        if model_frame is None:
-            raise FormulaError(
-                "has fixed effects after a |, which need all rows in one place, and this is a "
-                "Dask frame. Call `.compute()` on the columns that you need, or write them as "
-                "terms: `+ C(name)`."
-            )
-        found = EffectSet(term, summary, model_frame)
-        if term in after_bar:
-            vet_effects(term, found.size, summary)
-        return found
-
-    for terms, members in families.items():
-        # With the other candidates' columns, effects can be seen to contain them.
-        places = range(len(needs)) if terms else members
-        homes = dict(
-            zip(places, share_matrices([needs[at] for at in places], summary.n), strict=True)
+    def contains(fine: Term, coarse: Term) -> bool:
+        return sets[fine].lies_within(
+            sets[coarse].codes(model_frame, model_frame.kept), model_frame
         )
-        matrices = [homes[at] for at in members]
+
+    found, faults = [], dict[str, str]()
+    for terms, members in families.items():
+        coarser = [t for t in sets.keys() - terms if any(contains(own, t) for own in terms)]
         try:
-            if (sets := list(map(set_of, terms))) and model_frame:
-                matrices = _absorb_all(matrices, FixedEffects(sets), model_frame)
-        except FormulaError as fault:
-            faults |= {candidates[at].name: str(fault) for at in members}
-        found |= dict(zip(members, matrices, strict=True))
+            for term in candidates[members[0]].absorbed:
+                vet_effects(term, sets[term].size, summary)
+            found.append(FixedEffects([sets[term] for term in terms], coarser))
+        except FormulaError as error:
+            faults |= {candidates[at].name: str(error) for at in members}
     if faults:
         raise RejectedError(faults)
-    return [found[at] for at in range(len(candidates))]
+    return found
 
 
 def absorb_again(shared: SharedMatrix, model_frame: ModelFrame, chosen: Array) -> SharedMatrix:

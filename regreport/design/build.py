@@ -15,11 +15,14 @@ from regreport.design.responses import ResponseTransform, find_transforms
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.design.vetting import vet
 from regreport.errors import FormulaError, RegreportError, RejectedError
+from regreport.formula.expression import Expression
 from regreport.formula.parsing import Candidate, Term
 from regreport.frame.model_frame import ModelFrame
 from regreport.frame.structure import Structure
 from regreport.frame.summary import DataSummary
 from regreport.options import Options
+
+Meaning = frozenset[tuple[Expression, bool]]  # each factor, and whether it is a category
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,17 @@ class CodedCandidate:
         return Counter(term for term, subterm in self.coded_terms if term for _ in subterm.names)
 
     @cached_property
+    def meanings(self) -> dict[Term, Meaning]:
+        """Of all its terms, so that `shop`, `C(shop)` and `| shop` are seen to be one."""
+        numbers = {
+            c.factor for _, subterm in self.coded_terms for c in subterm.codings if not c.places
+        }
+        return {
+            term: frozenset((factor.plain, factor not in numbers) for factor in term)
+            for term in self.candidate.all_terms
+        }
+
+    @cached_property
     def lone_terms(self) -> set[Term]:
         """Terms that share no input with another, so that their coefficients read by themselves."""
         inputs = {term: {name for f in term for name in f.columns} for term in self.terms}
@@ -103,12 +117,11 @@ def build_design(
     options: Options,
     structure: Structure,
     model_frame: ModelFrame | None,
-    absorbs_categories: bool,
 ) -> Design:
     """`model_frame` has all rows, if they are in memory."""
     if not summary.rows:
         raise RegreportError("The data has no rows. Check the filter or the file that made it.")
-    large = large_categories(candidates, summary) if model_frame and absorbs_categories else {}
+    large = large_categories(candidates, summary) if model_frame else {}
     vet(candidates, summary, options, large)
 
     responses = dict.fromkeys(candidate.response for candidate in candidates)

@@ -1,6 +1,6 @@
 """The terms after a formula's bar: their levels, and their effects in each column of a matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -38,6 +38,12 @@ class EffectSet:
             codes = known.get_indexer(pd.Index(self._paired(codes, factor, model_frame, rows)))
         return codes
 
+    def lies_within(self, groups: Array, model_frame: ModelFrame) -> bool:
+        """Whether each level is in one group only, given the group of each usable row."""
+        levels, homes = self.codes(model_frame, model_frame.kept), np.empty(self.size, dtype=int)
+        homes[levels] = groups
+        return bool((homes[levels] == groups).all())
+
     def _paired(
         self, codes: Array, factor: Expression, model_frame: ModelFrame, rows: Array | slice
     ) -> Array:
@@ -48,7 +54,9 @@ class EffectSet:
 class FixedEffects:
     """Some sets of effects, from the largest, with their levels numbered through."""
 
-    def __init__(self, sets: Sequence[EffectSet]) -> None:
+    def __init__(self, sets: Sequence[EffectSet], coarser: Collection[Term]) -> None:
+        """`coarser` are other candidates' effects that these contain, as firms do industries."""
+        self.spanned = {*coarser, *(each.term for each in sets)}
         self.sets = sorted(sets, key=lambda each: (-each.size, term_label(each.term)))
         self._starts = np.cumsum([0, *(each.size for each in self.sets)])
         self.size = int(self._starts[-1])

@@ -6,16 +6,19 @@ from collections.abc import Sequence
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import Candidate, Term
 from regreport.frame.summary import DataSummary
+from regreport.limits import IDENTIFYING, MAX_COLUMNS
 
 MANY_LEVELS = 200
 
 
 def large_categories(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, Term]:
     """By candidate. None is absorbed whose dummies some candidate needs anyway."""
+    most = max(MAX_COLUMNS, IDENTIFYING * summary.n)  # beyond that, it is refused as too wide
     sizes = {
-        factor: len(info.levels.counts)
+        factor: size
         for factor, info in summary.factors.items()
-        if info.levels and info.levels.contrast is None and len(info.levels.counts) > MANY_LEVELS
+        if info.levels and info.levels.contrast is None
+        if MANY_LEVELS < (size := len(info.levels.counts)) < most
     }
     chosen, needed = {}, set[Expression]()
     for candidate in candidates if sizes else ():

@@ -12,11 +12,16 @@ from regreport.formula.expression import Expression
 from regreport.formula.parsing import Candidate, Term, term_label
 from regreport.frame.columns import refuse_disguised_text, refuse_magnitude
 from regreport.frame.summary import DataSummary, subjects
-from regreport.limits import MAX_COLUMNS, MAX_SQUARED_COLUMNS, MAX_WEIGHT
+from regreport.limits import (
+    IDENTIFYING,
+    MAX_COLUMNS,
+    MAX_CUBED_COLUMNS,
+    MAX_SQUARED_COLUMNS,
+    MAX_WEIGHT,
+)
 from regreport.options import Options
 from regreport.wording import count, listing
 
-_IDENTIFYING = 0.95  # levels for each row
 _PER_DUMMY = 50  # its name and figures take the room of that many numbers
 _FEW_VALUES = 20  # such as doses
 
@@ -50,7 +55,7 @@ def vet_effects(term: Term, levels: int, summary: DataSummary) -> None:
                 f"{len(values):,} values. Put it before the |, or if each value does name a "
                 f"group, write `C({factor.label})`."
             )
-    if levels > _IDENTIFYING * summary.n:
+    if levels > IDENTIFYING * summary.n:
         raise FormulaError(
             f"has the fixed effects `{term_label(term)}`, with {count(levels, 'level')} for "
             f"{count(summary.n, 'row')}. Like an identifier, they would fit each row alone. "
@@ -170,13 +175,14 @@ def _too_wide(
     candidates: Sequence[Candidate], summary: DataSummary, large: Mapping[str, Term]
 ) -> dict[str, str]:
     """Counted from the levels, since even a contrast matrix could be too large to build."""
-    faults, squares = {}, 0
+    faults, squares, cubes = {}, 0, 0
     for candidate in candidates:
         present = {frozenset(), *map(frozenset, candidate.terms)}
         widths = {term: _width(term, present, summary) for term in candidate.terms}
         dummies = widths.pop(large.get(candidate.name, ()), 0)
         width = candidate.intercept + sum(widths.values())
         squares += width**2 + dummies * (width + _PER_DUMMY)
+        cubes += width**3
         if width > MAX_COLUMNS:
             widest = max(widths, key=widths.__getitem__)
             faults[candidate.name] = (
@@ -189,7 +195,17 @@ def _too_wide(
             f"There are too many wide candidates: their squared widths add up to {squares:,}, "
             f"over the limit of {MAX_SQUARED_COLUMNS:,}. Compare fewer at once."
         )
+    if not faults:
+        check_work(cubes, "Compare fewer at once")
     return faults
+
+
+def check_work(cubed_columns: int, fix: str) -> None:
+    if cubed_columns > MAX_CUBED_COLUMNS:
+        raise RegreportError(
+            f"The fits would take too long: their cubed widths add up to {cubed_columns:,}, over "
+            f"the limit of {MAX_CUBED_COLUMNS:,}. {fix}, or write large categories after a |."
+        )
 
 
 def _width(term: Term, present: set[frozenset[Expression]], summary: DataSummary) -> int:

@@ -39,6 +39,12 @@ def set_covariance(results: Any, covariance: Array, df: int, name: str, descript
     results.cov_type, results.cov_kwds = name, {"description": description}
 
 
+def count_absorbed(results: Any, parameters: int) -> None:
+    """In the information criteria. `df_model` must stay that of the F test."""
+    results._cache["aic"] = results.aic + 2 * parameters
+    results._cache["bic"] = results.bic + np.log(results.nobs) * parameters
+
+
 class Wrapper(linear_model.RegressionResultsWrapper):  # type: ignore[misc]
     """A result with pandas labels, for a subclass to add to."""
 

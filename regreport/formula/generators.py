@@ -17,8 +17,9 @@ class Generated(str):
 
     @classmethod
     def of(cls, parts: tuple[str, ...], columns: Container[str] = ()) -> Self:
-        response, *terms = (as_term(part, columns) for part in parts)
-        formula = cls(f"{response} ~ {' + '.join(terms)}")
+        effects = [part for part in parts if part.startswith("|") and part not in columns]
+        response, *terms = (as_term(part, columns) for part in parts if part not in effects)
+        formula = cls(" ".join([response, "~", " + ".join(terms), *effects]))
         formula.parts = parts
         return formula
 
@@ -37,7 +38,7 @@ def subsets(
     Args:
         response: a column's name, or an expression.
         terms: the same. An interaction appears only with those of its margins that are listed.
-        always: terms for every formula.
+        always: terms for every formula, or its fixed effects, such as "| firm + year".
         max_size: the most terms to choose, not counting `always`.
     """
     if max_size is not None and not (isinstance(max_size, Integral) and max_size >= 1):

@@ -140,6 +140,11 @@ class _Effects(_Expansion):
     def _single(self, text: str) -> _Terms:
         if text == ".":
             raise FormulaError("has a . after the |. Name each column of fixed effects.")
+        if text.endswith("]") and text.partition("[")[0] in self.scope:
+            raise FormulaError(
+                f"has `{text}` after the |, but there are no varying slopes. Write an interaction "
+                "before it, as in `y ~ x:C(firm) | firm`."
+            )
         [[factor]] = super()._single(text).values()
         if not factor.is_category:
             source = f"Q({factor.columns[0]!r})" if factor.is_column else text

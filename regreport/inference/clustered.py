@@ -47,7 +47,7 @@ class _Sums:
 class Clustered(Covariance):
     """Σ (Q'e)(Q'e)' over the clusters, with statsmodels' small-sample correction."""
 
-    name, has_levels = "cluster", True
+    name = "cluster"
 
     def __init__(self, clusters: Groups, nested: Collection[Term]) -> None:
         """`nested` are the terms after a bar that have each level within one cluster."""
@@ -82,11 +82,8 @@ def nested_effects(design: Design, part: Part | None, ways: Sequence[Groups]) ->
     nested = set()
     for each in {each for absorbed in found if absorbed for each in absorbed.effects.sets}:
         assert part is not None  # effects need the rows in memory
-        levels, home = each.codes(part.model_frame, part.model_frame.kept), np.empty(each.size, int)
-        for clusters in map(part.__getitem__, ways):
-            home[levels] = clusters
-            if (home[levels] == clusters).all():
-                nested.add(each.term)
+        if any(each.lies_within(part[clusters], part.model_frame) for clusters in ways):
+            nested.add(each.term)
     return nested
 
 

@@ -16,7 +16,6 @@ class Covariance(ABC):
 
     name: str  # as `method.cov_type` gives it
     description: str
-    has_levels = False  # whether it gives `Inference.levels`. If not, dummies have to be built
 
     @abstractmethod
     def jobs(self, validation: Order) -> list[Job]:
@@ -31,7 +30,6 @@ class Classical(Covariance):
     """s²(X'X)⁻¹, as statsmodels found it."""
 
     name, description = "nonrobust", "classical (nonrobust)"
-    has_levels = True
 
     def jobs(self, validation: Order) -> list[Job]:
         return []

@@ -70,6 +70,8 @@ class Inference:
             return own
 
         found = np.maximum(variances(self.covariance, self.levels), 0)
+        if on_levels is not None and not self.levels:  # not every covariance knows of them
+            found[on_levels.power(2).sum(axis=1) > 0] = np.nan
         if self.unknowable is not None:
             resting = variances(self.unknowable, self.unknowable_levels)
             found[resting > 1e-12 * (on_coordinates**2).sum(axis=1)] = np.nan

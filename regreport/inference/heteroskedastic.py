@@ -27,8 +27,6 @@ class _Sums(Additive):
 class Heteroskedastic(Covariance):
     """Σ e²/(1 − h)^d qq' over the rows, with d = 0, 0, 1 and 2."""
 
-    has_levels = True
-
     def __init__(self, name: str) -> None:
         self.name, self.description = name, f"robust ({name})"
         self._uses_leverage = name in ("HC2", "HC3")

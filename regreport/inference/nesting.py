@@ -8,11 +8,12 @@ from operator import or_
 import numpy as np
 from scipy.linalg import null_space
 
+from regreport.design.build import Meaning
 from regreport.design.coding import Subterm
 from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.fitting.solution import Solution
-from regreport.formula.expression import Expression
+from regreport.formula.parsing import Term
 from regreport.inference.estimates import Inference
 
 
@@ -41,13 +42,13 @@ def find_nested(fits: Sequence[Solution]) -> list[tuple[Solution, Solution]]:
     """Each candidate after the largest ones inside it. Sets of them are bits of an integer."""
     ranked = sorted(fits, key=lambda fit: -fit.df.rank)
     users: dict[Subterm, int] = {}
-    absorbing: dict[frozenset[Expression], int] = {}
+    absorbing: dict[Term, int] = {}
     peers: dict[ResponseTransform, int] = {}
     smaller_from: dict[int, int] = {}
     for place, fit in enumerate(ranked):
         for subterm in _subterms(fit):
             users[subterm] = users.get(subterm, 0) | 1 << place
-        for term in _effects(fit):
+        for term in fit.coded.absorbed:
             absorbing[term] = absorbing.get(term, 0) | 1 << place
         peers[fit.coded.transform] = peers.get(fit.coded.transform, 0) | 1 << place
         smaller_from[fit.df.rank] = place + 1
@@ -58,8 +59,7 @@ def find_nested(fits: Sequence[Solution]) -> list[tuple[Solution, Solution]]:
         start = smaller_from[fit.df.rank]
         smaller = (housed[fit.coded.shared] & peers[fit.coded.transform]) >> start << start
         beyond = (users.get(subterm, 0) for subterm in _subterms_beyond(fit)) if smaller else ()
-        own = _effects(fit)
-        others = (bits for t, bits in absorbing.items() if not any(t <= o for o in own))
+        others = (bits for term, bits in absorbing.items() if not _spans(fit, term))
         inside[fit] = smaller & ~reduce(or_, [*beyond, *others], 0)
 
     order = {fit: place for place, fit in enumerate(fits)}
@@ -98,9 +98,16 @@ def _subterms(solution: Solution) -> set[Subterm]:
     return {*coded.subterms, *coded.shared.subterms[: bool(coded.absorbed)]}
 
 
-def _effects(solution: Solution) -> set[frozenset[Expression]]:
-    """The absorbed terms, however they are spelt."""
-    return {frozenset(factor.plain for factor in term) for term in solution.coded.absorbed}
+def _effects(solution: Solution) -> set[Meaning]:
+    return {solution.coded.meanings[term] for term in solution.coded.absorbed}
+
+
+def _spans(solution: Solution, effects: Term) -> bool:
+    """Whether it contains another model's absorbed term, by its own effects or by dummies."""
+    coded, wanted = solution.coded, {(factor.plain, True) for factor in effects}
+    if coded.shared.absorbed and effects in coded.shared.absorbed.effects.spanned:
+        return True
+    return any(wanted <= own and all(dict(own).values()) for own in coded.meanings.values())
 
 
 def _subterms_beyond(solution: Solution) -> Iterator[Subterm]:

@@ -21,8 +21,6 @@ from regreport.inference.serial import Cosine
 class TwoWayClustered(Clustered):
     """Cameron, Gelbach and Miller's V₁ + V₂ − V₁₂. As in fixest, G is the smaller count."""
 
-    has_levels = False
-
     def __init__(self, first: Groups, second: Groups, nested: Collection[Term], part: Part) -> None:
         super().__init__(min(first, second, key=len), nested)
         cells = partial(_cells, first, second)
@@ -48,8 +46,9 @@ def _cells(first: Groups, second: Groups, part: Part) -> Array:
 
 def _semidefinite(meat: Array, solution: Solution) -> Array:
     """Negative eigenvalues become zero: those of the coefficients' covariance, as in fixest."""
-    rows = solution.to_coefficients[~solution.aliased]
-    own = slice(solution.rank - len(rows), None)  # the constant is no coefficient if it is absorbed
+    rows = solution.to_coefficients[~np.delete(solution.aliased, list(solution.coded.dummies))]
+    rows = rows[bool(solution.coded.dummies) :]
+    own = slice(solution.rank - len(rows), None)  # without the constant, if that is absorbed
     sizes = np.linalg.eigvalsh(meat[own, own])
     if not sizes.size or sizes[0] >= -1e-12 * sizes[-1]:
         return meat

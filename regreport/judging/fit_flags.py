@@ -135,8 +135,8 @@ def useless_terms(nested: Sequence[Nested]) -> Iterator[Flag]:
         if pair.smaller.adj_r2 > rivals.get(pair.larger, pair.larger).adj_r2 + ROUNDING:
             rivals[pair.larger] = pair.smaller
     for larger, smaller in rivals.items():
-        own, theirs = (fit.coded.candidate.all_terms for fit in (larger, smaller))
-        added = (term_label(term) for term in own if term not in theirs)
+        theirs = smaller.coded.meanings.values()
+        added = (term_label(t) for t, means in larger.coded.meanings.items() if means not in theirs)
         yield flag(
             larger.name,
             "useless_terms",

@@ -57,12 +57,21 @@ class _Results(adapter.Wrapper):
             )
         if not isinstance(exog, pd.DataFrame):
             return exog
-        if _within(self._predictor):
-            raise RegreportError(
-                "`.results` has only what the fixed effects leave. Use the model's own `predict`."
-            )
         with quiet_numerics():
             return self._predictor.design_matrix(exog)[self.model.exog_names]
+
+
+class _WithinResults(_Results):
+    """Of what fixed effects leave. It refuses whatever would need the effects or their leverage."""
+
+    def _refuse(self, *_: Any, **__: Any) -> Any:
+        raise RegreportError(
+            "`.results` has only what the fixed effects leave, so that would be wrong. Use the "
+            "model's own `predict`, `cov_type` in `compare`, or `cmp.diagnostics`."
+        )
+
+    predict = get_prediction = get_robustcov_results = get_influence = outlier_test = _refuse
+    HC2_se = HC3_se = cov_HC2 = cov_HC3 = property(_refuse)
 
 
 def statsmodels_results(predictor: Predictor, model_frame: ModelFrame, method: Method) -> Any:
@@ -86,7 +95,10 @@ def statsmodels_results(predictor: Predictor, model_frame: ModelFrame, method: M
         adapter.set_covariance(
             results, covariance[kept][:, kept], inference.df, method.cov_type, description
         )
-    return _Results(results, predictor)
+    if not _within(predictor):
+        return _Results(results, predictor)
+    adapter.count_absorbed(results, predictor.df.rank - int(kept.sum()))
+    return _WithinResults(results, predictor)
 
 
 def _model(predictor: Predictor, model_frame: ModelFrame) -> Any:

@@ -1,6 +1,6 @@
 """Validation by refitting on the training cells of each split."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby, product
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 from regreport.arrays import Array
 from regreport.design.fixed_effects import at_levels, is_blind
 from regreport.design.shared_matrix import SharedMatrix
+from regreport.design.vetting import check_work
 from regreport.errors import RegreportError
 from regreport.execution.blocks import Block, Key, as_slice, side_by_side
 from regreport.execution.source import Rows
@@ -45,7 +46,7 @@ class Splits(Validation):
     def prepare(
         self, rows: Rows, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
     ) -> list[HoldOut]:
-        _check_effects(cell_rows, len(self._train))
+        _check_size(batches, len(self._train))
         splits: dict[Batch, list[_Split]] = {batch: [] for batch in batches}
         families = [list(each) for _, each in groupby(batches, lambda batch: batch.shared)]
         steps = product(families, self._train)
@@ -95,7 +96,10 @@ class Splits(Validation):
         return errors
 
 
-def _check_effects(matrices: Iterable[SharedMatrix], splits: int) -> None:
+def _check_size(batches: Sequence[Batch], splits: int) -> None:
+    cubes = sum(solution.rank**3 for batch in batches for solution in batch.solutions)
+    check_work(cubes * splits, f'Use fewer than {splits:,} splits or `cv="loo"`')
+    matrices = {batch.shared for batch in batches}
     each = sum(shared.absorbed.values.size for shared in matrices if shared.absorbed)
     if each * splits > MAX_SPLIT_EFFECTS:
         raise RegreportError(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from regreport.errors import RegreportError, suggestion
 from regreport.limits import MAX_TABLE_MODELS
@@ -43,6 +44,12 @@ def journal_table(result: Result, options: TableOptions) -> Table:
     notes += map(labels.sentence, _notes(result, fits, options))
     if any(cell.text == UNDEFINED for column in columns for cell in column):
         notes.append("A dash marks a term that repeats others.")
+    if unsure := [
+        fit.name for fit in fits if {*compress(fit.coded.names, fit.solution.aliased)} - {*headings}
+    ]:
+        notes.append(
+            f"In {quoted(unsure)} some terms repeat others, so not every estimate is unique."
+        )
     if result.entries.faults and not options.models:
         notes.append(f"Could not be fitted: {quoted(result.entries.faults)}.")
     headers = ["Term", *(fit.name for fit in fits)]

@@ -39,7 +39,7 @@ def listed(fits: Sequence[Fit], keep: list[str], drop: list[str], labels: Labels
                 known = [*(alias for some in aliases.values() for alias in some), *public]
                 raise RegreportError(
                     f"`{option}` has `{each}`, which is no column, term or coefficient of the "
-                    f"models in the table. {suggestion(each, known)}"
+                    f"models in the table, fixed effects after a | apart. {suggestion(each, known)}"
                 )
             yield from found
 
@@ -66,6 +66,9 @@ def indicators(fits: Sequence[Fit], shown: set[str], labels: Labels) -> list[Ind
             if not shown.issuperset(subterm.names):
                 is_apart = not subterm.codings or any(coding.places for coding in subterm.codings)
                 users.setdefault((_heading(subterm, shown, labels), is_apart), set()).add(fit)
+    for fit in fits:  # one model may list the dummies of effects that another absorbs
+        for _, subterm in fit.coded.coded_terms:
+            users.get((_heading(subterm, set(), labels), True), set()).add(fit)
     if all(fit.coded.candidate.intercept for fit in fits):
         users.pop(("Intercept", True), None)  # it goes without saying
 
