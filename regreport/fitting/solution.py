@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dtrtri
 
 from regreport.arrays import Array, triangle
-from regreport.design.build import CodedCandidate
+from regreport.design.coded import CodedCandidate
 from regreport.fitting.degrees_of_freedom import DegreesOfFreedom
 from regreport.fitting.reduction import Reduced
 

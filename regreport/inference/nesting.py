@@ -8,7 +8,7 @@ from operator import or_
 import numpy as np
 from scipy.linalg import null_space
 
-from regreport.design.build import Meaning
+from regreport.design.coded import Meaning
 from regreport.design.coding import Subterm
 from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from regreport.design.build import CodedCandidate
+from regreport.design.coded import CodedCandidate
 from regreport.design.coding import Subterm
 from regreport.errors import FormulaError, RegreportError, suggestion
 from regreport.formula.expression import Expression

@@ -1,6 +1,7 @@
 """Effects whose direction depends on the model."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from regreport.formula.expression import Expression
@@ -50,13 +51,15 @@ def sign_flips(fits: Sequence[Fit], limits: Thresholds) -> Iterator[Flag]:
 
 
 def _clear_effects(fit: Fit, limits: Thresholds) -> Iterator[tuple[str, Effect]]:
-    coded, coefficients = fit.coded, fit.coefficients
-    clear = (coefficients.p_values < limits.sign_flip_p_value).tolist()
-    subterms = [(term, sub) for term, sub in coded.coded_terms for _ in range(sub.width)]
-    for (term, subterm), name, estimate, is_clear in zip(
-        subterms, coded.names, coefficients.values.tolist(), clear, strict=True
-    ):
-        if is_clear and term in coded.lone_terms and not subterm.spans_constant:
+    coded, values, end = fit.coded, fit.coefficients.values.tolist(), 0
+    clear = (fit.coefficients.p_values < limits.sign_flip_p_value).tolist()
+    for term, subterm in coded.coded_terms:
+        start, end = end, end + subterm.width
+        # Among hundreds of levels, some would flip by chance.
+        if term in coded.absorbed or term not in coded.lone_terms or subterm.spans_constant:
+            continue
+        figures = zip(subterm.names, values[start:end], strict=True)
+        for name, estimate in compress(figures, clear[start:end]):
             # Every kind of curve rises, so only its slope can turn a sign round.
             curve = term[0].plain.curve if name == term[0].label else None
             rises = (estimate > 0) ^ (coded.transform.slope < 0) ^ bool(curve and curve.slope < 0)

@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from regreport.design.build import CodedCandidate, Design
+from regreport.design.build import Design
+from regreport.design.coded import CodedCandidate
 from regreport.errors import FormulaError, RegreportError
 from regreport.formula.expression import Expression
 from regreport.formula.names import Scope

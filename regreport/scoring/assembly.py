@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regreport.arrays import Array
-from regreport.design.build import CodedCandidate, Design
+from regreport.design.build import Design
+from regreport.design.coded import CodedCandidate
 from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.fitting.back_transform import BackTransform

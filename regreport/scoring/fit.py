@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from regreport.arrays import Array
-from regreport.design.build import CodedCandidate
+from regreport.design.coded import CodedCandidate
 from regreport.fitting.coefficients import Combinations
 from regreport.fitting.crosscheck import CrossCheck
 from regreport.fitting.extremes import Row

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from regreport.arrays import Array
-from regreport.design.build import CodedCandidate, Design
+from regreport.design.build import Design
+from regreport.design.coded import CodedCandidate
 from regreport.execution.blocks import Part
 from regreport.execution.time_keys import TimeKeys
 from regreport.fitting.batch import Evaluation

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from regreport.arrays import Array
-from regreport.design.fixed_effects import at_levels, is_blind
+from regreport.design.fixed_effects import Absorbed, at_levels, is_blind
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.design.vetting import check_work
 from regreport.errors import RegreportError
-from regreport.execution.blocks import Block, Key, as_slice, side_by_side
+from regreport.execution.blocks import Key, as_slice, side_by_side
 from regreport.execution.source import Rows
 from regreport.fitting.batch import Batch, Evaluation
 from regreport.fitting.reduction import CellRows, reduce_some
@@ -51,20 +51,22 @@ class Splits(Validation):
         families = [list(each) for _, each in groupby(batches, lambda batch: batch.shared)]
         steps = product(families, self._train)
         for sharing, cells in tracked(steps, "Refitting", len(families) * len(self._train)):
-            shared, absorbed, effects = sharing[0].shared, None, None
-            if shared.absorbed:
-                again, own = reduce_some(rows, shared, partial(self._is_in, cells))
-                training, absorbed = own.shifted_to(sharing[0].shift).R(), again.absorbed
-                assert absorbed is not None
-                effects = shared.absorbed.values - absorbed.values, absorbed.projection.blind
-            else:
-                training = cell_rows[shared].R(cells)
+            training, absorbed = self._training(rows, sharing[0], cell_rows, cells)
+            effects, on_all = None, sharing[0].shared.absorbed
+            if absorbed and on_all:
+                effects = on_all.values - absorbed.values, absorbed.projection.blind
             for batch in sharing:
                 splits[batch].append(_Split(refit(batch, training, absorbed), effects))
         return [partial(self._errors, each) for each in splits.values()]
 
-    def _is_in(self, cells: Array, block: Block) -> Array:
-        return cells[block[self.cells]]
+    def _training(
+        self, rows: Rows, batch: Batch, cell_rows: Mapping[SharedMatrix, CellRows], cells: Array
+    ) -> tuple[Array, Absorbed | None]:
+        """The triangle of some cells. Fixed effects have to be estimated on those rows again."""
+        if not batch.shared.absorbed:
+            return cell_rows[batch.shared].R(cells), None
+        again, own = reduce_some(rows, batch.shared, lambda block: cells[block[self.cells]])
+        return own.shifted_to(batch.shift).R(), again.absorbed
 
     def _errors(self, splits: Sequence[_Split], on: Evaluation) -> Iterator[Errors]:
         cells, repeats = on.block[self.cells], self._times_tested.max() > 1
