@@ -1,6 +1,7 @@
 """CSV and its relatives."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
@@ -100,22 +101,22 @@ def _read_csv(
     """Indexed by record."""
     only_above = max(skipped) < len(skipped)
     try:
-        frame = pd.read_csv(
-            file.source(),
-            low_memory=False,
-            encoding=file.encoding,
-            sep=file.separator,
-            decimal=mark,
-            header=None,
-            names=range(len(gaps)),
-            index_col=False,
-            skiprows=len(skipped) if only_above else skipped,
-            skip_blank_lines=False,
-            skipinitialspace=file.needs_trimming,
-            dtype={at: str for at in range(len(gaps)) if at not in inferred} or None,
-            keep_default_na=False,
-            na_values=dict(enumerate(gaps)),
-        )
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame = pd.read_csv(
+                file.source(),
+                encoding=file.encoding,
+                sep=file.separator,
+                decimal=mark,
+                header=None,
+                names=range(len(gaps)),
+                index_col=False,
+                skiprows=len(skipped) if only_above else skipped,
+                skip_blank_lines=False,
+                skipinitialspace=file.needs_trimming,
+                dtype={at: str for at in range(len(gaps)) if at not in inferred} or None,
+                keep_default_na=False,
+                na_values=dict(enumerate(gaps)),
+            )
     except pd.errors.ParserError as error:
         detail = str(error).rpartition("error: ")[2].strip()
         raise RegreportError(
