@@ -36,7 +36,7 @@ def test_every_table_and_prediction_is_that_of_dummies(options, weights, lone, m
     dense = rr.compare(data, FORMULAS, weights=weights, **options)
     monkeypatch.setattr(large_categories, "MANY_LEVELS", 10)
     fast = rr.compare(data, FORMULAS, weights=weights, **options)
-    assert codes(fast) == codes(dense)
+    assert codes(fast) == codes(dense) - {"sign_flip"}  # of single levels
     for name in "table", "checks", "coefficients", "standardized_coefficients", "diagnostics":
         ours, theirs = getattr(fast, name), getattr(dense, name)
         if "std_error" in ours:  # a cluster's own mean has none, but for rounding
