@@ -1,17 +1,16 @@
 """The command's options. This module loads nothing heavy."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import regreport
+from regreport.cli import values
+from regreport.cli.reading_options import DATA_HELP, add_reading_options
 from regreport.options import (
     ACCENT,
     COV_TYPES,
     CRITERIA,
-    DATE_ORDERS,
-    DECIMAL_MARKS,
     ERROR_MODES,
     FORMATS,
     SECTIONS,
@@ -19,8 +18,6 @@ from regreport.options import (
     STATISTICS,
     TABLE_FORMATS,
 )
-
-N = TypeVar("N", bound=float)
 
 _EPILOG = """\
 example:
@@ -38,13 +35,9 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         epilog=_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument(
-        "data",
-        metavar="DATA",
-        help="CSV or TSV (compressed or not; - is standard input), Excel, Parquet or Stata",
-    )
+    parser.add_argument("data", metavar="DATA", help=DATA_HELP)
     parser.add_argument("--version", action="version", version=f"%(prog)s {regreport.__version__}")
-    for add_group in _candidates, _output, _comparison, _presentation, _table, _reading:
+    for add_group in _candidates, _output, _comparison, _presentation, _table, add_reading_options:
         add_group(parser)
     return parser.parse_args(argv)
 
@@ -106,7 +99,7 @@ def _comparison(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--cv",
-        type=_folds,
+        type=values.folds,
         default="auto",
         metavar="HOW",
         help="auto (the default), loo (leave one out), forward (in time), or a number of folds",
@@ -117,7 +110,12 @@ def _comparison(parser: argparse.ArgumentParser) -> None:
     add(
         "--cluster", action="append", metavar="COLUMN", help="cluster the errors; twice for two-way"
     )
-    add("--time", type=_columns, metavar="COLUMN", help="when each row was seen; or YEAR,MONTH")
+    add(
+        "--time",
+        type=values.columns,
+        metavar="COLUMN",
+        help="when each row was seen; or YEAR,MONTH",
+    )
     add("--entity", metavar="COLUMN", help="whose each row is, such as a firm's")
     add("--horizon", type=int, metavar="N", help="how many periods ahead to test")
     add("--maxlags", type=int, metavar="N", help="with --cov-type HAC: the lags of Newey-West")
@@ -137,7 +135,7 @@ def _comparison(parser: argparse.ArgumentParser) -> None:
             option,
             action="append",
             default=[],
-            type=_number_setting,
+            type=values.number_setting,
             metavar="NAME=NUMBER",
             help=text,
         )
@@ -151,7 +149,9 @@ def _presentation(parser: argparse.ArgumentParser) -> None:
         ("--label", "the reader's name for a column or level"),
         ("--unit", "a column's unit"),
     ):
-        add(option, action="append", default=[], type=_setting, metavar="NAME=TEXT", help=text)
+        add(
+            option, action="append", default=[], type=values.setting, metavar="NAME=TEXT", help=text
+        )
     add(
         "--sections",
         type=lambda text: text.replace(",", " ").split(),
@@ -185,72 +185,3 @@ def _table(parser: argparse.ArgumentParser) -> None:
     add("--statistic", choices=STATISTICS, help="beneath each estimate (default: std_error)")
     add("--no-stars", dest="stars", action="store_const", const=False, help="mark no p-values")
     add("--digits", type=int, metavar="N", help="decimal places (default: 3)")
-
-
-def _reading(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("reading", "needed only if a message asks").add_argument
-    add("--sheet", help="a sheet's name or number (default: the first with numbers)")
-    add("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
-    add("--sep", type=_separator, help="the separator: a character, or tab")
-    add("--header-line", type=int, metavar="N", help="the line of the column names")
-    add(
-        "--skip-lines",
-        type=_lines,
-        action="extend",
-        default=[],
-        metavar="N,N",
-        help="lines to leave out",
-    )
-    add("--decimal", choices=DECIMAL_MARKS, metavar="MARK", help="the decimal mark: . or ,")
-    add("--date-order", choices=DATE_ORDERS, help="the order of day, month and year")
-    add("--missing", action="append", default=[], metavar="WORD", help="means a missing value")
-    add(
-        "--missing-in",
-        action="append",
-        default=[],
-        type=lambda text: _setting(text, str.rpartition),
-        metavar="COLUMN=CODE",
-        help="means a missing value in that column only",
-    )
-    add("--real", action="append", default=[], metavar="COLUMN", help="it has no further codes")
-    add("--all-real", action="store_true", help="no column has further codes for missing values")
-    add("--text", action="append", default=[], metavar="COLUMN", help="keep it as it is written")
-    add("--number", action="append", default=[], metavar="COLUMN", help="007 in it means 7")
-    add("--pad-rows", action="store_true", help="a short row lacks only its last values")
-
-
-def _separator(text: str) -> str:
-    return "\t" if text in ("tab", "\\t") else text
-
-
-def _columns(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",")]
-
-
-def _lines(text: str) -> list[int]:
-    return [_number(line, int) for line in text.split(",")]
-
-
-def _folds(text: str) -> str | int:
-    return int(text) if text.isdecimal() else text
-
-
-def _setting(
-    text: str, split: Callable[[str, str], tuple[str, str, str]] = str.partition
-) -> tuple[str, str]:
-    name, equals, value = split(text, "=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"write {text!r} as NAME=VALUE")
-    return name.strip(), value.strip()
-
-
-def _number_setting(text: str) -> tuple[str, float]:
-    name, value = _setting(text)
-    return name, _number(value, int if value.isdecimal() else float)
-
-
-def _number(text: str, kind: Callable[[str], N]) -> N:
-    try:
-        return kind(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number") from None

@@ -25,6 +25,7 @@ class Cell(NamedTuple):
     text: Text
     value: float | None = None  # the number that the text shows, unrounded
     detail: str = ""  # in smaller type, beneath
+    interval: tuple[float, float] | None = None  # the ends that the detail shows, unrounded
 
 
 class Row(NamedTuple):
@@ -79,6 +80,8 @@ class Callout(NamedTuple):
 class Drawing(Protocol):
     def figure(self, accent: str) -> "Figure": ...
 
+    def png(self, accent: str, dpi: int) -> bytes: ...
+
     def svg(self, name: str, description: str, accent: str | None) -> str:
         """Without an accent, it is for use inside a page, and takes the page's colours."""
 
@@ -128,6 +131,7 @@ class Document:
     accent: str
     templates: Path | None
     page: Callable[[str], Section | None]  # the whole report
+    brief: Callable[[str], Section | None]  # what fits one printed page, or a mail
     summary: Callable[[str], Section | None]  # what suits a terminal or a notebook
     data: Callable[[], dict[str, Any]]  # every table in full, as lists, dicts, numbers and text
 

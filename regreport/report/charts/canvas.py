@@ -48,9 +48,12 @@ class Margins(NamedTuple):
 class _Figure(Figure):
     def _repr_png_(self) -> bytes:
         """Shows in a notebook without pyplot."""
+        return self.png(110)
+
+    def png(self, dpi: int) -> bytes:
         image = io.BytesIO()
         with _SETTINGS, _known_glyphs(self):
-            self.savefig(image, format="png", dpi=110)
+            self.savefig(image, format="png", dpi=dpi, metadata={"Software": None})
         return image.getvalue()
 
 
@@ -64,7 +67,11 @@ class Drawing:
         with _style(Palette(accent)):
             return self._drawn(Palette(accent))
 
-    def _drawn(self, palette: Palette) -> Figure:
+    def png(self, accent: str, dpi: int) -> bytes:
+        with _style(Palette(accent)):
+            return self._drawn(Palette(accent)).png(dpi)
+
+    def _drawn(self, palette: Palette) -> _Figure:
         left, right, top, bottom = self.margins
         figure = _Figure(figsize=(WIDTH / 72, self.height / 72))
         size = 1 - (left + right) / WIDTH, 1 - (top + bottom) / self.height

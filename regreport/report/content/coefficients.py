@@ -114,8 +114,9 @@ class _Column:
             return Cell(UNDEFINED, detail="repeats other terms")
         digits = digits_for(estimate, high - estimate)
         interval = f"{number(low, digits)} to {number(high, digits)}"
-        detail = "no interval" if math.isnan(low) else interval
-        return Cell(number(estimate, digits), estimate, detail)
+        if math.isnan(low):
+            return Cell(number(estimate, digits), estimate, "no interval")
+        return Cell(number(estimate, digits), estimate, interval, (low, high))
 
     def tally(self, names: list[str]) -> Cell:
         present = sum(name in self._figures for name in names)

@@ -57,6 +57,7 @@ class Outline:
             accent=presentation.accent,
             templates=Path(presentation.templates) if presentation.templates else None,
             page=self._page,
+            brief=self._brief,
             summary=self._summary,
             data=self._data,
         )
@@ -64,6 +65,11 @@ class Outline:
     def _page(self, name: str) -> Section | None:
         heading, blocks = getattr(self, name) if name in self._wanted else ("", [])
         return Section(name, heading, blocks) if blocks else None
+
+    def _brief(self, name: str) -> Section | None:
+        if name == "charts" and name in self._wanted:
+            return Section(name, "", [Gallery([self.chart("error")])])
+        return None if name in ("coefficients", "details") else self._page(name)
 
     def _summary(self, name: str) -> Section | None:
         match name if name in self._wanted else None:
