@@ -7,6 +7,7 @@ MAX_SPLITS = 1_000
 MAX_FURTHER_LEVELS = 5_000  # of absorbed effects, besides the largest set
 MAX_SPLIT_EFFECTS = 250_000_000  # their levels, times columns, times splits
 MAX_TABLE_MODELS = 20  # side by side in a journal's table
+MAX_EXAMPLES = 50  # worked out in a report
 
 IDENTIFYING = 0.95  # levels for each row, from which a category is an identifier
 

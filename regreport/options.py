@@ -24,7 +24,16 @@ CRITERIA = {
     "aicc": "AICc",
     "bic": "BIC",
 }
-SECTIONS = ("verdict", "leaderboard", "cautions", "charts", "effects", "coefficients", "details")
+SECTIONS = (
+    "verdict",
+    "effects",
+    "examples",
+    "leaderboard",
+    "cautions",
+    "charts",
+    "coefficients",
+    "details",
+)
 # Each extension names its module in report/writers.
 FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".txt": "text"}
 TABLE_FORMATS = {key: name for key, name in FORMATS.items() if name != "json"} | {".tex": "latex"}

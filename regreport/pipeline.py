@@ -23,7 +23,7 @@ from regreport.options import Options
 from regreport.result.record import Result
 from regreport.scoring.engine import Engine
 from regreport.scoring.plan import Plan, Planner, describe
-from regreport.scoring.relevance import Relevance
+from regreport.scoring.relevance import Relevance, to_judge
 
 
 def run(
@@ -51,7 +51,7 @@ def run(
             if entries.faults and options.errors == "raise":
                 break
             check_focus(focus, design.candidates)
-            engine, plan = _fit_and_plan(design, rows)
+            engine, plan = _fit_and_plan(design, rows, is_focused=bool(focus))
         except RejectedError as rejected:
             entries.reject(rejected.faults)
             continue
@@ -61,7 +61,7 @@ def run(
     raise entries.error()
 
 
-def _fit_and_plan(design: Design, rows: Rows) -> tuple[Engine, Plan]:
+def _fit_and_plan(design: Design, rows: Rows, *, is_focused: bool) -> tuple[Engine, Plan]:
     found, options = design.structure, design.options
     is_asked = bool(found) and options.asks_for_structure
     why = (
@@ -74,11 +74,16 @@ def _fit_and_plan(design: Design, rows: Rows) -> tuple[Engine, Plan]:
     apart = replace(found, common=())  # as if each period's rows had errors of their own
     plan = Planner(design, rows, apart if is_asked else Structure()).plan(why)
     engine = Engine(design, rows, plan.validation)
-    relevance = Relevance(design, rows, engine.solutions)
-    if relevance.shares_shocks():
+    judged = to_judge(engine.solutions, is_focused=is_focused)
+    checks = [Relevance(design, rows, *each) for each in judged.items()]
+    if any(check.shares_shocks() for check in checks):
         why = f"{describe(found)}, and each period's rows share `{found.common[0]}` and a shock."
         plan = Planner(design, rows, found).plan(why)
-    elif found and not is_asked and (reason := relevance.reason()):
+    elif (
+        found
+        and not is_asked
+        and (reason := next(filter(None, map(Relevance.reason, checks)), None))
+    ):
         plan = Planner(design, rows, apart).plan(f"{describe(found)}, and {reason}.")
     return engine, plan
 
@@ -95,6 +100,7 @@ def _decide(
     fits = engine.score(plan)
     judged, options = judge(entries, fits, limits), fits.design.options
     leaders = {judged.ranking.closest, *judged.ranking.eligible[:1]}
+    leaders |= {*judged.fits} if focus else set()  # a focus quotes every model's interval
     is_open = options.cov_type == "auto" and not fits.method.is_robust
     if is_open and any(has_uneven_errors(fit, limits) for fit in leaders):
         reasons = (*plan.reasons, "The leaders' errors are uneven, so standard errors are HC3.")
@@ -116,5 +122,7 @@ def _decide(
         ranking=judged.ranking,
         outlook=outlook(fits, judged.ranking),
         focus=[follow(term, judged.fits, judged.flags) for term in focus],
-        model_frame=rows.part.model_frame.only(factors, structure) if rows.part else None,
+        column_names=source.columns,
+        sample=rows.sample().only(factors, structure),
+        in_memory=rows.part is not None,
     )

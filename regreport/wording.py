@@ -6,6 +6,11 @@ from collections.abc import Iterable
 
 UNDEFINED = "–"
 
+_RIGHT_TO_LEFT = r"\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_RIGHT_TO_LEFT_PHRASE = re.compile(
+    rf"[{_RIGHT_TO_LEFT}]+(?:[\d _.'\u200c-]+[{_RIGHT_TO_LEFT}]+)*(?:[ _]?\d+\b(?![.,]\d))?"
+)
+
 
 def number(value: float, digits: int = 3) -> str:
     """At least `digits` significant digits, so that nothing small reads as zero."""
@@ -97,6 +102,16 @@ def printable(text: str) -> str:
         return text
     spaced = re.sub(r"[\t\n\r\v\f\x85\u2028\u2029]+", " ", text)
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff\ufffe\uffff]", "\ufffd", spaced)
+
+
+def isolated(text: str, start: str = "\u2068", end: str = "\u2069") -> str:
+    """Each right-to-left phrase fenced off, so that it does not reorder what stands around it."""
+    return text if text.isascii() else _RIGHT_TO_LEFT_PHRASE.sub(rf"{start}\g<0>{end}", text)
+
+
+def is_right_to_left(text: str) -> bool:
+    """Whether most of its letters are."""
+    return 2 * len(re.findall(f"[{_RIGHT_TO_LEFT}]", text)) > sum(map(str.isalpha, text))
 
 
 def _minus(text: str) -> str:

@@ -32,7 +32,7 @@ def test_charts_of_rows_draw_the_recommended_model(data):
 
 def test_a_chart_that_cannot_be_drawn_says_why(data):
     cmp = rr.compare(data, "y ~ c")
-    with pytest.raises(rr.RegreportError, match="needs a recommended model"):
+    with pytest.raises(rr.RegreportError, match=r"needs a model .* the recommended one"):
         cmp.plot("qq")
     with pytest.raises(rr.RegreportError, match="'cliff'"):
         cmp.plot("pie")
@@ -82,7 +82,7 @@ assert "matplotlib" in sys.modules and "matplotlib.pyplot" not in sys.modules
 
 
 def test_the_cliff_charts_words_name_its_scale_and_cliffs_on_any_other():
-    cmp = rr.compare(rr.load_sample("overfit"), ["y ~ .", "np.log(y) ~ x1 + x2"])
+    cmp = rr.compare(rr.load_sample("overfit"), ["y ~ .", "np.log(y) ~ x1 + x2", "np.log(y) ~ x1"])
     words = cmp.to_markdown(sections=["charts"])
     assert "Only models of `np.log(y)` are shown, scored on that scale" in words
     assert 'Over the cliff: "M1"' in words

@@ -151,7 +151,7 @@ def test_several_terms_each_get_a_finding_and_a_chart(data, tmp_path):
     assert "; that of z is clearly positive in both comparable models" in cmp.verdict
     cmp.save(tmp_path / "r.md")
     assert len(list(tmp_path.glob("r-specifications*.svg"))) == 2
-    assert cmp.plot("specifications-2").axes[0].get_xlim() == (-0.5, 1.5)
+    assert cmp.plot("specifications").axes[1].get_xlim() == (-0.5, 1.5)
 
 
 def test_a_search_is_told_by_term(data):

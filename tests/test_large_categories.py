@@ -97,4 +97,4 @@ def test_a_report_sums_up_many_levels_in_a_sentence():
     data = pd.DataFrame({"shop": np.repeat(np.arange(201), 25), "x": rng.normal(size=5025)})
     data["y"] = data.x + rng.normal(size=len(data))
     page = rr.compare(data, "y ~ x + C(shop)").to_markdown(sections=["effects"])
-    assert "Each of the 201 values of shop has a level of its own." in page
+    assert "**shop:** each of its 201 values has a level of its own." in page

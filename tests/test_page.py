@@ -210,11 +210,13 @@ def test_coefficients_and_their_intervals(page, models):
 
 
 def test_effects(page, models):
-    for subject, term, step in ("in a goes", "a", [1]), ("fir rather than elm", "kind[T.fir]", []):
-        estimate, low, high = models["Right"].interval(term)
-        shows(page.item(subject), *step, abs(estimate), 95, low, high)
-        assert ("higher" if estimate > 0 else "lower") in page.item(subject)
-    shows(page.item("oak rather than elm"), 95, *models["Right"].interval("kind[T.oak]")[1:])
+    estimate, low, high = 5 * np.array(models["Right"].interval("a"))
+    shows(page.item("a: an increase"), 5, -estimate, 95, -high, -low)
+    assert "lower y" in page.item("a: an increase")
+    rows = noisy(42).drop([3, 8]).kind.value_counts()
+    fir, oak = (models["Right"].interval(f"kind[T.{level}]") for level in ("fir", "oak"))
+    figures = fir[0], rows.fir, 95, *fir[1:], rows.oak, oak[0], 95, *oak[1:]
+    shows(page.item("kind: against elm"), rows.elm, *figures)
 
 
 def test_nested_tests(page, models):
@@ -272,8 +274,8 @@ def test_a_log_model_is_told_in_percentages():
     shown, miss = Shown(cmp), 100 * np.expm1(model.miss)
     shows(shown.item("half of the misses"), 100 * np.expm1(model.quantiles[0]))
     shows(shown.table("Standing")[0]["Held-out error"], miss)
-    change, low, high = 100 * np.expm1(model.interval("a"))
-    shows(shown.item("in a goes"), 1, -change, 95, low, high)
+    change, low, high = 100 * np.expm1(5 * np.array(model.interval("a")))
+    shows(shown.item("a: an increase"), 5, -change, 95, -high, -low)
     low, high = 100 * np.expm1(model.error_bar)
     assert bars(cmp.plot("error"))[0] == approx([low, miss, high])
 
@@ -283,7 +285,7 @@ def test_the_numbers_of_a_cliff_and_of_useless_terms(form):
     data = rr.load_sample("overfit")
     formulas = ["y ~ x1 + x2", "y ~ " + " + ".join(data.columns.drop("y")), "y ~ x1 + x2 + x3"]
     small, huge, useless = (Oracle(formula, data) for formula in formulas)
-    shown = Shown(rr.compare(data, formulas), form, **WORDS)
+    shown = Shown(rr.compare(data, formulas), form, sections=["cautions", "details"])
     shows(shown.passage("It scores an R² of"), huge.r2, huge.cv_r2, huge.miss / small.miss)
     shows(shown.passage("lowered adjusted R²"), small.adj_r2, useless.adj_r2)
 
@@ -381,7 +383,6 @@ def test_the_coefficient_chart(case, models):
     for bar, name in zip(bars(figure), labels, strict=True):
         assert bar == approx(expected[name][[1, 0, 2]])
         shows(labels[name], expected[name][0])
-    shows(summary(case[0], "How large is each coefficient?"), *(expected[n][0] for n in labels))
 
 
 def test_the_charts_of_rows(case, models):
@@ -391,7 +392,7 @@ def test_the_charts_of_rows(case, models):
     normal = stats.norm.ppf((np.arange(40) + 0.5) / 40)
     for kind, x, y, slope in (
         ("predicted", fitted, model.y, 1),
-        ("residuals", fitted, misses, 0),
+        ("residuals", fitted, misses * np.sqrt(model.w / model.w.mean()), 0),
         ("qq", normal, scaled, 1),
     ):
         dots, guide = cmp.plot(kind).axes[0].lines

@@ -51,7 +51,7 @@ def test_an_identifiers_levels_appear_nowhere(tmp_path, who, labels):
         assert f"p76543{level}" not in text.lower()
         assert f"{7654300 + level}]" not in text
         assert f": {7654300 + level}" not in text
-    assert "fir rather than elm" in text
+    assert "fir goes with" in text
     terms = pd.DataFrame(json.loads(cmp.to_json())["coefficients"])[["model", "term"]]
     assert len(terms.drop_duplicates()) == len(cmp.coefficients)
     assert cmp.coefficients.term[1] in cmp.to_html(sections=["coefficients"], name_rows=True)

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from pytest import approx
-from support import Page, generated, stock
+from support import Page, generated
 
 import regreport as rr
 from regreport.options import FORMATS, SECTIONS
@@ -148,40 +148,6 @@ def test_a_huge_model_does_not_crowd_out_its_neighbours_coefficients(penguins):
     assert "more coefficients" in folded
 
 
-class TestEffects:
-    def test_numbers_and_levels_in_the_readers_words(self, data):
-        fit = stock("y ~ a + kind", data)
-        words = {
-            "labels": {"y": "height", "a": "age", "elm": "Elm"},
-            "units": {"y": "cm", "a": "yr"},
-        }
-        for right in "a + kind", "0 + kind + center(a)", "a + C(kind, Sum)":
-            text = says(rr.compare(data, f"y ~ {right}"), "effects", **words)
-            low, high = fit.conf_int().loc["kind[T.fir]"]
-            assert f"1 yr in age goes with height that is {-fit.params.a:.2f} cm lower" in text
-            assert (
-                f"fir rather than Elm goes with height that is {fit.params.iloc[1]:.2f} cm" in text
-            )
-            assert f"{low:.2f} cm to {high:.2f} cm" in text
-            assert "oak rather than Elm goes with no clear difference" in text
-
-    def test_logs_are_percentages(self, data):
-        slope = stock("np.log(y) ~ np.log(a)", data).params.iloc[1]
-        text = says(rr.compare(data, "np.log10(y) ~ np.log2(a)"), "effects")
-        assert f"10% more a goes with y that is {100 * (1 - 1.1**slope):.2f}% lower" in text
-
-    def test_the_step_suits_the_column(self, data):
-        slope = stock("y ~ a", data).params.a
-        text = says(rr.compare(data.assign(a=data.a * 1e4), "y ~ a"), "effects", units={"a": "$"})
-        assert f"increase of $10,000 in a goes with y that is {-slope:.2f} lower" in text
-
-    @pytest.mark.parametrize("right", ["a * kind", "a + I(a ** 2)", "bs(a, df=4)", "a + twice"])
-    def test_no_number_is_given_where_none_would_be_true(self, data, right):
-        text = says(rr.compare(data.assign(twice=2 * data.a), f"y ~ {right} + b"), "effects")
-        assert text.count("goes with") == 1
-        assert "in b goes with" in text
-
-
 def test_polynomial_contrasts_keep_their_names(data):
     assert "Size: Quadratic" in says(
         rr.compare(data, "y ~ C(size, Poly)"), "coefficients", labels={"size": "Size"}
@@ -244,8 +210,12 @@ def test_a_template_added_later_can_extend_every_block(data, tmp_path, suffix, m
         ({"accent": "red; background: url(x)"}, "colour"),
         ({"templates": "nowhere"}, "no folder"),
         ({"notes": None}, "paragraph"),
-        ({"sections": None}, "must be a list"),
+        ({"sections": 3}, "must be a list"),
         ({"units": "g"}, "dict"),
+        ({"labels": {"sex": {"male": "M"}}}, "Pass that in `levels`"),
+        ({"levels": {"sex": "M"}}, "dict of dicts"),
+        ({"model": "Flipr"}, "Did you mean `Flipper`"),
+        ({"brief": "yes"}, "False, True"),
         ({"name_rows": "no"}, "False, True"),
     ],
 )

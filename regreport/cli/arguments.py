@@ -146,16 +146,26 @@ def _presentation(parser: argparse.ArgumentParser) -> None:
     add("--title", help="the report's heading")
     add("--note", action="append", default=[], help="a paragraph beneath it")
     for option, text in (
-        ("--label", "the reader's name for a column or level"),
+        ("--label", "the reader's name for a column"),
         ("--unit", "a column's unit"),
     ):
         add(
             option, action="append", default=[], type=values.setting, metavar="NAME=TEXT", help=text
         )
     add(
+        "--level",
+        action="append",
+        default=[],
+        nargs=2,
+        metavar=("COLUMN", "VALUE=TEXT"),
+        help="the reader's name for one of a column's levels",
+    )
+    add("--model", metavar="NAME", help="the one to describe (default: the recommended)")
+    add("--examples", metavar="FILE", help="a few cases to work out; a first column may name them")
+    add("--brief", action="store_true", help="one printed page")
+    add(
         "--sections",
         type=lambda text: text.replace(",", " ").split(),
-        default=SECTIONS,
         metavar="A,B",
         help=f"any of {', '.join(SECTIONS)}",
     )
@@ -166,7 +176,7 @@ def _presentation(parser: argparse.ArgumentParser) -> None:
 
 def _table(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
-        "journal table", "--label and --name-rows apply too"
+        "journal table", "--label, --level and --name-rows apply too"
     ).add_argument
     add(
         "--table",

@@ -51,7 +51,10 @@ def run(given: Namespace) -> int:
         title=given.title,
         notes=given.note,
         labels=dict(given.label),
+        levels=_levels(given),
         units=dict(given.unit),
+        model=given.model,
+        brief=given.brief,
         sections=given.sections,
         accent=given.accent,
         templates=given.templates,
@@ -72,6 +75,16 @@ def run(given: Namespace) -> int:
     return 1 if codes else 0
 
 
+def _levels(given: Namespace) -> dict[str, dict[str, str]]:
+    levels: dict[str, dict[str, str]] = {}
+    for column, setting in given.level:
+        value, equals, text = setting.partition("=")
+        if not equals:
+            raise RegreportError(f"Write --level {column} {setting} as --level COLUMN VALUE=TEXT.")
+        levels.setdefault(column, {})[value.strip()] = text.strip()
+    return levels
+
+
 def _table_options(given: Namespace) -> dict[str, Any]:
     """Checked as far as they can be before the models are fitted."""
     names = "models", "keep", "drop", "statistic", "stars", "digits"
@@ -84,7 +97,11 @@ def _table_options(given: Namespace) -> dict[str, Any]:
         if os.path.realpath(expanded(path)) in reports:
             raise RegreportError(f"-o and --table both name {path}. Give each a file of its own.")
     TableOptions(**options)
-    return options | {"labels": dict(given.label), "name_rows": given.name_rows}
+    return options | {
+        "labels": dict(given.label),
+        "levels": _levels(given),
+        "name_rows": given.name_rows,
+    }
 
 
 def _check_outputs(outputs: list[Path], formats: dict[str, str], inputs: list[Path]) -> None:

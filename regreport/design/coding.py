@@ -31,9 +31,12 @@ class Coding:
     def columns(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
         if self.places is None:
             return model_frame.numbers(self.factor, rows)
-        codes = model_frame.codes(self.factor, self.places, rows)
+        return self.of_codes(model_frame.codes(self.factor, self.places, rows))
+
+    def of_codes(self, codes: Array) -> Array:
+        """The columns of some levels, given their places."""
         if self.contrast is None:
-            return (np.arange(1, len(self.places))[:, None] == codes).astype(float)
+            return (np.arange(1, len(self.suffixes) + 1)[:, None] == codes).astype(float)
         return self.contrast.take(codes, axis=1)
 
 
@@ -66,12 +69,15 @@ class Subterm:
     def columns(self, model_frame: ModelFrame, rows: Array | slice) -> Array | float:
         if not self.codings:
             return 1.0
-        result = self.codings[0].columns(model_frame, rows)
-        for coding in self.codings[1:]:
-            result = (coding.columns(model_frame, rows)[:, None] * result).reshape(
-                -1, result.shape[1]
-            )
-        return result
+        return products([coding.columns(model_frame, rows) for coding in self.codings])
+
+
+def products(factors: Sequence[Array]) -> Array:
+    """Every product of one column from each, as columns by rows. The first varies fastest."""
+    result = factors[0]
+    for columns in factors[1:]:
+        result = (columns[:, None] * result).reshape(-1, result.shape[1])
+    return result
 
 
 INTERCEPT = Subterm(())

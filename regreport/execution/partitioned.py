@@ -20,6 +20,7 @@ from regreport.execution.pooling import (
     seen_by_transforms,
     vetted,
 )
+from regreport.execution.sampling import Sample
 from regreport.formula.expression import Expression
 from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.frame.summary import DataSummary, summarise
@@ -68,9 +69,14 @@ class _Partitions:
 
     def summarise(self, responses: Collection[Expression]) -> DataSummary:
         task = partial(vetted, partial(summarise, responses), self._suspects)
-        summary = self.run(task, "Counting")
+        found: list[Any] = self.run(partial(_with_sample, task), "Counting")
+        summary, self._sample = found
+        self._learned = {factor: info.learned for factor, info in summary.factors.items()}
         self._before = np.cumsum([(0, *summary.rows_by_part), (0, *summary.kept_by_part)], axis=1).T
         return summary
+
+    def sample(self) -> ModelFrame:
+        return ModelFrame(Table(self._sample.rows), replace(self._recipe, learned=self._learned))
 
     def sweep(self, task: Callable[[Block], T], size: int, order: Order) -> T:
         return self.run(partial(_sweep, task, size, order, self._before), "Passing over the rows")
@@ -103,6 +109,10 @@ def _compute(result: Any, steps: Sequence[Any], stage: str) -> Any:
         return outcome.result()
     finally:
         client.cancel([outcome, *ticks])
+
+
+def _with_sample(task: Callable[[ModelFrame], DataSummary], model_frame: ModelFrame) -> list[Any]:
+    return [task(model_frame), Sample.of(model_frame)]
 
 
 def _call(task: Callable[[pd.DataFrame, int], T], frame: pd.DataFrame, number: int) -> T:

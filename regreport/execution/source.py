@@ -38,6 +38,9 @@ class Rows(Protocol):
     def summarise(self, responses: Collection[Expression]) -> DataSummary:
         """The first pass, which the others need."""
 
+    def sample(self) -> ModelFrame:
+        """All rows if they are in memory, and otherwise some that the first pass drew."""
+
     def sweep(self, task: Callable[[Block], T], size: int, order: Order) -> T:
         """The task's results on every block of usable rows, added up."""
 
@@ -61,6 +64,9 @@ class _FrameRows:
 
     def summarise(self, responses: Collection[Expression]) -> DataSummary:
         return summarise(responses, self.part.model_frame, is_alone=True)
+
+    def sample(self) -> ModelFrame:
+        return self.part.model_frame
 
     def sweep(self, task: Callable[[Block], T], size: int, order: Order) -> T:
         blocks = math.ceil(len(self.part) / size)

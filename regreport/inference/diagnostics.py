@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.linalg.lapack import dtrtri
 from scipy.special import chdtrc, fdtrc
 
 from regreport.arrays import Array, row_dots, triangle
@@ -158,7 +159,12 @@ def _jarque_bera(n: int, m1: float, m2: float, m3: float, m4: float) -> Test:
 
 def variance_inflation(solution: Solution) -> dict[Term, Test]:
     """Fox and Monette's generalised VIF. The effect is its share per column: a plain VIF."""
-    basis, columns = solution.basis, np.vstack([solution.columns, solution.reduced.absorbed])
+    reduced, basis = solution.reduced, solution.basis
+    columns = np.vstack([reduced.R, reduced.absorbed])
+    if not solution.has_constant:  # or predictors would seem related just by being far from zero
+        centred = [0, *solution.used]
+        basis = np.zeros((len(basis), len(centred)))
+        basis[centred] = dtrtri(triangle(reduced.R[:, centred]))[0]
     plain = (row_dots(basis, basis) * row_dots(columns.T, columns.T)).tolist()
     used, found = set(solution.used), {}
     for term, own in solution.coded.terms.items():

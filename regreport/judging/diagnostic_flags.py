@@ -115,7 +115,7 @@ def _collinear(fit: Fit, limits: Thresholds) -> dict[str, float]:
     return {
         term_label(term): test.effect
         for term, test in fit.inflation.items()
-        if test.effect >= limits.vif and fit.solution.has_constant and term in fit.coded.lone_terms
+        if test.effect >= limits.vif and term in fit.coded.lone_terms
     }
 
 

@@ -45,7 +45,7 @@ def check_row_order(
     outcome = "A Dask frame cannot be tested in that order."
     if rows.part:
         forward = Planner(design, rows, Structure()).forward()
-        again = engine.score(Plan(Structure(), forward, Classical(), forward.order, ()))
+        again = engine.score(Plan(Structure(), forward, Classical(), None, ()))
         if Luck(again, again.candidates, limits).is_beaten_by(again.candidates[best.coded.number]):
             return judged
         outcome = (

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from regreport.options import SECTIONS
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 PARTS = ("header", *SECTIONS, "footer")
+LINE_BREAK = "\u2028"  # in a paragraph. A newline may be part of a name, and is shown as a space
 
 
 class Span(NamedTuple):
@@ -74,12 +72,10 @@ class Callout(NamedTuple):
     tone: str  # one word, shown before the title
     title: str
     points: Sequence[Text]
-    closing: Text
+    closing: Text  # may be empty
 
 
 class Drawing(Protocol):
-    def figure(self, accent: str) -> "Figure": ...
-
     def png(self, accent: str, dpi: int) -> bytes: ...
 
     def svg(self, name: str, description: str, accent: str | None) -> str:
@@ -128,6 +124,7 @@ class Document:
 
     title: str
     has_own_title: bool
+    is_brief: bool
     accent: str
     templates: Path | None
     page: Callable[[str], Section | None]  # the whole report
@@ -138,6 +135,10 @@ class Document:
 
 def spans(text: Text) -> tuple[Span, ...]:
     return (Span(text),) if isinstance(text, str) else text
+
+
+def lines_of(text: Text) -> Sequence[Text]:
+    return [line for line in text.split(LINE_BREAK) if line] if isinstance(text, str) else [text]
 
 
 def plain(text: Text) -> str:

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from regreport.design.coding import Coding
-from regreport.formula.curves import Curve
-from regreport.formula.expression import Expression
 from regreport.formula.parsing import Term
 from regreport.judging.focus import Track, is_indicator
 from regreport.report.labels import Labels
@@ -15,7 +13,7 @@ from regreport.wording import digits_for, number
 
 
 def term_name(term: Term, labels: Labels) -> str:
-    name = " × ".join(_name(factor.plain, labels) for factor in term)
+    name = " × ".join(labels.of(factor.plain) for factor in term)
     is_after_bar = any(factor.is_category and factor.label in factor.columns for factor in term)
     return f"{name} fixed effects" if is_after_bar else name or "the intercept"
 
@@ -35,32 +33,26 @@ def coefficient_name(track: Track, labels: Labels) -> str:
 
 
 def outcome_name(track: Track, labels: Labels) -> str:
-    return _name(track.transform.response, labels)
+    return labels.of(track.transform.response)
 
 
 def amount(value: float, track: Track, labels: Labels) -> str:
     """In the outcome's unit, with digits enough for the narrowest interval."""
     narrowest = min(track.estimates, key=lambda each: each.high - each.low)
     digits = digits_for(narrowest.value, narrowest.high - narrowest.value)
-    return labels.amount(number(value, digits), track.transform.response)
+    return labels.difference(number(value, digits), track.transform.response)
 
 
 def span(track: Track, labels: Labels) -> str:
     return " to ".join(dict.fromkeys(amount(end.value, track, labels) for end in track.ends))
 
 
-def _name(factor: Expression, labels: Labels) -> str:
-    is_log = factor.curve == Curve("log") and factor.label not in labels.given
-    if is_log and factor.columns[0] in labels.given:
-        return f"log {labels.given[factor.columns[0]]}"
-    return labels.of(factor)
-
-
 def _coded_name(coding: Coding, labels: Labels) -> str:
-    name = _name(coding.factor.plain, labels)
+    name = labels.of(coding.factor.plain)
     if not coding.places or is_indicator(coding) or coding.factor in labels.identifiers.factors:
         return name
     levels = dict(zip(np.ravel(np.asarray(coding.contrast)), coding.places, strict=True))
     if len(coding.places) != 2 or levels.keys() != {0, 1}:
         return name + coding.suffixes[0]
-    return f"{name} ({labels.of_level(levels[1])} rather than {labels.of_level(levels[0])})"
+    this, that = (labels.of_level(coding.factor, levels[at]) for at in (1, 0))
+    return f"{name} ({this} rather than {that})"

@@ -5,18 +5,24 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from regreport.errors import RegreportError, require_choice
 from regreport.options import ACCENT, SECTIONS
+
+LevelLabels = Mapping[str, Mapping[Any, str]]
 
 
 class PresentationOptions(TypedDict, total=False):
     title: str | None
     notes: str | Sequence[str]
     labels: Mapping[str, str]
+    levels: LevelLabels
     units: Mapping[str, str]
-    sections: Collection[str]
+    model: str | None
+    examples: Any
+    brief: bool
+    sections: Collection[str] | None
     accent: str
     templates: str | PathLike[str] | None
     name_rows: bool
@@ -27,23 +33,28 @@ class Presentation:
     title: str | None = None
     notes: str | Sequence[str] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
+    levels: LevelLabels = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
-    sections: Collection[str] = SECTIONS
+    model: str | None = None
+    examples: Any = None
+    brief: bool = False
+    sections: Collection[str] | None = None
     accent: str = ACCENT
     templates: str | PathLike[str] | None = None
     name_rows: bool = False
 
     def __post_init__(self) -> None:
-        if isinstance(self.sections, str) or not isinstance(self.sections, Collection):
+        if isinstance(self.sections, str) or not isinstance(self.sections, Collection | None):
             raise RegreportError('`sections` must be a list, such as ["verdict"].')
         if not isinstance(self.notes, Sequence):
             raise RegreportError("`notes` must be a paragraph or a list of them.")
-        for section in self.sections:
+        if not isinstance(self.model, str | None):
+            raise RegreportError("`model` must be a model's name, such as `cmp.best.name`.")
+        for section in self.sections or ():
             require_choice("sections", section, SECTIONS)
-        require_choice("name_rows", self.name_rows, (False, True))
-        for option in "labels", "units":
-            if not isinstance(getattr(self, option), Mapping):
-                raise RegreportError(f"`{option}` must be a dict from column name to text.")
+        for option in "brief", "name_rows":
+            require_choice(option, getattr(self, option), (False, True))
+        check_labels(self.labels, self.units, self.levels)
         if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", str(self.accent)):
             raise RegreportError(
                 f'`accent` cannot be {self.accent!r}. Give a colour like "#1769aa".'
@@ -53,4 +64,19 @@ class Presentation:
 
     @property
     def paragraphs(self) -> list[str]:
-        return self.notes.split("\n\n") if isinstance(self.notes, str) else [*map(str, self.notes)]
+        """A line break stays inside its paragraph, and an empty line starts another."""
+        notes = [self.notes] if isinstance(self.notes, str) else map(str, self.notes)
+        texts = ("\n".join(line.strip() for line in note.splitlines()) for note in notes)
+        return [each for text in texts for each in re.split(r"\n{2,}", text.strip()) if each]
+
+
+def check_labels(labels: object, units: object, levels: object) -> None:
+    for option, given in ("labels", labels), ("units", units):
+        if not isinstance(given, Mapping):
+            raise RegreportError(f"`{option}` must be a dict from column name to text.")
+        if nested := [key for key, text in given.items() if isinstance(text, Mapping)]:
+            raise RegreportError(f"`{option}` has a dict for `{nested[0]}`. Pass that in `levels`.")
+    if not (isinstance(levels, Mapping) and all(isinstance(v, Mapping) for v in levels.values())):
+        raise RegreportError(
+            '`levels` must be a dict of dicts, such as {"am": {0: "automatic", 1: "manual"}}.'
+        )

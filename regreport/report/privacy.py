@@ -38,7 +38,7 @@ class Identifiers:
     """The categories of a result whose levels are withheld. Given no result, there are none."""
 
     def __init__(self, result: Result | None = None) -> None:
-        factors = result.design.summary.factors if result else {}
+        factors, self.are_withheld = result.design.summary.factors if result else {}, bool(result)
         self.factors = {
             f for f, i in factors.items() if i.levels and is_identifier(i.levels.counts)
         }

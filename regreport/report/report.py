@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from regreport.paths import expanded
 from regreport.quiet import quiet_numerics
-from regreport.report.content.outline import Outline
+from regreport.report.content.outline import document_of, subject_of
 from regreport.report.document import Document
 from regreport.report.presentation import Presentation
 from regreport.report.saving import write_all
@@ -21,7 +21,8 @@ class Report:
     """A comparison with its presentation. The same input always gives the same bytes."""
 
     def __init__(self, result: Result, presentation: Presentation) -> None:
-        self._outline = Outline(result, presentation)
+        self._subject = subject_of(result, presentation)
+        self._document = document_of(self._subject, presentation)
 
     def to_html(self) -> str:
         """One self-contained page."""
@@ -46,17 +47,20 @@ class Report:
         return self._written(notebook.write)
 
     def plot(self, kind: str = "cliff") -> "Figure":
-        """ "cliff", "error", "coefficients", "predicted", "residuals", "qq" or "specifications"."""
+        """One kind of chart, as a matplotlib figure. See `Comparison.plot`."""
+        from regreport.report.charts import figure  # matplotlib loads only if it is needed
+
+        title = self._document.title if self._document.has_own_title else None
         with quiet_numerics():
-            return self._outline.chart(kind).drawing.figure(self._outline.document.accent)
+            return figure(kind, self._subject, self._document.accent, title)
 
     def save(self, path: str | PathLike[str], *more: str | PathLike[str]) -> None:
         """Write .html, .md (with its charts beside it), .json or .txt: all of them, or none."""
         paths = map(expanded, (path, *more))
         with quiet_numerics():
-            reports = {each: files(self._outline.document, each) for each in paths}
+            reports = {each: files(self._document, each) for each in paths}
         write_all(reports)
 
     def _written(self, write: Callable[[Document], str]) -> str:
         with quiet_numerics():
-            return write(self._outline.document)
+            return write(self._document)

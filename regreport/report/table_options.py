@@ -5,6 +5,7 @@ from numbers import Integral
 
 from regreport.errors import RegreportError, require_choice
 from regreport.options import STATISTICS
+from regreport.report.presentation import LevelLabels, check_labels
 
 Names = str | Iterable[str] | None
 _MOST_DIGITS = 10
@@ -20,6 +21,7 @@ class TableOptions:
         stars: bool = True,
         digits: int = 3,
         labels: Mapping[str, str] | None = None,
+        levels: LevelLabels | None = None,
         name_rows: bool = False,
     ) -> None:
         require_choice("statistic", statistic, STATISTICS)
@@ -30,12 +32,14 @@ class TableOptions:
             raise RegreportError(
                 f"`digits` cannot be {digits!r}. Give a whole number from 0 to {_MOST_DIGITS}."
             )
-        if not isinstance(labels, Mapping | None):
-            raise RegreportError("`labels` must be a dict from column name to text.")
+        self.labels, self.levels = (
+            {} if labels is None else labels,
+            {} if levels is None else levels,
+        )
+        check_labels(self.labels, {}, self.levels)
         self.models, self.keep = _listed("models", models), _listed("keep", keep)
         self.drop = _listed("drop", drop, may_be_empty=True)
         self.statistic, self.stars, self.digits = statistic, stars, int(digits)
-        self.labels = {str(name): str(text) for name, text in (labels or {}).items()}
         self.name_rows = name_rows
 
 

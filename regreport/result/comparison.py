@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
-from regreport.errors import RegreportError, suggestion
 from regreport.report.content.verdict import verdict
 from regreport.report.labels import Labels
-from regreport.report.presentation import Presentation, PresentationOptions
+from regreport.report.presentation import LevelLabels, Presentation, PresentationOptions
 from regreport.report.regression_table import RegressionTable
 from regreport.report.report import Report
 from regreport.report.table_options import Names, TableOptions
@@ -24,31 +23,23 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class UnknownModelError(RegreportError, KeyError):
-    __str__ = RegreportError.__str__  # KeyError would put the message in quotes
-
-
 class Comparison:
     """Candidates fitted on the same rows, with their figures, flags and standing."""
 
     def __init__(self, result: Result) -> None:
         self._result = result
-        self._fits = {fit.name: fit for fit in result.fits}
         self._models: dict[str, Model] = {}
 
     def __getitem__(self, name: str) -> Model:
-        if name not in self._fits:
-            unknown = f'No model is named "{name}". {suggestion(str(name), self._fits)}'
-            raise UnknownModelError(self._result.entries.faults.get(name, unknown))
         if name not in self._models:
-            self._models[name] = Model(self._fits[name], self._result)
+            self._models[name] = Model(self._result.fit(name), self._result)
         return self._models[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._fits)
+        return (fit.name for fit in self._result.fits)
 
     def __len__(self) -> int:
-        return len(self._fits)
+        return len(self._result.fits)
 
     @property
     def best(self) -> Model | None:
@@ -142,9 +133,14 @@ class Comparison:
         """Every table, unrounded, as strict JSON."""
         return self.report(**options).to_json()
 
-    def save(self, path: str | PathLike[str], **options: Unpack[PresentationOptions]) -> None:
-        """Write .html, .md, .json or .txt. A failure leaves an earlier file as it was."""
-        self.report(**options).save(path)
+    def save(
+        self,
+        path: str | PathLike[str],
+        *more: str | PathLike[str],
+        **options: Unpack[PresentationOptions],
+    ) -> None:
+        """Write .html, .md, .json or .txt. A failure leaves earlier files as they were."""
+        self.report(**options).save(path, *more)
 
     def plot(self, kind: str = "cliff", **options: Unpack[PresentationOptions]) -> "Figure":
         """ "cliff", "error", "coefficients", "predicted", "residuals", "qq" or "specifications"."""
@@ -160,6 +156,7 @@ class Comparison:
         stars: bool = True,
         digits: int = 3,
         labels: Mapping[str, str] | None = None,
+        levels: LevelLabels | None = None,
         name_rows: bool = False,
     ) -> RegressionTable:
         """A journal's table: `cmp.regression_table(keep="price").save("table.tex")`.
@@ -171,10 +168,13 @@ class Comparison:
             statistic: beneath each estimate: "std_error", "t", "p" or "interval".
             stars: mark p-values below 0.1, 0.05 and 0.01.
             digits: decimal places. A number too small for them gets more.
-            labels: the reader's name for a column, a level or a coefficient.
+            labels: the reader's name for a column or a coefficient.
+            levels: and for a column's levels: `{"am": {0: "automatic", 1: "manual"}}`.
             name_rows: allow the levels of identifiers, which may be personal.
         """
-        options = TableOptions(models, keep, drop, statistic, stars, digits, labels, name_rows)
+        options = TableOptions(
+            models, keep, drop, statistic, stars, digits, labels, levels, name_rows
+        )
         return RegressionTable(self._result, options)
 
     def __repr__(self) -> str:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from regreport.errors import RegreportError, needs_all_rows, require_choice
 from regreport.quiet import quiet_numerics
-from regreport.result.predictor import Predictor
+from regreport.result.explaining.explanation import Explanation
+from regreport.result.explaining.tables import effects_table, importance_table
 from regreport.result.record import Result
 from regreport.result.statsmodels_results import statsmodels_results
 from regreport.scoring.fit import Fit
@@ -19,8 +20,25 @@ class Model:
     def __init__(self, fit: Fit, result: Result) -> None:
         candidate = fit.coded.candidate
         self.name, self.formula = candidate.name, candidate.formula
-        self._predictor, self._method = Predictor.of(fit, result.design), result.method
-        self._rows = result.model_frame and result.model_frame.only(candidate.factors)
+        self._explanation = Explanation(fit, result.design, result.sample)
+        self._predictor, self._method = self._explanation.predictor, result.method
+        self._rows = self._explanation.rows if result.in_memory else None
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """The average change in the fitted prediction when an input goes from `low` to `high`.
+
+        A number moves by a round step, about as long as its interquartile range. A category has a
+        row for each level, against its reference. The most important input comes first.
+        """
+        with quiet_numerics():
+            return effects_table(self._explanation)
+
+    @cached_property
+    def importance(self) -> pd.DataFrame:
+        """Each input's Shapley (LMG) share of R², from the largest. A category counts as one."""
+        with quiet_numerics():
+            return importance_table(self._explanation)
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {self.formula}>"

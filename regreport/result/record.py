@@ -1,8 +1,10 @@
 """All that was found and decided in a comparison."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from regreport.design.build import Design
+from regreport.errors import RegreportError, suggestion
 from regreport.formula.candidates import CandidateSet
 from regreport.frame.model_frame import ModelFrame
 from regreport.judging.flags import Flag
@@ -13,6 +15,10 @@ from regreport.judging.thresholds import Thresholds
 from regreport.scoring.fit import Baseline, Fit
 from regreport.scoring.method import Method
 from regreport.scoring.nested import Nested
+
+
+class UnknownModelError(RegreportError, KeyError):
+    __str__ = RegreportError.__str__  # KeyError would put the message in quotes
 
 
 @dataclass(frozen=True)
@@ -30,4 +36,21 @@ class Result:
     ranking: Ranking
     outlook: Outlook
     focus: list[Focus]  # empty if the question is prediction
-    model_frame: ModelFrame | None  # the columns that were used, if they were in memory
+    column_names: list[str]  # of the data, used or not
+    sample: ModelFrame  # the columns that were used: all rows, or on Dask some drawn at random
+    in_memory: bool
+
+    @property
+    def model_frame(self) -> ModelFrame | None:
+        """All rows, if they were in memory."""
+        return self.sample if self.in_memory else None
+
+    def fit(self, name: str) -> Fit:
+        if name not in self._by_name:
+            unknown = f'No model is named "{name}". {suggestion(str(name), self._by_name)}'
+            raise UnknownModelError(self.entries.faults.get(name, unknown))
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Fit]:
+        return {fit.name: fit for fit in self.fits}

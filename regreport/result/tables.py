@@ -1,17 +1,14 @@
 """The results as data frames, with unrounded numbers."""
 
-from collections.abc import Callable
 from operator import attrgetter
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from regreport.arrays import Array
 from regreport.inference.estimates import Estimates
 from regreport.judging.diagnostic_flags import Diagnostic, diagnose
+from regreport.result.explaining.standardized import standardize
 from regreport.result.record import Result
-from regreport.scoring.fit import Fit
 
 _FIGURES = {
     "response": "coded.candidate.response.label",
@@ -51,22 +48,19 @@ def flags(result: Result) -> pd.DataFrame:
 
 
 def coefficients(result: Result, *, standardized: bool = False) -> pd.DataFrame:
-    def joined(figure: Callable[[Fit], ArrayLike]) -> Array:
-        return np.concatenate([figure(fit) for fit in result.fits])
-
+    each = [standardize(fit) if standardized else fit.coefficients for fit in result.fits]
     found = Estimates(
-        joined(lambda fit: fit.coefficients.values),
-        joined(lambda fit: fit.coefficients.std_errors),
-        joined(lambda fit: np.full(len(fit.coded.names), fit.coefficients.df)),
+        np.concatenate([own.values for own in each]),
+        np.concatenate([own.std_errors for own in each]),
+        np.concatenate([np.full(len(own.values), own.df) for own in each]),
     )
-    shown = found.times(joined(lambda fit: fit.standard_units)) if standardized else found
-    low, high = shown.interval()
+    low, high = found.interval()
     table = pd.DataFrame(
         {
             "model": [fit.name for fit in result.fits for _ in fit.coded.names],
             "term": [name for fit in result.fits for name in fit.coded.names],
-            "estimate": shown.values,
-            "std_error": shown.std_errors,
+            "estimate": found.values,
+            "std_error": found.std_errors,
             "statistic": found.statistics,
             "p_value": found.p_values,
             "conf_low": low,
@@ -74,9 +68,8 @@ def coefficients(result: Result, *, standardized: bool = False) -> pd.DataFrame:
         }
     )
     if standardized:
-        table = table[
-            joined(lambda fit: fit.coded.spread(np.array(fit.coded.columns), 1)) > 0
-        ].reset_index(drop=True)
+        columns = [fit.coded.spread(np.array(fit.coded.columns), 1) for fit in result.fits]
+        table = table[np.concatenate(columns) > 0].reset_index(drop=True)
     return table
 
 

@@ -41,6 +41,7 @@ class BatchSums:
     steps: Steps
     scores: list[Any]  # of the covariance's own jobs
     converted_ssr: Array | None = None
+    courses: list[Array] | None = None
 
 
 class _Totals(NamedTuple):
@@ -178,6 +179,7 @@ class Assembler:
             tests=tests,
             inflation=variance_inflation(solution),
             influential=influential,
+            course_sums=(sums.courses, at) if sums.courses else None,
         )
 
     def _held_out(self, coded: CodedCandidate, variance: float) -> HeldOut:

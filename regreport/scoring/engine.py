@@ -20,6 +20,7 @@ from regreport.inference.diagnostics import Moments, Steps, influence
 from regreport.progress import tracked
 from regreport.scoring.assembly import Assembler, BatchSums, Fits
 from regreport.scoring.plan import Plan
+from regreport.validation.course import CourseSums
 from regreport.validation.held_out import HeldOutLosses, sampled_share
 from regreport.validation.paired_losses import bucket_count
 from regreport.validation.scheme import Validation
@@ -92,6 +93,8 @@ class Engine:
             "influence": Job(influence, order),
             "steps": Job(Steps.of, plan.sequence),
         }
+        if plan.times and rows.part:
+            jobs["courses"] = Job(CourseSums(plan.times, hold_outs), order)
         sums = scan(rows, batches, jobs | {"outliers": Job(find_outliers, order)})
         if hold_out_outliers(rows, batches, [found.pop("outliers") for found in sums]):
             sums = scan(rows, batches, jobs)

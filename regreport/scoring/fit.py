@@ -13,7 +13,7 @@ from regreport.fitting.solution import Solution
 from regreport.formula.parsing import Term
 from regreport.inference.diagnostics import Test
 from regreport.inference.estimates import Estimates, Inference
-from regreport.inference.levels import with_dummies
+from regreport.validation.course import Course, course_of
 
 AVERAGE = "guessing the average"
 
@@ -74,6 +74,7 @@ class Fit:
     tests: dict[str, Test]
     inflation: dict[Term, Test]
     influential: list[tuple[Row, float]]  # the rows with the largest Cook's distances
+    course_sums: tuple[list[Array], int] | None  # its batch's, and its place, if rows follow time
 
     @property
     def coded(self) -> CodedCandidate:
@@ -96,13 +97,8 @@ class Fit:
         return self.solution.df.resid
 
     @property
-    def standard_units(self) -> Array:
-        """For each coefficient, the spread of its column over that of the response."""
-        reduced, absorbed = self.solution.reduced, with_dummies(self.solution)
-        sizes = absorbed.projection.weights[1:] if absorbed else 0
-        of_dummies = (sizes * (1 - sizes / reduced.weight)) ** 0.5
-        norms = self.coded.spread(reduced.norms[self.coded.columns], of_dummies)
-        return norms / reduced.norms[self.coded.response]
+    def course(self) -> Course | None:
+        return self.course_sums and course_of(*self.course_sums)
 
     @property
     def aicc(self) -> float:

@@ -35,8 +35,13 @@ class Plan:
     structure: Structure
     validation: Validation
     covariance: Covariance
-    sequence: Order  # in which rows count as neighbours
+    times: TimeKeys | None  # if the rows follow time
     reasons: tuple[str, ...]
+
+    @property
+    def sequence(self) -> Order:
+        """In which rows count as neighbours."""
+        return self.times.sequence if self.times else ()
 
     @property
     def method(self) -> Method:
@@ -89,8 +94,8 @@ class Planner:
     def plan(self, why: str) -> Plan:
         validation, covariance = self._validation(), self._covariance()
         follows_time = self._structure.calendar or isinstance(validation, Forward)
-        sequence = self._times.sequence if follows_time else ()
-        return Plan(self._structure, validation, covariance, sequence, (why, *self._reasons))
+        times = self._times if follows_time else None
+        return Plan(self._structure, validation, covariance, times, (why, *self._reasons))
 
     def forward(self) -> Forward:
         return Forward(self._design, self._in_memory("Testing forward in time"), self._times)

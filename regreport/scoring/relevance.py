@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from regreport.validation import echoes
 
 
 class Relevance:
-    def __init__(self, design: Design, rows: Rows, solutions: Sequence[Solution]) -> None:
-        self._design, self._rows, self._solutions = design, rows, solutions
+    def __init__(self, design: Design, rows: Rows, judged: Solution, whose: str) -> None:
+        """It goes by the errors of one model, which the reasons call `whose`."""
+        self._design, self._rows, self._judged, self._whose = design, rows, judged, whose
         self._times, factors = TimeKeys(design.structure), design.summary.factors
         predictors = {f for coded in design.candidates for term in coded.terms for f in term}
         self._numbers = {name for f in predictors if not factors[f].levels for name in f.columns}
@@ -25,7 +26,7 @@ class Relevance:
         """Whether a predictor that is common to a period's rows meets errors that are too."""
         if not self._design.structure.common:
             return False
-        return self._links(by_period=True).within_groups(self._leader)
+        return self._links(by_period=True).within_groups(self._judged)
 
     def reason(self) -> str | None:
         """Why the rows are not independent, if they are not."""
@@ -39,12 +40,12 @@ class Relevance:
             return "a candidate uses a trend"
 
         links, has_levels = self._links(by_period=False), entity in self._inputs - numbers
-        if entity and not has_levels and links.within_groups(self._leader):
-            return f"the leader's errors are alike within each `{entity}`"
+        if entity and not has_levels and links.within_groups(self._judged):
+            return f"{self._whose} errors are alike within each `{entity}`"
         if calendar is None:
             return None
         if links.in_time(has_levels):
-            return f"the leader's errors may carry over from one {calendar.noun} to the next"
+            return f"{self._whose} errors may carry over from one {calendar.noun} to the next"
         if any(map(links.is_trend, numbers)):
             return "a candidate uses a trend"
         find = partial(echoes.find_echoes, self._design.outcome.base, numbers, self._times)
@@ -57,20 +58,24 @@ class Relevance:
         key, order = (
             (times.ranks, (times.ranks,)) if by_period else (times.entities, times.sequence)
         )
-        return Links.of(self._rows, self._leader, key, order, self._numbers | self._inputs)
-
-    @cached_property
-    def _leader(self) -> Solution:
-        return min(self._solutions, key=_bic)
+        return Links.of(self._rows, self._judged, key, order, self._numbers | self._inputs)
 
     @property
     def _inputs(self) -> set[str]:
         return {
             name
-            for term in self._leader.coded.candidate.all_terms
+            for term in self._judged.coded.candidate.all_terms
             for f in term
             for name in f.columns
         }
+
+
+def to_judge(solutions: Sequence[Solution], *, is_focused: bool) -> dict[Solution, str]:
+    """A focus quotes every model's interval, and the weakest leaves most links in its errors."""
+    judged = {min(solutions, key=_bic): "the leader's"}
+    if is_focused and (fitted := [s for s in solutions if s.coded.terms and _bic(s) < math.inf]):
+        judged.setdefault(max(fitted, key=_bic), "a candidate's")
+    return judged
 
 
 def _bic(solution: Solution) -> float:

@@ -1,51 +1,84 @@
 """The charts. Importing this package loads matplotlib."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
+
+from matplotlib.figure import Figure
 
 from regreport.errors import RegreportError, needs_all_rows, require_choice
-from regreport.report.charts.cliff import cliff_chart
-from regreport.report.charts.intervals import coefficient_chart, error_chart
+from regreport.report.charts.canvas import Drawing, captioned_figure
+from regreport.report.charts.cliff import cliff_charts
+from regreport.report.charts.course import time_charts
+from regreport.report.charts.effects import effect_charts, importance_charts
+from regreport.report.charts.intervals import coefficient_charts, error_charts
 from regreport.report.charts.residuals import residual_charts
 from regreport.report.charts.specifications import specification_charts
-from regreport.report.document import Chart
-from regreport.report.labels import Labels
-from regreport.result.record import Result
-from regreport.scoring.fit import Fit
+from regreport.report.document import Chart, plain
+from regreport.report.subject import Subject
+
+Charts = Callable[[Subject], list[Chart]]  # none, if there is nothing to show
 
 _OF_ROWS = ("predicted", "residuals", "qq")
+_A_MODEL = "a model with predictors and residuals: the recommended one, or one named in `model`"
+# How each kind is made, and what it needs.
+_KINDS: dict[str, tuple[Charts, str]] = {
+    "cliff": (cliff_charts, ""),
+    "error": (error_charts, ""),
+    "importance": (importance_charts, _A_MODEL),
+    "effects": (effect_charts, _A_MODEL),
+    "coefficients": (coefficient_charts, _A_MODEL),
+    **{kind: (partial(residual_charts, kinds=[kind]), _A_MODEL) for kind in _OF_ROWS},
+    "time": (time_charts, 'rows that follow time. Pass `time="column"` to `compare`'),
+    "specifications": (
+        specification_charts,
+        'a `focus` that some model estimates. Pass one to `compare`, such as `focus="x"`',
+    ),
+}
 
 
-def all_charts(result: Result, shown: Sequence[Fit], labels: Labels) -> list[Chart]:
-    """A report on a focus singles out no model's coefficients."""
-    charts = _charts(result, shown, labels)
-    return [chart for chart in charts if not (result.focus and chart.kind == "coefficients")]
-
-
-def _charts(result: Result, shown: Sequence[Fit], labels: Labels) -> list[Chart]:
-    charts = [*specification_charts(result, labels)]
-    charts += [cliff_chart(result, shown, labels), error_chart(result, shown, labels)]
-    if best := result.ranking.best:
-        charts += coefficient_chart(best, labels)
-        if result.model_frame:
-            charts += residual_charts(best, result.design, result.model_frame, labels)
-    return charts
-
-
-def one_chart(kind: str, result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
-    focused = [chart.kind for chart in specification_charts(result, labels)]
-    kinds = "cliff", "error", "coefficients", *_OF_ROWS, "specifications", *focused[1:]
-    require_choice("kind", kind, kinds)
-    if kind == "specifications" and not focused:
-        raise RegreportError(
-            'The "specifications" chart needs a `focus` that some model estimates. '
-            'Pass one to `compare`, such as `focus="x"`.'
-        )
-    if kind in _OF_ROWS and not result.model_frame:
+def figure(kind: str, subject: Subject, accent: str, title: str | None) -> Figure:
+    """All charts of that kind, side by side."""
+    require_choice("kind", kind, _KINDS)
+    if kind in (*_OF_ROWS, "time") and not subject.result.in_memory:
         raise needs_all_rows(f'The "{kind}" chart')
-    for chart in _charts(result, shown, labels):
-        if chart.kind == kind:
-            return chart
-    raise RegreportError(
-        f'The "{kind}" chart needs a recommended model with predictors and residuals, and there '
-        'is none. Try "cliff" or "error".'
-    )
+    make, needs = _KINDS[kind]
+    if not (charts := make(subject)):
+        raise RegreportError(f'The "{kind}" chart needs {needs}. Or try "cliff" or "error".')
+    panels = [
+        (chart.title, plain(chart.caption), chart.drawing)
+        for chart in charts
+        if isinstance(chart.drawing, Drawing)
+    ]
+    return captioned_figure(panels, accent, title)
+
+
+def _shares(subject: Subject) -> list[Chart]:
+    """One input has all of R². Without an intercept, shares can be far below zero."""
+    shares = subject.explanation.importance.values()
+    return importance_charts(subject) if len(shares) > 1 and min(shares) > -1e-9 else []
+
+
+def _of_effects(subject: Subject) -> list[Chart]:
+    return [*_shares(subject), *effect_charts(subject)]
+
+
+def _of_evidence(subject: Subject) -> list[Chart]:
+    focused = specification_charts(subject) if subject.is_explained else []
+    sizes = cliff_charts(subject, fewest=2)
+    rows = residual_charts(subject, _OF_ROWS)
+    return [*focused, *time_charts(subject), *sizes, *error_charts(subject), *rows]
+
+
+def _in_brief(subject: Subject) -> list[Chart]:
+    lead = specification_charts(subject)[:1]
+    if subject.is_explained:
+        lead = [*_shares(subject), *time_charts(subject), *effect_charts(subject, most=1)]
+    return (lead or [*time_charts(subject), *error_charts(subject)])[:2]
+
+
+GALLERIES: dict[str, Charts] = {
+    "focus": specification_charts,
+    "effects": _of_effects,
+    "evidence": _of_evidence,
+    "brief": _in_brief,
+}

@@ -2,25 +2,30 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from threading import RLock
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import matplotlib.style
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont, get_font
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from regreport.wording import printable
+from regreport.report.charts.lettering import FONT, fitted, fonts, known_glyphs
+from regreport.wording import isolated, printable
 
 WIDTH = 350  # points: legible unshrunk on a phone, and two fit across a desktop page
-FONT = 11
+_FONT_SIZE, _PADDING = 11, 12
 # matplotlib has one set of settings for the whole process, so charts take turns to borrow it.
 _SETTINGS = RLock()
 
@@ -52,9 +57,15 @@ class _Figure(Figure):
 
     def png(self, dpi: int) -> bytes:
         image = io.BytesIO()
-        with _SETTINGS, _known_glyphs(self):
+        with _SETTINGS, known_glyphs(self.lettering()):
             self.savefig(image, format="png", dpi=dpi, metadata={"Software": None})
         return image.getvalue()
+
+    def lettering(self) -> list[Text]:
+        """All that may hold users' text."""
+        legends = filter(None, (axes.get_legend() for axes in self.axes))
+        owners: list[Any] = [self, *self.axes, *legends]
+        return [text for each in owners for text in each.texts]
 
 
 @dataclass(frozen=True)
@@ -62,60 +73,106 @@ class Drawing:
     draw: Callable[[Axes, Palette], None]
     margins: Margins
     height: float = 260
+    along: str = ""  # the name of the horizontal axis
+    up: str = ""  # that of the vertical one, which stands above it, where it reads level
 
-    def figure(self, accent: str) -> Figure:
-        with _style(Palette(accent)):
-            return self._drawn(Palette(accent))
+    def onto(self, figure: Figure, palette: Palette, x: float = 0, y: float = 0) -> None:
+        """With its top left corner that many points from the figure's."""
+        (left, right, top, bottom), (across, down) = self.margins, figure.get_size_inches() * 72
+        corner = (x + left) / across, 1 - (y + self.height - bottom) / down
+        size = (WIDTH - left - right) / across, (self.height - top - bottom) / down
+        axes = figure.add_axes((*corner, *size))
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+            axis.set_major_formatter(FuncFormatter(tick))
+        write = partial(axes.annotate, xycoords="axes fraction", textcoords="offset points")
+        write(fitted(self.along), (0.5, 0), xytext=((right - left) / 2, 5 - bottom), ha="center")
+        if self.up:
+            write(fitted(self.up), (0, 1), xytext=(1 - left, top - 12))
+        self.draw(axes, palette)
 
     def png(self, accent: str, dpi: int) -> bytes:
-        with _style(Palette(accent)):
+        with _style(Palette(accent), fonts()):
             return self._drawn(Palette(accent)).png(dpi)
 
     def _drawn(self, palette: Palette) -> _Figure:
-        left, right, top, bottom = self.margins
         figure = _Figure(figsize=(WIDTH / 72, self.height / 72))
-        size = 1 - (left + right) / WIDTH, 1 - (top + bottom) / self.height
-        axes = figure.add_axes((left / WIDTH, bottom / self.height, *size))
-        for axis in axes.xaxis, axes.yaxis:
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
-            axis.set_major_formatter(FuncFormatter(_tick))
-        self.draw(axes, palette)
+        self.onto(figure, palette)
         return figure
 
     def svg(self, name: str, description: str, accent: str | None) -> str:
         text, palette = io.StringIO(), Palette(accent) if accent else _THEMED
-        with _style(palette), _known_glyphs(figure := self._drawn(palette)) as originals:
+        with (
+            _style(palette, [FONT]),
+            known_glyphs((figure := self._drawn(palette)).lettering()) as originals,
+        ):
             figure.set_frameon(bool(accent))
             FigureCanvasSVG(figure).print_svg(text)  # type: ignore[no-untyped-call]
         root = ElementTree.fromstring(text.getvalue())
         for key, original in originals.items():  # the reader's browser has more fonts than we do
             for element in root.iterfind(f".//*[@id='{key}']//{{*}}text"):
                 element.text = original
+        for element in root.iterfind(".//{*}text"):
+            element.text = isolated(element.text or "")
         _tidy(root, name, None if accent else palette)
         root.attrib |= {"role": "img", "aria-label": printable(description)}
         root.attrib |= {"xmlns": "http://www.w3.org/2000/svg"} if accent else {}
         return ElementTree.tostring(root, encoding="unicode")
 
 
-def label_axes(axes: Axes, x: str, y: str = "") -> None:
-    """The vertical axis is named above itself, where the name reads level."""
-    axes.annotate(fitted(x), (0.5, 0), (0, 5), "figure fraction", "offset points", ha="center")
-    if y:
-        axes.annotate(fitted(y), (0, 1), (1, -12), "figure fraction", "offset points")
+def captioned_figure(
+    panels: Sequence[tuple[str, str, Drawing]], accent: str, title: str | None
+) -> Figure:
+    """Each drawing beneath its title and caption, side by side. `title` is that of the whole."""
+    titles, captions, drawings = zip(*panels, strict=True)
+    if title and len(panels) == 1:
+        titles, title = (title,), None
+    titles = tuple(textwrap.fill(printable(each), 42, max_lines=3) for each in titles)
+    captions = tuple(textwrap.fill(printable(each), 66, max_lines=8) for each in captions)
+    above_titles = _PADDING + 22 * bool(title)
+    above_captions = above_titles + 16 * max(each.count("\n") + 1 for each in titles) + 2
+    above = above_captions + 11 * max(each.count("\n") + 1 for each in captions) + _PADDING
+    across = _PADDING + (WIDTH + _PADDING) * len(panels)
+    down = above + max(drawing.height for drawing in drawings) + _PADDING
+    palette = Palette(accent)
+    with _style(palette, fonts()):
+        figure = _Figure(figsize=(across / 72, down / 72))
+
+        def write(text: str, x: float, y: float, size: int, colour: str = palette.ink) -> None:
+            figure.text(x / across, 1 - y / down, text, va="top", size=size, color=colour)
+
+        if title:
+            write(fitted(title, 40 * len(panels)), _PADDING, _PADDING, 15)
+        for at, drawing in enumerate(drawings):
+            x = _PADDING + (WIDTH + _PADDING) * at
+            write(titles[at], x, above_titles, 13)
+            write(captions[at], x, above_captions, 9, palette.muted)
+            drawing.onto(figure, palette, x, above)
+    return figure
 
 
-def fitted(text: str, letters: int = 52) -> str:
-    """Cut in the middle, since names often differ at the end. Capitals and ideographs are wide."""
-    text = printable(text)
-    sample = text[:letters] + text[-letters:]
-    width = sum(
-        1.8 if ord(c) > 0x2E7F or c in "MW@" else 1.25 if c.isupper() else 1 for c in sample
-    )
-    half = int(letters * len(sample) / max(width, 1)) // 2
-    return text if len(text) <= 2 * half + 1 else f"{text[:half]}…{text[-half:]}"
+def numbered(kind: str, charts: int) -> list[str]:
+    """Each chart's name is that of its file, and of its ids in a page."""
+    return [kind + f"-{at}" * (at > 1) for at in range(1, charts + 1)]
 
 
-def _tick(value: float, _: Any) -> str:
+def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str], columns: int) -> None:
+    """Just above the axes."""
+    shown = [name.lstrip("_") for name in names]  # which matplotlib would take to mean "hide it"
+    axes.legend(handles, shown, loc="lower left", bbox_to_anchor=(-0.1, 1.07), ncols=columns)
+
+
+def as_times(axis: Axis, *, are_dates: bool) -> None:
+    """Dates are days since 1970, as matplotlib's are. Years have no thousands separator."""
+    if are_dates:
+        axis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=6))  # type: ignore[no-untyped-call]
+        axis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))  # type: ignore[no-untyped-call]
+    else:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+
+
+def tick(value: float, _: Any) -> str:
     size = abs(value)
     divisor, suffix = next(
         ((u, s) for u, s in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if size >= max(u, 1e4)), (1, "")
@@ -125,27 +182,7 @@ def _tick(value: float, _: Any) -> str:
 
 
 @contextmanager
-def _known_glyphs(figure: Figure) -> Iterator[dict[str, str]]:
-    """Shows a box for a letter that the font lacks, at which matplotlib would warn.
-
-    Gives the texts that were changed, as they were, by their ids.
-    """
-    changed: dict[Text, str] = {}
-    for text in (text for axes in figure.axes for text in axes.texts):
-        font, original = get_font(findfont(text.get_fontproperties())), text.get_text()
-        known = "".join(c if c == "\n" or font.get_char_index(ord(c)) else "□" for c in original)
-        if known != original:
-            text.set(text=known, gid=f"boxed{len(changed)}")
-            changed[text] = original
-    try:
-        yield {str(text.get_gid()): original for text, original in changed.items()}
-    finally:
-        for text, original in changed.items():
-            text.set_text(original)
-
-
-@contextmanager
-def _style(palette: Palette) -> Iterator[None]:
+def _style(palette: Palette, families: list[str]) -> Iterator[None]:
     """Whatever the user's settings are, and without changing them."""
     settings: dict[Any, Any] = {
         "axes.axisbelow": True,
@@ -153,7 +190,8 @@ def _style(palette: Palette) -> Iterator[None]:
         "axes.facecolor": "none",
         "axes.grid": True,
         "figure.facecolor": palette.paper,
-        "font.size": FONT,
+        "font.family": families,
+        "font.size": _FONT_SIZE,
         "grid.color": palette.rule,
         "legend.borderaxespad": 0.2,
         "legend.borderpad": 0,

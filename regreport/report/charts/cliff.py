@@ -8,11 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regreport.arrays import Array
-from regreport.report.charts.canvas import Drawing, Margins, Palette, label_axes
+from regreport.report.charts.canvas import Drawing, Margins, Palette, legend
 from regreport.report.document import Chart
 from regreport.report.glossary import headers
-from regreport.report.labels import Labels
-from regreport.result.record import Result
+from regreport.report.subject import Subject
 from regreport.scoring.fit import Fit
 from regreport.wording import count, number, quoted, score
 
@@ -21,10 +20,13 @@ _ROOMY_COLUMNS = 8  # with more columns than this, numbers stand upright
 _FLOOR = -0.25  # a lower value is drawn here, with its number
 
 
-def cliff_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
+def cliff_charts(subject: Subject, fewest: int = 1) -> list[Chart]:
+    result, shown, labels = subject.result, subject.shown, subject.labels
     best = None if result.focus else result.ranking.best  # a focus recommends no model
     transform = (best or shown[0]).coded.transform
     peers = [fit for fit in result.fits if fit.coded.transform == transform]
+    if len(peers) < fewest:
+        return []
     fallen = {flag.model for flag in result.flags if flag.code == "overfitting_cliff"}
     caption = "Each column is a model. Where held-out R² drops away from R², "
     caption += f"its fit does not carry over to {result.method.passes_as_new or 'unseen rows'}."
@@ -50,9 +52,10 @@ def cliff_chart(result: Result, shown: Sequence[Fit], labels: Labels) -> Chart:
         f"{count(top.p, 'predictor')}{against}. "
         f"Over the cliff: {quoted(cliffs, 3) or 'no model'}."
     )
-    drawing = Drawing(partial(_draw, peers, best, cliffs, to_beat), Margins(40, 4, 54, 38), 290)
+    draw = partial(_draw, peers, best, cliffs, to_beat)
+    drawing = Drawing(draw, Margins(40, 4, 54, 38), 290, "Number of predictors in the model")
     title = "Does a bigger model help?"
-    return Chart("cliff", title, labels.prose(caption), labels.prose(summary), drawing)
+    return [Chart("cliff", title, labels.prose(caption), labels.prose(summary), drawing)]
 
 
 def _held_out(fit: Fit) -> float:
@@ -104,7 +107,7 @@ def _draw(
 
     handles = axes.get_legend_handles_labels()[0]
     by_column = [handles[at] for at in (0, 3, 1, 4, 2) if at < len(handles)]
-    axes.figure.legend(handles=by_column, loc="upper left", ncols=3)
+    legend(axes, by_column, [str(each.get_label()) for each in by_column], 3)
 
 
 def _frame(
@@ -120,7 +123,6 @@ def _frame(
     step = 1 if len(sizes) * len(str(sizes[-1])) <= 40 else 2
     axes.set_xticks(range(0, len(sizes), step), map(str, sizes[::step]))
     axes.grid(False, axis="x")
-    label_axes(axes, "Number of predictors in the model")
     if low < 0:
         axes.axhline(0, color=colours.muted, linewidth=1)
 

@@ -1,6 +1,6 @@
 """A coefficient in each model, above a grid of the terms that the model has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from statistics import fmean
 
@@ -11,27 +11,28 @@ from matplotlib.lines import Line2D
 from regreport.arrays import Array
 from regreport.formula.parsing import Term
 from regreport.judging.focus import MOST_TRACKS, Estimate, Track
-from regreport.report.charts.canvas import WIDTH, Drawing, Margins, Palette, fitted, label_axes
+from regreport.report.charts.canvas import WIDTH, Drawing, Margins, Palette, numbered
+from regreport.report.charts.lettering import shortened
 from regreport.report.document import Chart
 from regreport.report.focus_names import coefficient_name, outcome_name, span, term_names
 from regreport.report.labels import Labels
-from regreport.result.record import Result
+from regreport.report.subject import Subject
 from regreport.wording import count
 
 _MOST_NAMED, _MOST_DRAWN, _MOST_TERMS = 16, 400, 12
 _PLOT, _ROW, _LETTER = 160, 15, 6.2  # points
 
 
-def specification_charts(result: Result, labels: Labels) -> Iterator[Chart]:
+def specification_charts(subject: Subject) -> list[Chart]:
     """One for each track that the verdict gives figures for."""
     tracks = [
         track
-        for focus in result.focus
+        for focus in subject.result.focus
         for at, track in enumerate(focus.tracks[:MOST_TRACKS])
         if not (at and track.enclosing)
     ]
-    for at, track in enumerate(tracks, 1):
-        yield _chart("specifications" + f"-{at}" * (at > 1), track, len(result.fits), labels)
+    kinds, models = numbered("specifications", len(tracks)), len(subject.result.fits)
+    return [_chart(*each, models, subject.labels) for each in zip(kinds, tracks, strict=True)]
 
 
 def _chart(kind: str, track: Track, fitted_models: int, labels: Labels) -> Chart:
@@ -52,17 +53,19 @@ def _chart(kind: str, track: Track, fitted_models: int, labels: Labels) -> Chart
         caption += f" Of {len(terms):,} terms, the {_MOST_TERMS} that part the estimates most."
         kept = sorted(terms, key=partial(_gap, shown), reverse=True)[:_MOST_TERMS]
         terms = [term for term in terms if term in kept]
-    grid = [(fitted(names[term], 18), [term in each.terms for each in shown]) for term in terms]
+    short = shortened([names[term] for term in terms], 18)
+    grid = [(name, [t in e.terms for e in shown]) for name, t in zip(short, terms, strict=True)]
 
     left = max(52, 14 + _LETTER * max((len(name) for name, _ in grid), default=0))
-    models = [fitted(each.model, 16) for each in shown] if size <= _MOST_NAMED else []
+    models = shortened([each.model for each in shown], 16) if size <= _MOST_NAMED else []
     longest = _LETTER * max(map(len, models), default=0)
     is_upright = longest > (WIDTH - left - 8) / len(shown) - 4
     margins = Margins(left, 8, 24, _ROW * len(grid) + (longest + 22 if is_upright else 34))
     name, outcome = coefficient_name(track, labels), outcome_name(track, labels)
-    axis = labels.axis(f"Difference in {outcome}", track.transform.response)
-    draw = partial(_draw, shown, grid, models, is_upright, axis)
-    drawing = Drawing(draw, margins, margins.top + _PLOT + margins.bottom)
+    axis = labels.axis(f"Difference in {outcome}", track.transform.response, of_differences=True)
+    draw = partial(_draw, shown, grid, models, is_upright, (WIDTH - left - 8) / len(shown))
+    along = "" if models else "Models, by their estimate"
+    drawing = Drawing(draw, margins, margins.top + _PLOT + margins.bottom, along, axis)
     clear = sum(bool(each.side) for each in track.estimates)
     summary = (
         f"For {outcome}: {span(track, labels)} in {count(size, 'model')}. "
@@ -81,14 +84,12 @@ def _draw(
     grid: Sequence[tuple[str, list[bool]]],
     models: Sequence[str],
     is_upright: bool,
-    axis: str,
+    room: float,  # points for each model
     axes: Axes,
     colours: Palette,
 ) -> None:
     places = np.arange(len(shown))
-    room = axes.get_position().width * WIDTH / len(shown)  # points for each model
     values, lows, highs, sides = np.array([(e.value, e.low, e.high, e.side) for e in shown]).T
-    label_axes(axes, "" if models else "Models, by their estimate", axis)
     axes.axhline(0, color=colours.ink, linewidth=1, linestyle=(0, (2, 1)))
     for chosen, tone in (sides != 0, colours.accent), (sides == 0, colours.muted):
         bars = _strokes(places[chosen], lows[chosen], highs[chosen])

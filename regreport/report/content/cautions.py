@@ -1,20 +1,20 @@
 """Flags, boiled down for a reader: one alarm for each cause, one entry for each finding."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from regreport.judging.flags import KINDS, Flag
 from regreport.options import SEVERITIES
-from regreport.report.document import Callout, Span, Text
+from regreport.report.document import Bullets, Callout, Span, Text
 from regreport.report.labels import Labels
-from regreport.result.record import Result
-from regreport.wording import count, quoted
+from regreport.report.subject import Subject
+from regreport.wording import count, listing, quoted
 
 # A flag on the left accounts for those on the right, when they concern the same model.
 _EXPLAINS = {
     "behind_baseline": {"negative_cv_r2", "negative_adj_r2", "useless_terms"},
     "negative_cv_r2": {"negative_adj_r2", "useless_terms"},
-    "nonlinearity": {"heteroskedasticity", "non_normal_residuals"},
+    "nonlinearity": {"non_normal_residuals"},
     "influential_rows": {"heteroskedasticity", "non_normal_residuals", "nonlinearity"},
 }
 # These matter only for a model that the reader might use.
@@ -26,31 +26,94 @@ _FINE_POINTS = {
     "non_normal_residuals",
     "nonlinearity",
 }
+_ALWAYS_IN_SIGHT = {"negative_r2", "overfitting_cliff"}
+# Nothing for a user of the model to beware of.
+_OF_THE_ANALYSIS = {"no_twin", "sign_flip", "undefined_std_errors", "useless_terms"}
 _MOST_EXAMPLES = 3
+_MOST_IN_BRIEF = 3
+
+Alarms = Mapping[str | None, list[Flag]]
 
 
-def alarms(result: Result) -> dict[str | None, list[Flag]]:
+def alarms(subject: Subject) -> Alarms:
     """The flags of each model, without those that a graver one accounts for."""
     by_model: dict[str | None, list[Flag]] = {}
-    for flag in result.flags:
+    for flag in subject.result.flags:
         by_model.setdefault(flag.model, []).append(flag)
-    in_use = {fit.name for fit in result.ranking.tied}
-    in_use |= {e.model for focus in result.focus for t in focus.tracks for e in t.estimates}
+    in_use = {fit.name for fit in subject.result.ranking.tied} | _relied_on(subject)
     return {model: _root_causes(flags, model in in_use) for model, flags in by_model.items()}
 
 
-def cautions(
-    raised: Mapping[str | None, list[Flag]], first: Sequence[str], labels: Labels
-) -> list[Callout]:
-    """The models named in `first` provide the examples."""
+def for_reader(subject: Subject, raised: Alarms) -> list[Callout]:
+    """What bears on the verdict's own model, without advice that only the analyst can follow."""
+    return cautions(subject, _chosen(raised, _in_sight(subject)), with_options=False)
+
+
+def for_analyst(subject: Subject, raised: Alarms) -> list[Callout]:
+    """All that `for_reader` leaves out."""
+    is_in_sight = _in_sight(subject)
+    return cautions(subject, _chosen(raised, lambda f: _names_option(f) or not is_in_sight(f)))
+
+
+def in_brief(subject: Subject, raised: Alarms) -> list[Bullets]:
+    """The gravest of what is for the reader, a line each."""
+    findings = _findings(subject, _chosen(raised, _in_sight(subject)))
+    grave = [flags for flags in findings if flags[0].severity != "note"]
+    lines: list[Text] = []
+    for flags in grave[:_MOST_IN_BRIEF]:
+        models = quoted(dict.fromkeys(flag.model for flag in flags if flag.model), 2)
+        detail = f" ({models})." if models else f". {subject.labels.sentence(flags[0].message)}"
+        lines.append((Span(KINDS[flags[0].code].title, "strong"), Span(detail)))
+    if rest := [KINDS[flags[0].code].tag for flags in grave[_MOST_IN_BRIEF:]]:
+        lines.append(f"Also: {listing(dict.fromkeys(rest))}.")
+    return [Bullets(lines)] if lines else []
+
+
+def cautions(subject: Subject, raised: Alarms, *, with_options: bool = True) -> list[Callout]:
+    return [_caution(flags, subject.labels, with_options) for flags in _findings(subject, raised)]
+
+
+def _relied_on(subject: Subject) -> set[str]:
+    """The models that the verdict or the description rests on."""
+    result = subject.result
+    names = {e.model for focus in result.focus for t in focus.tracks for e in t.estimates}
+    fits = subject.chosen, None if result.focus else result.ranking.best
+    return names | {fit.name for fit in fits if fit}
+
+
+def _in_sight(subject: Subject) -> Callable[[Flag], bool]:
+    models, focus = (
+        _relied_on(subject) or {subject.result.ranking.closest.name},
+        subject.result.focus,
+    )
+
+    def is_in_sight(flag: Flag) -> bool:
+        is_relevant = flag.model in models and not (focus and flag.severity == "note")
+        return flag.code in _ALWAYS_IN_SIGHT or (
+            flag.code not in _OF_THE_ANALYSIS and (flag.model is None or is_relevant)
+        )
+
+    return is_in_sight
+
+
+def _names_option(flag: Flag) -> bool:
+    return "`" in flag.advice
+
+
+def _chosen(raised: Alarms, is_chosen: Callable[[Flag], bool]) -> Alarms:
+    return {model: list(filter(is_chosen, flags)) for model, flags in raised.items()}
+
+
+def _findings(subject: Subject, raised: Alarms) -> list[list[Flag]]:
+    """From the gravest. The models in the leaderboard provide the examples."""
     findings: dict[tuple[str, str, str], list[Flag]] = {}
-    for model in dict.fromkeys([None, *first, *raised]):
+    for model in dict.fromkeys([None, *(fit.name for fit in subject.shown), *raised]):
         for flag in raised.get(model, ()):
             findings.setdefault((flag.severity, flag.code, flag.advice), []).append(flag)
     ordered = sorted(
         findings, key=lambda key: (SEVERITIES.index(key[0]), list(KINDS).index(key[1]))
     )
-    return [_caution(findings[key], labels) for key in ordered]
+    return [findings[key] for key in ordered]
 
 
 def _root_causes(flags: list[Flag], is_in_use: bool) -> list[Flag]:
@@ -68,7 +131,7 @@ def _root_causes(flags: list[Flag], is_in_use: bool) -> list[Flag]:
     return [flag for flag in flags if flag.code not in hidden]
 
 
-def _caution(flags: list[Flag], labels: Labels) -> Callout:
+def _caution(flags: list[Flag], labels: Labels, with_options: bool) -> Callout:
     def led(lead: str, text: tuple[Span, ...]) -> Text:
         return (Span(f"{lead}:", "strong"), Span(" ")) * bool(lead) + text
 
@@ -84,7 +147,7 @@ def _caution(flags: list[Flag], labels: Labels) -> Callout:
         others = quoted((name for _, names in rest for name in names), 3)
         points.append(f"The same goes for {others or count(len(rest), 'more case')}.")
     first = flags[0]
-    advice = Labels().prose(
-        first.advice
-    )  # it names options, which a column's label must not rename
-    return Callout(first.severity, KINDS[first.code].title, points, led("What to do", advice))
+    # Advice names options, which a column's label must not rename.
+    is_given = with_options or not _names_option(first)
+    advice = led("What to do", Labels().prose(first.advice)) if is_given else ""
+    return Callout(first.severity, KINDS[first.code].title, points, advice)

@@ -58,19 +58,22 @@ def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
 
     def line(name: str) -> Row:
         _, subterm, at = owners[name]
-        heading = labels.of_coefficient(subterm, at) if labels.given else as_code(name)
+        heading = labels.of_coefficient(subterm, at) if labels else as_code(name)
         return Row([Cell(heading), *(column.cell(name) for column in columns)])
+
+    def outcome(response: Expression) -> Text:
+        return labels.of(response, with_units=True) if labels else as_code(response.label)
 
     def tally(heading: str, names: list[str]) -> Row:
         return Row([Cell(heading), *(column.tally(names) for column in columns)], "folded")
 
-    rows = outcome_rows(fits, lambda response: as_code(response.label))
+    rows = outcome_rows(fits, outcome)
     folded: list[str] = []
     cut: list[str] = []
     for term, group in groupby(owners, key=lambda name: owners[name][0]):
-        run = list(group)
+        run, term_name = list(group), labels.in_messages.get(term_label(term), term_label(term))
         if withheld := [name for name in run if name in labels.identifiers.stand_ins]:
-            rows.append(tally(f"{term_label(term)}: an identifier's levels are withheld", withheld))
+            rows.append(tally(f"{term_name}: an identifier's levels are withheld", withheld))
             run = [name for name in run if name not in labels.identifiers.stand_ins]
         if not any(column.has_room_for(run) for column in columns):
             cut += run
@@ -78,7 +81,7 @@ def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
         shown = _SHOWN_OF_RUN if len(run) > _LONG_RUN else len(run)
         rows += map(line, run[:shown])
         if rest := run[shown:]:
-            rows.append(tally(f"… and {len(rest):,} more for {term_label(term)}", rest))
+            rows.append(tally(f"… and {len(rest):,} more for {term_name}", rest))
             folded += rest
     if cut:
         rows.append(tally(f"… and {count(len(cut), 'more coefficient')}", cut))
@@ -88,6 +91,8 @@ def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
     note = (
         "Each estimate is shown with its 95% interval. A blank means that the model lacks the term."
     )
+    if len({fit.coded.transform for fit in fits}) == 1:
+        note = f"Outcome: {labels.of(fits[0].coded.candidate.response, with_units=True)}. {note}"
     tables = [Table("Coefficients", headers, rows, note=note)]
     if folded:
         beyond = len(folded) - _MOST_FOLDED_ROWS

@@ -7,17 +7,20 @@ import pandas as pd
 
 from regreport.formula.parsing import term_label
 from regreport.judging.focus import Focus
+from regreport.report.content.examples import predicted
 from regreport.report.content.method import basis, method
 from regreport.report.content.verdict import verdict
-from regreport.report.labels import Labels
+from regreport.report.subject import Subject
 from regreport.result import tables
-from regreport.result.record import Result
+from regreport.result.explaining.tables import effects_table, importance_table
 
 SCHEMA_VERSION = 1
 _SETTINGS = "validation", "cov_type", "time", "entity", "horizon", "reasons"
 
 
-def data(result: Result, labels: Labels, title: str, notes: list[str]) -> dict[str, Any]:
+def data(subject: Subject, title: str, notes: list[str], cases: Any) -> dict[str, Any]:
+    result, labels = subject.result, subject.labels
+
     def coefficients(*, standardized: bool) -> Any:
         table = tables.coefficients(result, standardized=standardized)
         terms = [labels.identifiers.stand_ins.get(term, term) for term in table["term"]]
@@ -32,6 +35,7 @@ def data(result: Result, labels: Labels, title: str, notes: list[str]) -> dict[s
         "best": best.name if best else None,
         "expected_error": result.outlook.model.rmse if best else None,
         "focus": [row for focus in result.focus for row in _estimates(focus)],
+        **_description(subject, cases),
         "rows": {"given": result.design.summary.rows, "used": result.design.summary.n},
         "table": _records(tables.leaderboard(result).reset_index()),
         "flags": _records(tables.flags(result)),
@@ -44,6 +48,26 @@ def data(result: Result, labels: Labels, title: str, notes: list[str]) -> dict[s
         "settings": {name: getattr(result.method, name) for name in _SETTINGS},
         "method": {"Summary": basis(result), **method(result)},
     }
+
+
+def _description(subject: Subject, cases: Any) -> dict[str, Any]:
+    if not subject.described:
+        return {"described": None, "effects": [], "importance": [], "examples": []}
+    explanation, effects = subject.explanation, effects_table(subject.explanation)
+    private = [each.name for each in explanation.variables if subject.names.is_private(each)]
+    rows = _records(effects[~effects["input"].str.removesuffix(" (now)").isin(private)])
+    worked = pd.DataFrame() if cases is None else predicted(subject, cases)
+    return {
+        "described": subject.described.name,
+        "effects": [{key: _plain(value) for key, value in row.items()} for row in rows],
+        "importance": _records(importance_table(explanation)),
+        "examples": _records(worked.assign(case=list(map(str, worked.index)))),
+    }
+
+
+def _plain(value: Any) -> Any:
+    """A level may be of any type."""
+    return value if isinstance(value, float | int | None) else str(value)
 
 
 def _estimates(focus: Focus) -> Any:

@@ -2,168 +2,199 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from regreport.arrays import Array
-from regreport.design.build import Design
-from regreport.design.coding import Coding
-from regreport.formula.expression import Expression
-from regreport.formula.parsing import Term
+from regreport.formula.curves import Curve
 from regreport.report.document import Block, Bullets, Paragraph, Span, Text
-from regreport.report.labels import Labels
-from regreport.result.predictor import Predictor
-from regreport.scoring.fit import Fit
-from regreport.scoring.method import Method
-from regreport.wording import count, digits_for, listing, number
+from regreport.report.subject import Subject
+from regreport.result.explaining.explanation import Effect
+from regreport.result.explaining.variables import Variable
+from regreport.wording import count, listing
 
-_MOST_LEVELS = 6
-_MOST_SENTENCES = 14
-_ASSOCIATION = (
-    "Each statement compares rows that are alike in the model's other predictors. These are "
-    "associations: they do not show that one thing causes another."
-)
+_MOST_INPUTS, _MOST_IN_BRIEF = 10, 4
+_MOST_LEVELS = 4
+_POINTS = 41  # at which a curve is searched for its turn
 
 
-def effects(fit: Fit, design: Design, method: Method, labels: Labels) -> list[Block]:
-    sentences, coded = _Sentences(fit, design, labels), fit.coded
-    sets = (" and ".join(labels.of(f.plain) for f in term) for term in coded.candidate.absorbed)
-    found: list[Text] = [f"Each {name} has a level of its own." for name in sets]
-    clusters = design.options.clusters or (method.clusters or ())[:1]
-    for term in coded.terms:
-        if (
-            len(term) == 1
-            and term[0].plain.label in clusters
-            and design.summary.factors[term[0]].levels
-        ):
-            # One cluster is one observation of its own level, so that has no sound interval.
-            found.append(f"Each {labels.of(term[0].plain)} has a level of its own.")
-        elif term in coded.lone_terms and len(term) == 1:
-            found += sentences.of_term(term)
-    found += map(
-        sentences.of_linked,
-        _linked_terms([t for t in coded.terms if t not in coded.lone_terms or len(t) > 1]),
+def effects(subject: Subject, *, is_brief: bool) -> list[Block]:
+    explanation, sentences = subject.explanation, _Sentences(subject, is_brief)
+    leading = explanation.variables[: _MOST_IN_BRIEF if is_brief else _MOST_INPUTS]
+    items = [_led(subject.names.of(each), sentences.of(each)) for each in leading]
+    for first, second, effect in explanation.synergies():
+        if first in leading and second in leading:
+            both = f"{subject.names.of(first)} and {subject.names.of(second)} together"
+            items.append(_led(both, sentences.of_synergy(first, second, effect)))
+    if rest := [subject.names.of(each) for each in explanation.variables[len(leading) :]]:
+        items.append(f"The other inputs matter less: {listing(rest, 8)}.")
+    assert subject.described is not None
+    for term in subject.described.coded.candidate.absorbed:
+        name = " and ".join(subject.labels.of(factor.plain) for factor in term)
+        items.append(f"Each {name} has a level of its own.")
+    return [Paragraph(_preamble(subject), is_quiet=True), Bullets(items)] if items else []
+
+
+def _preamble(subject: Subject) -> str:
+    assert subject.described is not None
+    name, result = subject.described.name, subject.result
+    source = f'According to "{name}"'
+    if subject.described is not result.ranking.best and not result.focus:
+        source += f", which is not recommended ({result.ranking.standings[name]})"
+    return (
+        f"{source}, the most important first. Each figure compares rows that are alike in the "
+        "model's other inputs. These are associations: they do not show that one thing causes "
+        "another."
     )
-    if len(found) > _MOST_SENTENCES:
-        rest = len(found) - _MOST_SENTENCES + 1
-        found[-rest:] = [f"The coefficients hold {count(rest, 'more effect')}."]
-    return [Paragraph(_ASSOCIATION, is_quiet=True), Bullets(found)] if found else []
 
 
-def _linked_terms(terms: list[Term]) -> list[list[Term]]:
-    """Terms, grouped wherever they share an input."""
-    groups: list[list[Term]] = []
-    for term in terms:
-        linked = [group for group in groups if set(_inputs(group)) & set(_inputs([term]))]
-        groups = [group for group in groups if group not in linked]
-        groups.append([*(member for group in linked for member in group), term])
-    return groups
-
-
-def _inputs(terms: list[Term]) -> list[str]:
-    return list(dict.fromkeys(name for term in terms for factor in term for name in factor.columns))
+def _led(name: str, spans: Iterator[Span]) -> Text:
+    return Span(f"{name}:", "strong"), Span(" "), *spans
 
 
 class _Sentences:
-    def __init__(self, fit: Fit, design: Design, labels: Labels) -> None:
-        self.fit, self.summary, self.labels = fit, design.summary, labels
-        self.predictor, transform = Predictor.of(fit, design), fit.coded.transform
-        self.in_base_units = transform.is_log or (
-            transform.curve == "linear" and fit.coded.converted
-        )
+    def __init__(self, subject: Subject, is_brief: bool) -> None:
+        self._subject, self._is_brief = subject, is_brief
+        self._explanation, self._names = subject.explanation, subject.names
 
-    def of_linked(self, terms: list[Term]) -> Text:
-        names = [self.labels.of(Expression.of_column(name)) for name in _inputs(terms)]
-        if len(names) == 1:
-            return f"The link with {names[0]} is not a straight line, so no one number sums it up."
-        return (
-            f"The links with {listing(names)} depend on one another, "
-            "so no one number sums up any of them."
-        )
-
-    def of_term(self, term: Term) -> Iterator[Text]:
-        columns = self.fit.coded.terms[term]
-        coding = next(
-            subterm.codings[0] for own, subterm in self.fit.coded.coded_terms if own == term
-        )
-        if coding.factor in self.labels.identifiers.factors:
-            name = self.labels.of(coding.factor.plain)
-            yield f"The levels of {name} are withheld, because it looks like an identifier."
-        elif coding.places and coding.contrast is None:
-            name = self.labels.of(coding.factor.plain)
-            yield f"Each of the {len(coding.places):,} values of {name} has a level of its own."
-        elif coding.places:
-            yield from self._of_category(coding, columns)
-        elif len(columns) == 1:
-            yield self._of_number(term[0], columns[0])
+    def of(self, variable: Variable) -> Iterator[Span]:
+        explanation, names = self._explanation, self._names
+        values = explanation.values(variable)
+        if names.is_private(variable):
+            yield Span("its levels are withheld, because it looks like an identifier.")
+        elif len({*values}) == 1:
+            yield Span("it has one value on every row, so nothing can be said of it.")
+        elif not self._subject.is_shown(variable):
+            yield Span(f"each of its {len(values):,} values has a level of its own.")
+        elif len(values) > 2:
+            yield from self._of_levels(variable)
         else:
-            yield self.of_linked([term])
+            yield from self._of_step(variable)
 
-    def _of_number(self, factor: Expression, column: int) -> Text:
-        if factor.curve and factor.curve.kind == "log":
-            base = Expression.of_column(factor.columns[0])
-            subject, step = f"10% more {self.labels.of(base)}", factor.curve.slope * math.log(1.1)
+    def of_synergy(self, first: Variable, second: Variable, effect: Effect) -> Iterator[Span]:
+        both = (self._names.value(v, self._explanation.values(v)[1]) for v in (first, second))
+        ending = ", beyond what the two give apart"
+        yield from self._finding(f"having both ({listing(both)})", effect, ending)
+
+    def _of_step(self, variable: Variable) -> Iterator[Span]:
+        explanation, names = self._explanation, self._names
+        (effect,), partners = explanation.effects(variable), explanation.partners(variable)
+        start, end = (names.value(variable, value) for value in effect[:2])
+        is_curved = False
+        if variable.category:
+            start, end = (names.level(variable, value) for value in effect[:2])
+        if explanation.is_binary(variable):
+            step = f"{end} rather than {start}"
         else:
-            factor = factor.plain
-            step = self._step(column)
-            if factor.is_column and {"date", "duration"} & self.summary.kinds[factor.columns[0]]:
-                amount = count(int(step := max(step, 1)), "day")
-            else:
-                amount = self.labels.amount(f"{step:,g}" if step < 1 else f"{step:,.0f}", factor)
-            subject = f"An increase of {amount} in {self.labels.of(factor)}"
-        return self._sentence(subject, *self._changes([column], np.array([[step]]))[0])
+            is_curved = not explanation.is_straight(variable)
+            step = names.step(variable) + f" (from {start} to {end})" * is_curved
+        now = None if names.is_past(variable) else explanation.now(variable)
+        if now:
+            yield from self._finding(step, now, " now")
+            yield from self._finding(" If it lasts, it", effect, " in total")
+        else:
+            yield from self._finding(step, effect, " on average" * bool(partners))
+        if not (self._is_brief or math.isnan(effect.estimate)):
+            yield from map(Span, self._splits(variable, partners))
+            yield from map(Span, self._shape(variable) if is_curved else ())
 
-    def _step(self, column: int) -> float:
-        """1, unless the column's values make that absurdly small or large."""
-        reduced = self.fit.solution.reduced
-        spread, mean = reduced.norms[column] / math.sqrt(reduced.weight), reduced.shift[column]
-        is_yes_or_no = math.isclose(spread**2, mean * (1 - mean), rel_tol=1e-9)
-        if is_yes_or_no or not spread or 0.25 <= spread < 100:
-            return 1
-        return float(10 ** math.floor(math.log10(spread)))
+    def _finding(self, subject: str, effect: Effect, when: str = "") -> Iterator[Span]:
+        outcome = self._names.outcome
+        if math.isnan(effect.estimate):
+            yield Span(f"{subject} cannot be told apart from the other inputs.")
+        elif effect.conf_low == effect.conf_high == 0:
+            yield Span(f"{subject} goes with no difference in {outcome}{when}.")
+        else:
+            size, interval = self._size(effect)
+            finding = self._in_outcome(size)
+            yield from (Span(f"{subject} goes with {finding}{when} "), Span(interval, "aside"))
+            yield Span(".")
 
-    def _of_category(self, coding: Coding, columns: list[int]) -> Iterator[Text]:
-        factor, contrast = coding.factor, np.asarray(coding.contrast)
-        levels = [self.labels.of_level(level) for level in coding.places or ()]
-        reference = int(contrast.any(axis=0).argmin())  # the level with no column, else the first
-        others = [at for at in range(len(levels)) if at != reference]
-        changes = self._changes(columns, (contrast[:, others] - contrast[:, [reference]]).T)
-        name, told = self.labels.of(factor.plain), list(zip(others, changes, strict=True))
-        if len(told) > _MOST_LEVELS:
-            yield f"Of the {len(levels):,} levels of {name}, these differ most."
-            told = sorted(told, key=lambda pair: -np.nan_to_num(abs(pair[1][0])))[:3]
-        for at, change in told:
-            yield self._sentence(
-                f"For {name}, {levels[at]} rather than {levels[reference]}", *change
-            )
+    def _in_outcome(self, size: str) -> str:
+        return f"{size or 'no clear difference in'} {self._names.outcome}"
 
-    def _changes(self, columns: list[int], steps: Array) -> list[list[float]]:
-        """For each step in those columns: the change in the outcome, and its interval."""
-        coded = self.fit.coded
-        rows = np.zeros((len(steps), len(coded.columns)))
-        rows[:, np.isin(coded.columns, columns)] = steps
-        changes = self.predictor.changes(rows)
-        return changes.times(
-            1 / coded.transform.slope if self.in_base_units else 1
-        ).with_intervals()
-
-    def _sentence(self, subject: str, change: float, low: float, high: float) -> Text:
-        transform, labels = self.fit.coded.transform, self.labels
-        if math.isnan(change):
-            return f"{subject} cannot be told apart from the other predictors."
-        outcome = transform.base if self.in_base_units else transform.response
-        digits = digits_for(change, high - change)
-
-        def amount(value: float) -> str:
-            if transform.is_log:
-                return f"{number(100 * math.expm1(min(value, 700)), digits)}%"
-            return labels.amount(number(value, digits), outcome)
-
-        interval = (
-            "no interval" if math.isnan(low) else f"95% interval {amount(low)} to {amount(high)}"
-        )
-        size = amount(change).replace("−", "", 1) if change < 0 else amount(change)
-        finding = f"{labels.of(outcome)} that is {size} {'higher' if change > 0 else 'lower'}"
+    def _size(self, effect: Effect) -> tuple[str, str]:
+        """Such as "15% higher", or nothing if the direction is unclear; and the interval."""
+        estimate, low, high = figures = self._names.changes(effect)
         if low <= 0 <= high:
-            finding = f"no clear difference in {labels.of(outcome)}"
-        return Span(f"{subject} goes with {finding}. "), Span(interval, "aside")
+            value, *ends = (self._names.change(each, figures, signed=True) for each in figures)
+            return "", f"{value}; 95% interval {ends[0]} to {ends[1]}"
+        value, *ends = (
+            self._names.change(each, [abs(estimate), 0, max(abs(low), abs(high))])
+            for each in (abs(estimate), *sorted([abs(low), abs(high)]))
+        )
+        interval = "no interval" if math.isnan(low) else f"95% interval {ends[0]} to {ends[1]}"
+        return f"{value} {'higher' if estimate > 0 else 'lower'}", interval
+
+    def _of_levels(self, variable: Variable) -> Iterator[Span]:
+        names, levels = self._names, self._names.common_levels(variable)
+        found = [
+            e for e in self._explanation.effects(variable, [*levels]) if not np.isnan(e.estimate)
+        ]
+        if not found:
+            yield Span("its levels cannot be told apart from the other inputs.")
+            return
+        found.sort(key=lambda effect: -names.changes(effect)[0])
+        is_all = len(found) < _MOST_LEVELS
+        yield Span(f"against {names.level(variable, found[0].low)}, ")
+        told = found if is_all else [found[0], found[-1]]
+        for at, effect in enumerate(told):
+            size, interval = self._size(effect)
+            joint = "" if not at else " and " if effect is told[-1] else ", "
+            level = names.value(variable, effect.high)
+            finding = (size or "no clear difference") if at else self._in_outcome(size)
+            yield Span(f"{joint}{level} {'with' if at else 'goes with'} {finding} ")
+            yield Span(f"{count(levels[effect.high], 'row')}; {interval}", "aside")
+        yield Span(".")
+        rare = len(self._explanation.levels(variable)) - len(levels)
+        others = len(found) - len(told)
+        rest = [f"{count(others, 'other')} lie{'s' * (others == 1)} between those two"] * bool(
+            others
+        )
+        rest += [f"{count(rare, 'rare level')} {'is' if rare == 1 else 'are'} left out"] * bool(
+            rare
+        )
+        if rest and not self._is_brief:
+            yield Span(f" {', and '.join(rest)}.")
+        if (partners := self._explanation.partners(variable)) and not self._is_brief:
+            yield Span(f" These are averages over {listing(map(names.of, partners), 3)}.")
+
+    def _shape(self, variable: Variable) -> Iterator[str]:
+        explanation, names = self._explanation, self._names
+        transform, step = explanation.predictor.transform, explanation.step(variable)
+        if all(factor.curve == Curve("log") for factor in variable.factors):
+            (effect,) = explanation.effects(variable, [step.low, 1.1 * step.low])
+            if (size := self._size(effect)[0]) and (
+                transform.is_log or transform.curve == "linear"
+            ):
+                yield f" From any starting point, 10% more goes with {size}."
+            return
+        grid = step.grid(_POINTS)
+        heights = explanation.curve({variable: grid}).values * np.sign(transform.slope)
+        for word, sign in ("highest", 1), ("lowest", -1):
+            turn = grid[np.nan_to_num(sign * heights, nan=-np.inf).argmax()]
+            if all(e.is_clear for e in explanation.effects(variable, [turn, *step.reach])):
+                place = names.value(variable, step.rounded(turn))
+                yield f" The link is curved, with the {word} {names.outcome} at about {place}."
+                return
+        yield " The link is not a straight line, so other steps differ."
+
+    def _splits(self, variable: Variable, partners: list[Variable]) -> Iterator[str]:
+        names = self._names
+        partner = next((each for each in partners if not names.is_private(each)), None)
+        if partner:
+            each = [self._where(variable, partner, value) for value in names.splits(partner)]
+            yield f" By {names.of(partner)}, it is {listing(each)}."
+            partners = [other for other in partners if other != partner]
+        if partners:
+            yield f" The model lets it differ with {listing(map(names.of, partners), 3)}."
+
+    def _where(self, variable: Variable, partner: Variable, value: Any) -> str:
+        (effect,) = self._explanation.effects(variable, where=(partner, value))
+        figures = self._names.changes(effect)
+        size = (
+            "unknown"
+            if np.isnan(figures[0])
+            else self._names.change(figures[0], figures, signed=True)
+        )
+        return f"{size} {'for' if partner.category else 'at'} {self._names.value(partner, value)}"

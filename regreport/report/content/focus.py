@@ -112,7 +112,7 @@ def _meaning(track: Track, is_alone: bool, labels: Labels) -> str:
         link = f"the link between {one} and {outcome}"
         return f"{subject} is how far {link} differs with {' × '.join(others)}."
     if not first.places:
-        name = f"an increase of {labels.amount('1', factor)} in {name}"
+        name = f"an increase of {labels.difference('1', factor)} in {name}"
     sentence = f"{subject} is the difference in {outcome} that goes with {name}"
     if not transform.is_log:
         return f"{sentence}."

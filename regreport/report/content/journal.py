@@ -10,7 +10,7 @@ from regreport.report.content.coefficients import outcome_rows
 from regreport.report.content.journal_terms import indicators, listed
 from regreport.report.document import Cell, Row, Table, numeric
 from regreport.report.glossary import GLOSSARY
-from regreport.report.labels import Labels
+from regreport.report.label_keys import labels_for
 from regreport.report.privacy import Identifiers
 from regreport.report.table_options import TableOptions
 from regreport.result.record import Result
@@ -29,7 +29,8 @@ _KINDS_OF_ERROR = {"nonrobust": "Classical", "cluster": "Clustered"}
 
 def journal_table(result: Result, options: TableOptions) -> Table:
     fits = _chosen(result, options.models)
-    labels = Labels(options.labels, identifiers=Identifiers(None if options.name_rows else result))
+    identifiers = Identifiers(None if options.name_rows else result)
+    labels = labels_for(result, identifiers, options.labels, {}, options.levels)
     headings = listed(fits, options.keep, options.drop, labels)
     columns = [_column(fit, [*headings], options) for fit in fits]
     rows = [Row([Cell(h), *cells]) for h, *cells in zip(headings.values(), *columns, strict=True)]

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from regreport.judging.flags import KINDS, Flag
+from regreport.report.content.model_key import LONGEST_FORMULA
 from regreport.report.document import Cell, Row, Table, numeric
 from regreport.report.glossary import headers
-from regreport.report.labels import Labels
+from regreport.report.subject import Subject
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
 from regreport.wording import UNDEFINED, capitalised, clipped, count, listing, number, score
@@ -14,6 +15,7 @@ from regreport.wording import UNDEFINED, capitalised, clipped, count, listing, n
 _ALL_SHOWN = 20
 _LEADERS = 12
 _FAILURES = 4
+_IN_BRIEF = 3
 _OF_PREDICTION = {"recommended": "pick to predict"}  # a verdict on a focus recommends no model
 
 
@@ -33,12 +35,18 @@ def shortlist(result: Result) -> list[Fit]:
         return sound + rest
     room = _FAILURES + max(0, _LEADERS - len(sound))
     worst = [min(rest, key=lambda fit: fit.r2)] if rest else []
-    return sound[:_LEADERS] + list(dict.fromkeys(rest[: room - 1] + worst))
+    # The verdict may name a rival of the best one's size, however far down the tied it is.
+    rivals = [fit for fit in ranking.tied if fit.p == sound[0].p and fit is not sound[0]]
+    leaders = list(dict.fromkeys([*sound[:1], *rivals[:1], *sound]))[:_LEADERS]
+    return leaders + list(dict.fromkeys(rest[: room - 1] + worst))
 
 
 def leaderboard(
-    result: Result, shown: Sequence[Fit], alarms: Mapping[str | None, list[Flag]], labels: Labels
+    subject: Subject, alarms: Mapping[str | None, list[Flag]], *, is_brief: bool = False
 ) -> Table:
+    result, labels, shown = subject.result, subject.labels, subject.shown
+    if is_brief:
+        shown = [fit for at, fit in enumerate(shown) if at < _IN_BRIEF or fit is subject.chosen]
     outcome, standings = result.design.outcome, result.ranking.standings
     select = result.design.options.select
     criteria = [] if select in ("cv", "adj_r2") else [select]
@@ -56,7 +64,7 @@ def leaderboard(
         ]
 
     def entry(name: str, standing: str, cells: list[Cell]) -> Row:
-        formula = clipped(result.entries.formulas[name], 150)
+        formula = clipped(result.entries.formulas[name], LONGEST_FORMULA)
         raised = [KINDS[flag.code].tag for flag in alarms.get(name, ()) if flag.severity != "note"]
         word = _OF_PREDICTION.get(standing, standing) if result.focus else standing
         words = Cell(name, detail=formula), Cell(word.capitalize(), detail=", ".join(raised))
@@ -64,8 +72,9 @@ def leaderboard(
 
     rows = [entry(fit.name, standings[fit.name], figures(fit)) for fit in shown]
     blank = [Cell(UNDEFINED)] * (5 + len(criteria))
-    rows += [entry(name, "failed", blank) for name in list(result.entries.faults)[:_FAILURES]]
-    for baseline in reversed(result.baselines):
+    failed = list(result.entries.faults)[: 0 if is_brief else _FAILURES]
+    rows += [entry(name, "failed", blank) for name in failed]
+    for baseline in reversed(result.baselines[: 1 if is_brief else None]):
         held_out, cells = baseline.held_out, figures(result.mean)
         if held_out is not result.mean.held_out:
             cells = [labels.miss(held_out.rmse, outcome), numeric(held_out.r2, score), *blank[2:]]
@@ -85,13 +94,13 @@ def leaderboard(
         ["Model", *columns],
         rows,
         2,
-        labels.sentence(note) + _left_out(result, shown),
+        labels.sentence(note) + _left_out(result, shown, len(failed)),
     )
 
 
-def _left_out(result: Result, shown: Sequence[Fit]) -> str:
+def _left_out(result: Result, shown: Sequence[Fit], failed: int) -> str:
     named = {fit.name for fit in shown}
     rest = Counter(s for name, s in result.ranking.standings.items() if name not in named)
-    rest += Counter(failed=len(result.entries.faults) - _FAILURES)
+    rest += Counter(failed=len(result.entries.faults) - failed)
     each = listing(f"{amount:,} {standing}" for standing, amount in rest.most_common())
     return f" Not shown: {count(rest.total(), 'more candidate')} ({each})." if rest else ""

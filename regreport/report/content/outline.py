@@ -1,23 +1,25 @@
-"""The document: which sections it has, their headings, and what goes in each."""
+"""The document in its three forms: their sections, their headings, and what goes in each."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
-from regreport.judging.flags import Flag
-from regreport.report.content import focus
+from regreport.options import SECTIONS
+from regreport.report.content import cautions, focus
 from regreport.report.content.appendix import appendix
-from regreport.report.content.cautions import alarms, cautions
+from regreport.report.content.cautions import Alarms
 from regreport.report.content.coefficients import coefficients
 from regreport.report.content.data import data
+from regreport.report.content.effect_table import effect_tables
 from regreport.report.content.effects import effects
+from regreport.report.content.examples import examples
 from regreport.report.content.leaderboard import leaderboard, shortlist
 from regreport.report.content.method import basis, method
-from regreport.report.content.verdict import highlights, verdict
+from regreport.report.content.model_key import model_key
+from regreport.report.content.verdict import highlights, introductions, verdict
 from regreport.report.document import (
+    LINE_BREAK,
+    PARTS,
     Block,
-    Callout,
-    Chart,
     Definitions,
     Document,
     Fold,
@@ -27,143 +29,182 @@ from regreport.report.document import (
     Section,
 )
 from regreport.report.glossary import GLOSSARY
-from regreport.report.labels import Labels
+from regreport.report.label_keys import labels_for
 from regreport.report.presentation import Presentation
 from regreport.report.privacy import Identifiers, anonymised
+from regreport.report.subject import Subject
 from regreport.result.record import Result
 from regreport.wording import count
 
-_Part = tuple[str, list[Block]]  # a heading, and what is beneath it
+_Part = tuple[str, list[Block]]  # a heading, and what is beneath it, without which it is left out
 
 
-class Outline:
-    """Each of the document's `PARTS` is the property of that name, built once and on demand."""
+def subject_of(result: Result, given: Presentation) -> Subject:
+    identifiers = Identifiers(None if given.name_rows else result)
+    labels = labels_for(result, identifiers, given.labels, given.units, given.levels)
+    chosen = None if given.model is None else result.fit(given.model)
+    shown = list(dict.fromkeys(filter(None, [*shortlist(result), chosen])))
+    public = result if given.name_rows else anonymised(result, identifiers)
+    return Subject(public, labels, shown, chosen)
 
-    def __init__(self, result: Result, presentation: Presentation) -> None:
-        identifiers = Identifiers(None if presentation.name_rows else result)
-        self._result = result if presentation.name_rows else anonymised(result, identifiers)
-        self._labels = Labels(
-            _as_text(presentation.labels), _as_text(presentation.units), identifiers
-        )
-        self._presentation, self._shown = presentation, shortlist(result)
-        self._wanted = {"header", *presentation.sections, "footer"}
-        outcome = self._labels.of_outcome(result.design.outcome)
-        question = f"Which model best predicts {outcome}?"
-        if result.focus:
-            question = focus.title(result, self._labels)
-        self.document = Document(
-            title=str(presentation.title or question),
-            has_own_title=bool(presentation.title),
-            accent=presentation.accent,
-            templates=Path(presentation.templates) if presentation.templates else None,
-            page=self._page,
-            brief=self._brief,
-            summary=self._summary,
-            data=self._data,
-        )
 
-    def _page(self, name: str) -> Section | None:
-        heading, blocks = getattr(self, name) if name in self._wanted else ("", [])
-        return Section(name, heading, blocks) if blocks else None
+def document_of(subject: Subject, given: Presentation) -> Document:
+    result, labels = subject.result, subject.labels
+    question = f"Which model best predicts {labels.of_outcome(result.design.outcome)}?"
+    title = str(given.title or (focus.title(result, labels) if result.focus else question))
+    page, brief, summary = (form(subject, given, title) for form in (_Page, _Brief, _Summary))
+    return Document(
+        title=title,
+        has_own_title=bool(given.title),
+        is_brief=given.brief,
+        accent=given.accent,
+        templates=Path(given.templates) if given.templates else None,
+        page=(brief if given.brief else page).section,
+        brief=brief.section,
+        summary=(brief if given.brief else summary).section,
+        data=partial(data, subject, title, given.paragraphs, given.examples),
+    )
 
-    def _brief(self, name: str) -> Section | None:
-        if name == "charts" and name in self._wanted:
-            return Section(name, "", [Gallery([self.chart("error")])])
-        return None if name in ("coefficients", "details") else self._page(name)
 
-    def _summary(self, name: str) -> Section | None:
-        match name if name in self._wanted else None:
-            case "header":
-                return Section(name, self.document.title, self._notes)
-            case "verdict":
-                return Section(name, self.verdict[0], self.verdict[1][:1])
-            case "leaderboard" | "footer":
-                return Section(name, "", getattr(self, name)[1])
-            case "cautions" if self._callouts:
-                notes = [each for each in self._callouts if each.tone == "note"]
-                graver = [each for each in self._callouts if each.tone != "note"]
-                folded = Fold("Notes: " + " · ".join(note.title for note in notes), notes)
-                return Section(name, "", [*graver, folded] if notes else graver)
-        return None
+class _Page:
+    """Each of the document's `PARTS` is the method of that name, built once and on demand."""
 
-    def _data(self) -> dict[str, object]:
-        return data(self._result, self._labels, self.document.title, self._presentation.paragraphs)
+    def __init__(self, subject: Subject, given: Presentation, title: str) -> None:
+        self._subject, self._given, self._title = subject, given, title
+        self._result, self._labels = subject.result, subject.labels
+        self._built: dict[str, Section | None] = {}
 
-    @cached_property
+    def section(self, name: str) -> Section | None:
+        if name not in self._built:
+            is_wanted = name not in SECTIONS or self._wants(name)
+            heading, blocks = getattr(self, name)() if is_wanted else ("", [])
+            is_there = bool(blocks) or name == "header"
+            self._built[name] = Section(name, heading, blocks) if is_there else None
+        return self._built[name]
+
+    def _wants(self, name: str) -> bool:
+        return self._given.sections is None or name in self._given.sections
+
     def header(self) -> _Part:
         models, rows = len(self._result.entries.formulas), self._result.design.summary.n
         size = Paragraph(f"{count(models, 'candidate')}, {count(rows, 'row')}", is_quiet=True)
-        return self.document.title, [size, *self._notes]
+        return self._title, [size, *self._notes]
 
-    @cached_property
     def verdict(self) -> _Part:
         found = verdict(self._result, self._labels)
         reasons = Paragraph(" ".join(found.reasons))
-        return found.headline, [reasons, *highlights(self._result, self._labels)]
+        models = introductions(found.headline, self._result, self._labels)
+        return found.headline, [*models, *highlights(self._result, self._labels), reasons]
 
-    @cached_property
-    def leaderboard(self) -> _Part:
-        table = leaderboard(self._result, self._shown, self._alarms, self._labels)
-        verb = "predict" if self._result.focus else "compare"
-        return f"How the candidates {verb}", [table]
-
-    @cached_property
-    def cautions(self) -> _Part:
-        return "What to beware of", [*self._callouts] or [Paragraph("No check raised a concern.")]
-
-    @cached_property
-    def charts(self) -> _Part:
-        from regreport.report.charts import all_charts  # matplotlib loads only if it is needed
-
-        return "The evidence", [Gallery(all_charts(self._result, self._shown, self._labels))]
-
-    def chart(self, kind: str) -> Chart:
-        from regreport.report.charts import one_chart
-
-        return one_chart(kind, self._result, self._shown, self._labels)
-
-    @cached_property
     def effects(self) -> _Part:
-        # Predicting best does not make a model's estimate of the focus the one to quote.
-        if self._result.focus or not (best := self._result.ranking.best):
-            return "", []
-        return f'What "{best.name}" says', effects(
-            best, self._result.design, self._result.method, self._labels
-        )
+        if not self._subject.is_explained:
+            return "The estimate in each model", self._gallery("focus")
+        sentences = effects(self._subject, is_brief=False)
+        more = [*self._gallery("effects"), effect_tables(self._subject)] if sentences else []
+        return self._drivers, [*sentences, *more]
 
-    @cached_property
+    def examples(self) -> _Part:
+        cases = self._given.examples
+        return "Worked examples", [] if cases is None else examples(self._subject, cases)
+
+    def leaderboard(self) -> _Part:
+        return self._ranking, [leaderboard(self._subject, self._alarms)]
+
+    def cautions(self) -> _Part:
+        found: list[Block] = [*cautions.for_reader(self._subject, self._alarms)]
+        clear = f"No check raised a concern{' that bears on the verdict' * bool(self._alarms)}."
+        return "What to beware of", found or [Paragraph(clear)]
+
+    def charts(self) -> _Part:
+        return "The evidence", self._gallery("evidence")
+
     def coefficients(self) -> _Part:
-        fits = (
-            [f for f in self._result.fits if f in self._shown]
-            if self._result.focus
-            else self._shown
-        )
+        fits = self._subject.shown
+        if self._result.focus:
+            fits = [fit for fit in self._result.fits if fit in fits]
+        fits = sorted(fits, key=lambda fit: fit is not self._subject.chosen)
         return "Coefficients side by side", coefficients(fits, self._labels)
 
-    @cached_property
     def details(self) -> _Part:
-        folds = [Fold(table.title, [table]) for table in appendix(self._result, self._shown)]
+        advice = cautions.for_analyst(self._subject, self._alarms)
+        folds = [Fold("Advice, and the other cautions", advice)] if advice else []
+        folds += [Fold(each.title, [each]) for each in appendix(self._result, self._subject.shown)]
         steps = [(step, self._labels.prose(text)) for step, text in method(self._result).items()]
         folds.append(Fold("Method", [Definitions(steps)]))
         folds.append(Fold("Glossary", [Definitions(list(GLOSSARY.values()))]))
-        return "For the analyst", [Folds("Tests, checks, method and glossary", folds)]
+        return "For the analyst", [Folds("Advice, tests, checks, method and glossary", folds)]
 
-    @cached_property
     def footer(self) -> _Part:
-        return "", [Paragraph(self._labels.prose(basis(self._result)), is_quiet=True)]
+        above = list(filter(None, map(self.section, PARTS[1:-1])))
+        key = model_key(above, self._result.entries.formulas)
+        return "", [*key, Paragraph(self._labels.prose(basis(self._result)), is_quiet=True)]
 
     @property
     def _notes(self) -> list[Block]:
-        return [Paragraph(note) for note in self._presentation.paragraphs]
+        return [Paragraph(note.replace("\n", LINE_BREAK)) for note in self._given.paragraphs]
+
+    @property
+    def _drivers(self) -> str:
+        return f"What drives {self._subject.names.outcome}?"
+
+    @property
+    def _ranking(self) -> str:
+        return f"How the candidates {'predict' if self._result.focus else 'compare'}"
 
     @cached_property
-    def _alarms(self) -> dict[str | None, list[Flag]]:
-        return alarms(self._result)
+    def _alarms(self) -> Alarms:
+        return cautions.alarms(self._subject)
 
-    @cached_property
-    def _callouts(self) -> list[Callout]:
-        return cautions(self._alarms, [fit.name for fit in self._shown], self._labels)
+    def _gallery(self, name: str) -> list[Block]:
+        if not self._wants("charts"):
+            return []
+        from regreport.report.charts import GALLERIES  # matplotlib loads only if it is needed
+
+        return [Gallery(charts)] if (charts := GALLERIES[name](self._subject)) else []
 
 
-def _as_text(mapping: Mapping[str, str]) -> dict[str, str]:
-    return {str(key): str(value) for key, value in mapping.items()}
+class _Brief(_Page):
+    """What fits one printed page."""
+
+    def effects(self) -> _Part:
+        if not self._subject.is_explained:
+            return "", self._gallery("brief")
+        return self._drivers, [*effects(self._subject, is_brief=True), *self._gallery("brief")]
+
+    def leaderboard(self) -> _Part:
+        return self._ranking, [leaderboard(self._subject, self._alarms, is_brief=True)]
+
+    def cautions(self) -> _Part:
+        return "What to beware of", [*cautions.in_brief(self._subject, self._alarms)]
+
+    def charts(self) -> _Part:
+        return "", []
+
+    coefficients = details = charts
+
+
+class _Summary(_Page):
+    """For the analyst, in a terminal or a notebook: three sections, and what options ask for."""
+
+    def _wants(self, name: str) -> bool:
+        if self._given.sections is not None:
+            return name in self._given.sections
+        asked = ["effects"] * bool(self._subject.chosen)
+        return name in ("verdict", "examples", "leaderboard", "cautions", *asked)
+
+    def header(self) -> _Part:
+        return self._title, self._notes
+
+    def verdict(self) -> _Part:
+        found = verdict(self._result, self._labels)
+        return found.headline, [Paragraph(" ".join([*found.reasons, *found.advice]))]
+
+    def leaderboard(self) -> _Part:
+        return "", super().leaderboard()[1]
+
+    def cautions(self) -> _Part:
+        found = cautions.cautions(self._subject, self._alarms)
+        notes = [each for each in found if each.tone == "note"]
+        graver: list[Block] = [each for each in found if each.tone != "note"]
+        folded = Fold("Notes: " + " · ".join(note.title for note in notes), notes)
+        return "", [*graver, folded] if notes else graver

@@ -1,5 +1,6 @@
 """The recommendation and its reasons, in plain sentences."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from regreport.judging.outlook import Misses
 from regreport.judging.sign_flips import find_sign_flips
 from regreport.options import CRITERIA
 from regreport.report.content import focus
-from regreport.report.document import Cell, Highlights, plain
+from regreport.report.document import Cell, Highlights, Paragraph, plain
+from regreport.report.focus_names import term_names
 from regreport.report.labels import Labels
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
@@ -23,9 +25,10 @@ _NOTABLE_OPTIMISM = 1.05
 class Verdict:
     headline: str
     reasons: list[str]
+    advice: tuple[str, ...] = ()  # for the analyst, as it names options
 
     def __str__(self) -> str:
-        return " ".join([self.headline, *self.reasons])
+        return " ".join([self.headline, *self.reasons, *self.advice])
 
 
 def verdict(result: Result, labels: Labels) -> Verdict:
@@ -43,6 +46,16 @@ def verdict(result: Result, labels: Labels) -> Verdict:
     if rival := next((fit.name for fit in others if fit.p == best.p), None):
         return Verdict(f'Too close to call: use "{best.name}" or "{rival}".', reasons)
     return Verdict(f'Use "{best.name}".', reasons)
+
+
+def introductions(headline: str, result: Result, labels: Labels) -> list[Paragraph]:
+    """A name such as "M14" says nothing of what a model is."""
+    sentences = []
+    for fit in () if result.focus else result.ranking.tied:
+        if f'"{fit.name}"' in headline and re.fullmatch(r"M\d+", fit.name):
+            terms = term_names(fit.coded.candidate.all_terms, labels).values()
+            sentences.append(f'"{fit.name}" uses {listing(terms, _MOST_TERMS)}.')
+    return [Paragraph(" ".join(sentences))] if sentences else []
 
 
 def highlights(result: Result, labels: Labels) -> Iterator[Highlights]:
@@ -64,8 +77,8 @@ def _no_recommendation(result: Result, labels: Labels, method: str) -> Verdict:
     ranking, select, baseline = result.ranking, result.design.options.select, result.baselines[0]
     if doubt := next((f for f in result.flags if f.code == "series_in_disguise"), None):
         flattered = "The scores here ignore the order of the rows, so they may flatter every model."
-        reasons = [doubt.message, flattered, Labels().sentence(doubt.advice)]
-        return Verdict("None of these models can be trusted yet.", reasons)
+        reasons, advice = [doubt.message, flattered], Labels().sentence(doubt.advice)
+        return Verdict("None of these models can be trusted yet.", reasons, (advice,))
     headline, closest = "None of these models is good.", ranking.closest
     if not ranking.eligible:  # and their misses are not to be believed
         causes = dict.fromkeys(KINDS[f.code].tag for f in result.flags if f.severity == "critical")

@@ -19,25 +19,28 @@ from regreport.report.document import (
     Section,
     Table,
     Text,
+    lines_of,
     spans,
 )
 from regreport.report.writers.templating import framed, render
-from regreport.wording import clipped, printable
+from regreport.wording import clipped, is_right_to_left, isolated, printable
 
 _TAGS = {"code": "code", "strong": "b", "aside": "small"}
 
 
 def write(document: Document) -> str:
-    return render("report.html", document, document.page, _section, inline)
+    return render("report.html", document, document.page, _section, escaped)
 
 
 def write_table(table: Table) -> str:
-    return framed("table_page.html", blocks([table]), inline, table.title)
+    return framed("table_page.html", blocks([table]), escaped, table.title)
 
 
 def _section(section: Section) -> str:
     name = section.name
-    heading = element("h1" if name == "header" else "h2", inline(section.heading))
+    heading = element(
+        "h1" if name == "header" else "h2", inline(section.heading), _direction(section.heading)
+    )
     content = f"{heading if section.heading else ''}\n{blocks(section.blocks)}"
     if name in ("header", "footer"):
         return element(name, content)
@@ -49,15 +52,26 @@ def element(
 ) -> str:
     """The content is already HTML. An attribute with no value is left out."""
     given = "".join(
-        f' {key}="{inline(value)}"' for key, value in (attributes or {}).items() if value
+        f' {key}="{escaped(value)}"' for key, value in (attributes or {}).items() if value
     )
     inner = content if isinstance(content, str) else "\n".join(["", *content, ""])
     return f"<{tag}{given}>{inner}</{tag}>"
 
 
 def inline(text: Text) -> str:
-    escaped = ((escape(printable(span.text)), span.style) for span in spans(text))
-    return "".join(element(_TAGS[style], part) if style else part for part, style in escaped)
+    parts = []
+    for words, style in spans(text):
+        part = isolated(escaped(f"({words})" if style == "aside" else words), "<bdi>", "</bdi>")
+        parts.append(element(_TAGS[style], part) if style else part)
+    return "".join(parts)
+
+
+def escaped(text: str) -> str:
+    return escape(printable(text))
+
+
+def _direction(text: Text) -> dict[str, str]:
+    return {"dir": "rtl" * (isinstance(text, str) and is_right_to_left(text))}
 
 
 def blocks(several: Iterable[Block]) -> str:
@@ -67,7 +81,8 @@ def blocks(several: Iterable[Block]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Paragraph(text, is_quiet):
-            return element("p", inline(text), {"class": "rr-quiet" * is_quiet})
+            kind = {"class": "rr-quiet" * is_quiet} | _direction(text)
+            return element("p", "<br>\n".join(map(inline, lines_of(text))), kind)
         case Bullets(items):
             return element("ul", (element("li", inline(i)) for i in items), {"class": "rr-list"})
         case Definitions(entries):
@@ -78,7 +93,9 @@ def _block(block: Block) -> str:
             return element("ul", lines, {"class": "rr-figures"})
         case Callout(tone, title, points, closing):
             heading = f"<h3><span>{inline(tone.capitalize())}</span> {inline(title)}</h3>"
-            body = blocks([*map(Paragraph, points), Paragraph(closing, is_quiet=True)])
+            body = blocks(
+                [*map(Paragraph, points), *[Paragraph(closing, is_quiet=True)] * bool(closing)]
+            )
             return element("div", [heading, body], {"class": "rr-caution", "data-tone": tone})
         case Table():
             return _table(block)
@@ -104,7 +121,9 @@ def _table(table: Table) -> str:
     ]
 
     def cell(at: int, own: Cell) -> str:
-        content = inline(own.text) + (element("small", inline(own.detail)) if own.detail else "")
+        content = inline(own.text) + (
+            f"<br>{element('small', inline(own.detail))}" if own.detail else ""
+        )
         if at == 0:
             return element("th", content, {"scope": "row"})
         return element("td", content, labelled[at] if content else None)

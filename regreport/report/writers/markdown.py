@@ -23,15 +23,21 @@ from regreport.report.document import (
     Span,
     Table,
     Text,
+    lines_of,
     plain,
     spans,
 )
 from regreport.report.writers.templating import render
 from regreport.report.writers.text import aligned
-from regreport.wording import printable
+from regreport.wording import isolated, printable
 
 # Anything that Markdown or GitHub would act on. An underscore inside a word is harmless.
 _ACTIVE = re.compile(r"[\\`*\[\]|$~#@{]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.I)
+# GitHub links these even when they are escaped, but not in code: addresses, @names and #12.
+_LINKED = re.compile(
+    r"((?:\b[a-z][\w+.-]{0,20}://|\bwww\.)[^\s<>`]*[\w/]|[\w.+-]{0,64}@[\w./-]*\w|[\w/-]{0,64}#\d+\b|\bGH-\d+\b)",
+    re.I,
+)
 _STARTS_BLOCK = re.compile(r"^\s*(\d+(?=[.)](?:\s|$))|(?=[-+=]))")
 
 
@@ -67,7 +73,7 @@ class _Writer:
     def _block(self, block: Block) -> str:
         match block:
             case Paragraph(text):
-                return _inline(text)
+                return "\\\n".join(map(_inline, lines_of(text)))
             case Bullets(items):
                 return "\n".join(f"- {_inline(item)}" for item in items)
             case Definitions(entries):
@@ -115,7 +121,13 @@ def _inline(text: Text, bar: str = "|") -> str:
 def _span(span: Span, bar: str) -> str:
     text = printable(span.text)
     if span.style == "code":
+        text = isolated(text)
         fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
         return (f"{fence} {text} {fence}" if "`" in text else f"`{text}`").replace("|", bar)
-    escaped = _ACTIVE.sub(r"\\\g<0>", html.escape(text, quote=False))
+    escaped = "".join(
+        _span(Span(part, "code"), bar)
+        if at % 2
+        else isolated(_ACTIVE.sub(r"\\\g<0>", html.escape(part, quote=False)))
+        for at, part in enumerate(_LINKED.split(text))
+    )
     return {"strong": "**{}**", "aside": "({})"}.get(span.style, "{}").format(escaped)

@@ -1,0 +1,74 @@
+"""Worked examples: a few cases, each with its prediction and range."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from regreport.errors import RegreportError
+from regreport.formula.expression import Expression
+from regreport.frame.table import Table as Columns
+from regreport.limits import MAX_EXAMPLES
+from regreport.report.document import Block, Cell, Paragraph, Row, Table
+from regreport.report.subject import Subject
+from regreport.report.variable_names import plain_number
+from regreport.result.model import Model
+from regreport.wording import UNDEFINED, clipped, digits_for, number
+
+
+def predicted(subject: Subject, cases: Any) -> pd.DataFrame:
+    assert subject.described is not None
+    found = Model(subject.described, subject.result).predict(cases, "prediction")
+    if not 0 < len(found) <= MAX_EXAMPLES:
+        raise RegreportError(
+            f"`examples` has {len(found):,} rows, and a report shows from 1 to {MAX_EXAMPLES}. "
+            "Choose a few cases, or use the model's `predict` for all."
+        )
+    return found
+
+
+def examples(subject: Subject, cases: Any) -> list[Block]:
+    if not subject.described:
+        return [Paragraph("No model is recommended, so no case is worked out.")]
+    found, table = predicted(subject, cases), Columns(cases)
+    labels, outcome = subject.labels, subject.explanation.predictor.transform.base
+    is_unnamed = found.index.equals(pd.RangeIndex(len(found)))
+    rows = []
+    for at, (case, value, low, high, is_outside) in enumerate(found.itertuples()):
+        digits = digits_for(value, high - value)
+        middle, *ends = (labels.amount(number(v, digits), outcome) for v in (value, low, high))
+        mark = "outside the data" if is_outside else "an input is missing" * math.isnan(value)
+        cells = [
+            Cell(f"Case {at + 1}" if is_unnamed else str(case), None, _inputs(subject, table, at)),
+            Cell(UNDEFINED, None, mark) if math.isnan(value) else Cell(middle, value, mark),
+            Cell(UNDEFINED) if math.isnan(low) else Cell(" to ".join(ends), interval=(low, high)),
+        ]
+        rows.append(Row(cells, "outside" * bool(is_outside)))
+    note = f'By "{subject.described.name}". The range should hold 19 such cases in 20.'
+    if found["outside"].any():
+        note += (
+            " A case outside the data has an input beyond any that the model was fitted to, so "
+            "neither figure can be trusted."
+        )
+    headers = ["Case", f"Predicted {labels.of(outcome)}", "Likely range"]
+    return [Table("Worked examples", headers, rows, note=note)]
+
+
+def _inputs(subject: Subject, table: Columns, at: int) -> str:
+    explanation, labels, parts = subject.explanation, subject.labels, []
+    columns = (name for variable in explanation.variables for name in variable.measure.columns)
+    for name in filter(table.has, dict.fromkeys([*columns, *explanation.predictor.inputs.kinds])):
+        column, variable = table[name], explanation.by_name.get(name)
+        value, factor = column.stored.iloc[at], Expression.of_column(name)
+        if pd.isna(value):
+            text = "missing"
+        elif column.is_time:
+            text = str(value).removesuffix(" 00:00:00")
+        elif variable and variable.is_column:
+            text = subject.names.value(variable, value)
+        elif column.is_number:
+            text = labels.amount(plain_number(value), factor)
+        else:
+            text = labels.of_level(factor, value)
+        parts.append(f"{labels.of(factor)}: {text}")
+    return clipped("; ".join(parts), 300)

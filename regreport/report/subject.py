@@ -1,0 +1,45 @@
+"""What a report is about, for its content and its charts alike."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from regreport.report.labels import Labels
+from regreport.report.variable_names import VariableNames
+from regreport.result.explaining.explanation import Explanation
+from regreport.result.explaining.variables import Variable
+from regreport.result.record import Result
+from regreport.scoring.fit import Fit
+
+
+@dataclass(frozen=True)
+class Subject:
+    result: Result
+    labels: Labels
+    shown: list[Fit]  # in the leaderboard, from first to last
+    chosen: Fit | None  # by the user, to be described
+
+    @property
+    def described(self) -> Fit | None:
+        return self.chosen or self.result.ranking.best
+
+    @property
+    def is_explained(self) -> bool:
+        """Predicting best does not make a model's estimate of the focus the one to quote."""
+        return bool(self.chosen if self.result.focus else self.described)
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        """Of the model that is described."""
+        assert self.described is not None
+        return Explanation(self.described, self.result.design, self.result.sample)
+
+    @cached_property
+    def names(self) -> VariableNames:
+        return VariableNames(self.explanation, self.labels, self.result.design)
+
+    def is_shown(self, variable: Variable) -> bool:
+        """Not if its levels are private, too many, or clusters, which have no sound interval."""
+        clusters = self.result.design.options.clusters or (self.result.method.clusters or ())[:1]
+        is_clustered = variable.category is not None and variable.name in clusters
+        is_absorbed = self.explanation.is_absorbed(variable)
+        return not (is_clustered or is_absorbed or self.names.is_private(variable))

@@ -1,0 +1,182 @@
+"""What becomes of a model's mean row when some inputs are given one value on every row."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.design.coding import Coding, Subterm, products
+from regreport.execution.blocks import Part, block_rows
+from regreport.formula.expression import Expression
+from regreport.formula.usage import numbers_in
+from regreport.frame.columns import Column
+from regreport.frame.evaluation import evaluate
+from regreport.frame.model_frame import ModelFrame, Recipe
+from regreport.frame.table import Table
+from regreport.result.explaining.variables import Variable
+from regreport.result.predictor import Predictor
+
+Settings = Mapping[Variable, Sequence[Any] | Array]  # a value for each scenario; times are in days
+_SHORTEST_PAST = 200  # rows
+
+
+class Scenarios:
+    """A prediction is linear in the row, so the mean prediction is that of the mean row.
+
+    A factor that is the same on every row comes out of the mean, so few of them need the rows.
+    """
+
+    def __init__(self, predictor: Predictor, model_frame: ModelFrame) -> None:
+        self._predictor, self._frame = predictor, model_frame
+        self._learned = {f: info.learned for f, info in predictor.inputs.factors.items()}
+        # Of products of codings. The fit has those of its own columns, unless it was weighted.
+        self._means: dict[tuple[Coding, ...], Array] = {(): np.ones(1)}
+        for subterm, place in predictor.matrix.places.items():
+            if subterm.codings and not predictor.inputs.weights:
+                self._means[subterm.codings] = predictor.shift[place]
+
+    def moves(
+        self, settings: Settings, rows: Array | None = None, *, briefly: bool = False
+    ) -> Array:
+        """Scenarios by the predictor's columns: how far each moves the mean row.
+
+        `rows` stand for all, where a factor has to be worked out again on each. `briefly` sets the
+        values for one period only, in a series that otherwise has those of the first scenario.
+        """
+        cases = pd.DataFrame(
+            {v.name: self._as_column(v, values) for v, values in settings.items() if v.is_column}
+        )
+        derived = {f: v for v in settings if not v.is_column for f in v.factors}
+        by_column = {f for variable in settings if variable.is_column for f in variable.factors}
+        mixed = {factor for factor in by_column if not {*factor.columns} <= {*cases}}
+        matrix, count = self._predictor.matrix, len(next(iter(settings.values())))
+        moves = np.zeros((count, matrix.width))
+        for subterm, place in matrix.places.items():
+            fixed, rest = {}, []
+            for coding in subterm.codings:
+                if variable := derived.get(coding.factor):
+                    fixed[coding] = self._as_on_like_rows(coding, variable, settings[variable])
+                elif coding.factor in by_column - mixed:
+                    fixed[coding] = self._on_cases(coding, cases, briefly)
+                else:
+                    rest.append(coding)
+            if any(coding.factor in mixed for coding in rest):
+                means = self._means_anew(rest, mixed, cases, rows)
+            elif fixed:
+                means = self._mean(tuple(rest))[None]
+            else:
+                continue
+            moves[:, place] = _woven(subterm, fixed, means) - self._mean(subterm.codings)
+        return moves
+
+    def amounts(self, variable: Variable) -> Array:
+        """On the rows that were used."""
+        frame, measure = self._frame, variable.measure
+        if measure not in frame.evaluated and not measure.is_column:
+            frame.evaluated[measure] = evaluate(measure, frame.table)
+        is_whole = len(frame.kept) == len(frame.table.index)
+        return frame.numbers(measure, slice(None) if is_whole else frame.kept)[0]
+
+    def like_rows(self, variable: Variable, values: Sequence[Any] | Array) -> Array:
+        """For each value, a row that has it, or comes nearest. -1 if a level is on none."""
+        kept = self._frame.kept
+        if variable.category is None:
+            amounts = self.amounts(variable)
+            return kept[[np.abs(amounts - value).argmin() for value in values]]
+        found = self._frame.categories(variable.category)
+        codes, firsts = np.unique(found.codes[kept], return_index=True)
+        rows = {found.levels[code]: row for code, row in zip(codes, kept[firsts], strict=True)}
+        return np.array([rows.get(value, -1) for value in values])
+
+    def _as_column(self, variable: Variable, values: Sequence[Any] | Array) -> pd.Series:
+        return as_stored(values, self._frame.table[variable.name], bool(variable.category))
+
+    def _on_cases(self, coding: Coding, cases: pd.DataFrame, briefly: bool) -> Array:
+        """Columns by scenarios."""
+        if not coding.factor.follows_order:
+            return self._evaluated(coding, Table(cases))
+        # A lag needs a series around its row.
+        longest = min(4 * max(numbers_in(coding.factor), default=0), len(self._frame.table.index))
+        reach, found = max(int(longest), _SHORTEST_PAST), []
+        for at in range(len(cases)):
+            around = [0 if briefly else at] * reach
+            series = cases.take([*around, at, *around]).reset_index(drop=True)
+            found.append(self._evaluated(coding, Table(series))[:, reach])
+        return np.column_stack(found)
+
+    def _as_on_like_rows(
+        self, coding: Coding, variable: Variable, values: Sequence[Any] | Array
+    ) -> Array:
+        if coding.factor == variable.category and coding.places:
+            return coding.of_codes(np.array([coding.places[level] for level in values]))
+        if coding.factor == variable.measure and len(coding.suffixes) == 1:
+            return np.array([values], dtype=float)
+        return coding.columns(self._frame, self.like_rows(variable, values))
+
+    def _means_anew(
+        self,
+        codings: Sequence[Coding],
+        mixed: Collection[Expression],
+        cases: pd.DataFrame,
+        rows: Array | None,
+    ) -> Array:
+        """Scenarios by the columns of the codings' product. `mixed` ones have free inputs too."""
+        rows = self._frame.kept if rows is None else rows
+        table = self._frame.table.take(rows, {name for f in mixed for name in f.columns})
+        free = {c: c.columns(self._frame, rows) for c in codings if c.factor not in mixed}
+        means = []
+        for at in range(len(cases)):
+            for name, values in cases.items():
+                table[name] = Column.settle(
+                    values.take(np.full(len(rows), at)).set_axis(table.index)
+                )
+            columns = [free[c] if c in free else self._evaluated(c, table) for c in codings]
+            means.append(products(columns).mean(axis=1))
+        return np.array(means)
+
+    def _evaluated(self, coding: Coding, table: Table) -> Array:
+        """Columns by the table's rows, with NaN where the factor has no value that was fitted."""
+        factor, every = coding.factor, slice(None)
+        frame = ModelFrame(table, Recipe((factor,), learned=self._learned))
+        if frame.faults or not len(frame.kept):
+            return np.full((len(coding.suffixes), len(table.index)), np.nan)
+        undefined = frame.values(factor).gaps()
+        if coding.places:
+            undefined = undefined | (frame.codes(factor, coding.places, every) < 0)
+        return np.where(undefined, np.nan, coding.columns(frame, every))
+
+    def _mean(self, codings: tuple[Coding, ...]) -> Array:
+        if codings not in self._means:
+            subterm, frame = Subterm(codings), self._frame
+            blocks = Part(frame).blocks(block_rows(subterm.width), ())
+            sums = [np.sum(subterm.columns(frame, block.rows), axis=1) for block in blocks]
+            self._means[codings] = np.sum(sums, axis=0) / len(frame.kept)
+        return self._means[codings]
+
+
+def as_stored(values: Sequence[Any] | Array, column: Column, are_levels: bool) -> pd.Series:
+    """Levels, or amounts with times in days, as that column would hold them."""
+    if are_levels:
+        return pd.Series(values, dtype=column.stored.dtype)
+    amounts = pd.Series(values, dtype=float)
+    if not column.is_time:
+        return amounts
+    times = pd.to_timedelta(amounts, unit="D").dt.round("ms")
+    if column.kind == "duration":
+        return times
+    zone = getattr(column.stored.dtype, "tz", None)
+    dates = pd.Timestamp(0, tz=zone and "UTC").as_unit("ms") + times.dt.as_unit("ms")
+    return dates.dt.tz_convert(zone) if zone else dates
+
+
+def _woven(subterm: Subterm, fixed: Mapping[Coding, Array], means: Array) -> Array:
+    """Scenarios by the subterm's columns, from its fixed codings and the mean of all the others."""
+    codings = subterm.codings[::-1]  # the first varies fastest
+    woven = means.reshape(len(means), *(1 if c in fixed else len(c.suffixes) for c in codings))
+    for coding, columns in fixed.items():
+        woven = woven * columns.T.reshape(
+            -1, *(len(columns) if c is coding else 1 for c in codings)
+        )
+    return woven.reshape(len(woven), -1)

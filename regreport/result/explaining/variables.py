@@ -1,0 +1,79 @@
+"""A model's inputs as its reader thinks of them: each is one thing, whatever terms it is in."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from regreport.formula.expression import Expression
+from regreport.frame.columns import Kind
+from regreport.frame.summary import FactorInfo
+
+_DATE_PART = re.compile(r"_column0\.dt\.\w+\b(?!\()")
+_QUANTITIES = {"number", "integer", "date", "duration"}
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column, or what is derived from columns and cannot be moved by way of them."""
+
+    name: str
+    measure: Expression  # the column, a part of a date, or one of the factors
+    factors: tuple[Expression, ...]  # those that move with it
+    category: Expression | None  # whose levels it has, unless it is an amount
+
+    @property
+    def is_column(self) -> bool:
+        return self.measure.is_column
+
+    @property
+    def date_part(self) -> str | None:
+        """Such as "month"."""
+        found = _DATE_PART.fullmatch(self.measure.code)
+        return found and found[0].rpartition(".")[2]
+
+
+def find_variables(
+    factors: Mapping[Expression, FactorInfo], kinds: Mapping[str, frozenset[Kind]]
+) -> list[Variable]:
+    uses = Counter(name for factor in factors for name in factor.columns)
+    moved: dict[Expression, list[Expression]] = {}
+    for factor, info in factors.items():
+        is_sole = all(uses[name] == 1 for name in factor.columns)
+        is_amount = any(kinds[name] <= _QUANTITIES for name in factor.columns)
+        for measure in _measures(factor, info, is_sole, is_amount):
+            moved.setdefault(measure, []).append(factor)
+
+    def variable(measure: Expression, own: list[Expression]) -> Variable:
+        name, *others = measure.columns
+        coded = [factor for factor in own if factors[factor].levels]
+        if measure.is_column:
+            itself = None if kinds[name] <= _QUANTITIES else measure
+            category = next((factor for factor in coded if factor.plain == measure), itself)
+        else:
+            category = own[0] if coded == own else None
+        is_all_of_it = measure.is_column or (category and not others and uses[name] == 1)
+        return Variable(name if is_all_of_it else measure.label, measure, tuple(own), category)
+
+    return [variable(measure, own) for measure, own in moved.items()]
+
+
+def _measures(
+    factor: Expression, info: FactorInfo, is_sole: bool, is_amount: bool
+) -> list[Expression]:
+    columns = [Expression.of_column(name) for name in factor.columns]
+    if factor.plain.is_column:
+        return columns
+    is_single = len(columns) == 1
+    if info.depends_on_other_rows:  # of these, only a lag follows its column to a new level
+        return (
+            columns if is_single and factor.follows_order and not factor.accumulates else [factor]
+        )
+    if is_single and len(parts := {*_DATE_PART.findall(factor.code)}) == 1:
+        code = parts.pop()
+        return [Expression(code.replace("_column0", factor.columns[0]), factor.columns, code)]
+    # A step in the column might cross no boundary between the levels that are made from it.
+    is_recoded = is_sole and (info.levels is not None or not is_amount)
+    is_gap_marker = info.levels is not None and not factor.required
+    is_accessor = re.search(r"\.(dt|str)\.", factor.code)
+    return [factor] if is_recoded or is_gap_marker or is_accessor else columns

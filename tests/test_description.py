@@ -1,0 +1,316 @@
+"""What a report says of one model: its effects in words and charts, and the page around them."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+from pytest import approx
+from support import Page, firms, generated, series, stock
+
+import regreport as rr
+from regreport.report.charts.lettering import shortened
+
+
+def said(cmp, *sections, **options):
+    html = cmp.to_html(sections=sections or ["effects"], **options).partition("<body>")[2]
+    return " ".join(Page(html.replace("<br>", " ")).text.split())
+
+
+@pytest.mark.parametrize("right", ["a + kind", "0 + kind + center(a)", "a + C(kind, Sum)"])
+def test_numbers_and_levels_in_the_readers_words(data, right):
+    fit, rows = stock("y ~ a + kind", data), data.kind.value_counts()
+    words = {"labels": {"y": "height", "a": "age", "elm": "Elm"}, "units": {"y": "cm", "a": "yr"}}
+    text = said(rr.compare(data, f"y ~ {right}"), **words)
+    low, high = fit.conf_int().loc["kind[T.fir]"]
+    assert f"age: 5 yr more goes with {-5 * fit.params.a:.1f} cm lower height" in text
+    assert (
+        f"kind: against Elm ({rows.elm} rows), fir goes with {fit.params.iloc[1]:.2f} cm higher "
+        f"height ({rows.fir} rows; 95% interval {low:.2f} cm to {high:.2f} cm) and oak with no "
+        "clear difference"
+    ) in text
+
+
+def test_logs_are_percentages(data):
+    slope = stock("np.log(y) ~ np.log(a)", data).params.iloc[1]
+    text = said(rr.compare(data, "np.log10(y) ~ np.log2(a)"))
+    low, high = map(float, re.search(r"from (\d+) to (\d+)", text).groups())
+    assert f"goes with {100 * (1 - (high / low) ** slope):.0f}% lower y" in text
+    assert f"10% more goes with {100 * (1 - 1.1**slope):.1f}% lower" in text
+
+
+def test_a_root_is_told_in_the_outcomes_units(data):
+    cmp = rr.compare(data, "np.sqrt(y) ~ a")
+    _, low, high, *_ = cmp.best.effects.iloc[0]
+    before, after = cmp.best.predict(pd.DataFrame({"a": [low, high]}))
+    assert f"goes with {before - after:.1f} lower y" in said(cmp)
+
+
+def test_a_difference_of_percentages_is_in_points(data):
+    text = said(rr.compare(data, "y ~ b + a"), "verdict", "effects", units={"b": "%", "y": "%"})
+    assert re.search(r"b: 1 percentage point more goes with [\d.]+ percentage points higher", text)
+    assert re.search(r"misses y by up to [\d.]+ percentage points", text)
+
+
+def test_an_interaction_is_told_for_each_level(data):
+    data = data.assign(y=data.y + 2 * data.a * (data.kind == "oak"))
+    slopes = 5 * stock("y ~ 0 + kind + kind:a", data).params.iloc[3:]
+    found = re.search(
+        r"By kind, it is (\S+) for elm, (\S+) for fir and (\S+) for oak\.",
+        said(rr.compare(data, "y ~ a * kind")).replace("−", "-"),
+    )
+    assert list(map(float, found.groups())) == approx(list(slopes), rel=5e-3)
+
+
+def test_a_curve_that_turns_says_where(data):
+    cmp = rr.compare(data.assign(y=data.b - (data.a - 6) ** 2), "y ~ a + I(a ** 2)")
+    assert re.search(r"curved, with the highest y at about (5\.9|6|6\.1)\.", said(cmp))
+    assert "not a straight line" in said(rr.compare(data, "y ~ bs(a, df=4)"))
+
+
+def test_a_lag_is_told_now_and_in_total():
+    data = series(120)
+    data["y"] += 3 * data.b + 2 * data.b.shift()
+    cmp = rr.compare(data, "y ~ a + b + lag(b)")
+    effects = cmp.best.effects.set_index("input").estimate
+    now, total = (f"{effects[name]:.2f} higher y" for name in ("b (now)", "b"))
+    assert re.search(f"{now} now .* If it lasts, it goes with {total} in total", said(cmp))
+    assert "earlier y: an increase" in said(rr.compare(data, "y ~ a + b + lag(y)"), model="M1")
+
+
+def test_two_yes_or_no_inputs_are_told_together(data):
+    data = data.assign(post=1 * (data.b > 0)).assign(y=lambda d: d.y + 6 * d.flag * d.post)
+    extra = stock("y ~ flag * post + a", data).params["flag[T.True]:post"]
+    text = said(rr.compare(data, "y ~ flag * post + a"), levels={"post": {0: "early", 1: "late"}})
+    assert re.search(r"late rather than early goes with", text)
+    assert re.search(rf"together: having both \(.*\) goes with {extra:.2f} higher y, beyond", text)
+
+
+def test_no_rare_level_leads_or_is_the_one_to_compare_with():
+    data = generated(600)
+    data.loc[:1, ["kind", "y"]], data.loc[2:3, ["kind", "y"]] = ("ash", 0), ("yew", 200)
+    text = said(rr.compare(data, "y ~ a + kind"), model="M1").partition("Every effect")[0]
+    assert f"against {data.kind.mode()[0]}" in text
+    assert "2 rare levels are left out" in text
+    assert not re.search("ash|yew", text)
+
+
+def test_inputs_that_say_nothing_are_told_so(data):
+    text = said(rr.compare(data.assign(twice=2 * data.a, same=1), "y ~ a + twice + same + b"))
+    assert text.count("cannot be told apart from the other inputs") == 2
+    assert "same: it has one value on every row" in text
+
+
+def test_the_effects_chart_draws_stock_predictions_with_their_band(data):
+    formula = "np.log(y) ~ bs(a, df=4) * flag + b"
+    fit, axes = stock(formula, data), rr.compare(data, formula).plot("effects").axes[0]
+    assert [text.get_text() for text in axes.get_legend().texts] == ["no", "yes"]
+    for flag, line, band in zip((False, True), axes.lines, axes.collections, strict=True):
+        grid = pd.DataFrame({"a": line.get_xdata(), "flag": flag, "b": data.b.mean()})
+        expected = np.exp(fit.get_prediction(grid).summary_frame()) * np.exp(fit.resid).mean()
+        assert line.get_ydata() == approx(expected["mean"].to_numpy())
+        heights = band.get_paths()[0].vertices[:, 1]
+        ends = expected.mean_ci_lower.min(), expected.mean_ci_upper.max()
+        assert (heights.min(), heights.max()) == approx(ends)
+
+
+def test_the_importance_chart_shows_the_shares(data):
+    cmp = rr.compare(data, "y ~ b + kind + a")
+    axes, shares = cmp.plot("importance").axes[0], cmp.best.importance
+    assert [line.get_xdata()[0] for line in axes.lines] == approx(list(100 * shares.r2))
+    assert [text.get_text() for text in axes.texts[1::2]] == list(shares.input)
+
+
+def test_the_time_chart_shows_actual_fitted_and_forward_values():
+    data = series()
+    axes = rr.compare(data, "y ~ a", time="month", horizon=5).plot("time").axes[0]
+    actual, fitted, held_out = (line.get_ydata() for line in axes.lines)
+    ahead = [stock("y ~ a", data[:at]).predict(data[at : at + 5]) for at in range(40, 80, 5)]
+    assert list(axes.lines[0].get_xdata()) == list((data.month - pd.Timestamp(0)).dt.days)
+    assert list(actual) == approx(list(data.y))
+    assert list(fitted) == approx(list(stock("y ~ a", data).fittedvalues))
+    assert list(held_out) == approx([np.nan] * 40 + list(pd.concat(ahead)), nan_ok=True)
+
+
+def test_the_time_chart_of_a_panel_shows_each_periods_mean():
+    data = firms()
+    cmp = rr.compare(data, "y ~ a | firm", weights="w", time="month")
+    actual, fitted, _ = (line.get_ydata() for line in cmp.plot("time").axes[0].lines)
+    means = data.assign(fit=stock("y ~ a + firm", data, "w").fittedvalues).groupby("month")
+    assert np.c_[actual, fitted] == approx(means[["y", "fit"]].mean().to_numpy())
+    with pytest.raises(rr.RegreportError, match="rows that follow time"):
+        rr.compare(generated(50), "y ~ a").plot("time")
+
+
+def test_a_log_models_charts_are_in_real_units():
+    data = generated(2000)
+    cmp, words = rr.compare(data, "np.log(y) ~ a"), {"labels": {"y": "pay"}, "units": {"y": "$"}}
+    dots = cmp.plot("predicted").axes[0].lines[0].get_ydata()
+    assert np.isin(dots.round(8), data.y.round(8)).all()
+    assert "Predicted pay ($)" in cmp.to_html(**words)
+    told = "In a random sample of 600 of the 2,000 rows, nine misses in ten lie between −\\S+% and"
+    assert re.search(told, cmp.to_markdown(**words))
+
+
+def test_a_figure_has_a_title_and_says_what_it_leaves_out(data):
+    cmp = rr.compare(data, rr.subsets("y", ["a", "b", "c", "w"]))
+    title, caption = (text.get_text() for text in cmp.plot("error").texts)
+    assert title == "How far off is each model?"
+    assert "the leading 7 of 15 models" in caption.replace("\n", " ")
+    assert cmp.plot("error", title="Mine").texts[0].get_text() == "Mine"
+
+
+def test_a_chart_with_nothing_to_show_is_dropped(data):
+    html = rr.compare(data, "y ~ a").to_html()
+    assert "Predicted y by a" in html
+    assert not re.search("What matters most|Does a bigger model|through time", html)
+
+
+def test_another_model_is_described_as_not_recommended(data):
+    cmp = rr.compare(data, {"Small": "y ~ b", "Large": "y ~ a + b + kind"})
+    text = said(cmp, model="Small")
+    assert 'According to "Small", which is not recommended (behind)' in text
+    assert "a: an increase" not in text
+    assert "b: an increase" in str(cmp.report(model="Small"))
+    assert json.loads(cmp.to_json(model="Small"))["importance"][0]["input"] == "b"
+
+
+def test_examples_have_stock_predictions_and_are_marked_outside_the_data(data):
+    cases = pd.DataFrame({"a": [5, 99, np.nan], "kind": "fir"}, index=["Usual", "Huge", "Unsure"])
+    cmp = rr.compare(data, "y ~ a + kind")
+    expected = stock("y ~ a + kind", data).get_prediction(cases[:1]).summary_frame().iloc[0]
+    figures = "{mean:.1f} cm {obs_ci_lower:.1f} cm to {obs_ci_upper:.1f} cm".format(**expected)
+    text = said(cmp, "examples", examples=cases, units={"y": "cm"}, labels={"a": "age"})
+    assert f"Usual age: 5; kind: fir {figures} Huge" in text
+    assert text.count("cm outside the data") == 1
+    assert "age: missing; kind: fir – an input is missing" in text
+    assert "Huge" in str(cmp.report(examples=cases))
+    worked = json.loads(cmp.to_json(examples=cases))["examples"]
+    assert (worked[0]["predicted"], worked[1]["outside"]) == (approx(expected["mean"]), True)
+
+
+def test_examples_that_cannot_be_worked_out(data):
+    with pytest.raises(rr.RegreportError, match="from 1 to 50"):
+        rr.compare(data, "y ~ a").to_markdown(examples=data)
+    assert "no case is worked out" in said(rr.compare(data, "y ~ c"), "examples", examples=data[:2])
+
+
+def test_the_page_is_in_its_readers_order(penguins):
+    headings = re.findall("^## (.*)", penguins.to_markdown(), re.M)
+    starts = ["Use", "What drives", "How the candidates", "What to beware", "The evidence"]
+    assert all(map(str.startswith, headings, starts))
+
+
+def test_cautions_for_the_analyst_are_apart_but_cliffs_stay_in_sight():
+    data = generated(400).assign(y=lambda d: d.y + d.a**2 * (1 + d.c / 4), twice=lambda d: 2 * d.b)
+    formulas = {"Good": "y ~ a", "Origin": "y ~ 0 + b", "Repeats": "y ~ b + twice"}
+    cmp = rr.compare(data, formulas, cov_type="nonrobust")
+    reader, analyst = said(cmp, "cautions"), said(cmp, "details")
+    assert "Worse than guessing the average" in reader
+    assert "A curve is being missed" in reader
+    assert "Errors are larger for some rows" in reader
+    for phrase in 'cov_type="HC3"', "Terms that repeat others":
+        assert phrase not in reader
+        assert phrase in analyst
+        assert phrase in str(cmp)
+
+
+@pytest.mark.parametrize("options", [{}, {"sections": ["verdict"]}, {"brief": True}])
+def test_every_model_that_is_named_is_defined(options):
+    data = rr.load_sample("overfit")
+    cmp = rr.compare(data, rr.subsets("y", [f"x{at}" for at in range(1, 9)]))
+    for text in cmp.to_markdown(**options).replace("\\", ""), cmp.report(**options)._repr_html_():
+        names = set(re.findall(r"\bM\d+\b", re.sub("(?s)<svg.*?</svg>", "", text)))
+        assert names
+        assert all(cmp.table.formula[name] in text for name in names)
+
+
+class TestLabels:
+    @pytest.fixture
+    def cmp(self, data):
+        data = data.assign(am=1 * data.flag, vs=1 * (data.c > 0), x1=data.b, x2=data.c)
+        return rr.compare(data, "np.log(y) ~ C(am) + C(vs) + kind + bs(a, df=4) + np.log(w) + x1")
+
+    def test_levels_are_labelled_column_by_column(self, cmp):
+        levels = {"am": {0: "automatic", True: "manual"}}
+        text = said(cmp, "coefficients", levels=levels)
+        assert (text.count("manual"), text.count("vs: 1"), text.count("df=4)[1]")) == (1, 1, 1)
+        assert "am: manual" in cmp.regression_table(levels=levels).to_markdown()
+
+    def test_a_code_that_several_columns_have_is_refused_with_advice_that_works(self, cmp):
+        with pytest.raises(rr.RegreportError, match="`am` and `vs`") as refusal:
+            cmp.report(labels={"1": "manual"})
+        assert 'levels={"am": {1: "manual"}}' in str(refusal.value)
+
+    @pytest.mark.parametrize(
+        ("options", "near"),
+        [
+            ({"labels": {"knid": "Kind"}}, "kind"),
+            ({"labels": {"Oak": "Oak tree"}}, "oak"),
+            ({"units": {"Y": "cm"}}, "y"),
+            ({"levels": {"kinds": {}}}, "kind"),
+            ({"levels": {"kind": {"firr": "Fir"}}}, "fir"),
+        ],
+    )
+    def test_a_near_miss_is_refused_with_the_near_name(self, cmp, options, near):
+        with pytest.raises(rr.RegreportError, match=f"Did you mean `{near}`"):
+            cmp.report(**options)
+
+    def test_keys_for_other_reports_are_let_be(self, cmp):
+        words = {"labels": {"x2": "Unused", "x3": "Absent", "turnover": "Far"}}
+        assert said(cmp, **words, levels={"am": {2: "other"}}) == said(cmp)
+
+    def test_they_reach_inside_expressions(self, cmp):
+        words = {"labels": {"y": "pay", "w": "size", "a": "age"}, "units": {"y": "$", "w": "m"}}
+        text = said(cmp, "coefficients", **words)
+        for name in "log size (m)", "bs(age, df=4)[0]", "Outcome: log pay ($)":
+            assert name in text
+
+
+def test_long_names_stay_apart_and_a_long_unit_leaves_them_room(data):
+    names = [
+        f"Sales by region with {word} interactions and all the seasonal terms"
+        for word in ("no", "two", "its")
+    ]
+    assert len({*shortened(names, 30)}) == 3
+    assert len({*shortened(["a" * 99, "a" * 100, "a" * 101], 12)}) == 3
+    cmp = rr.compare(data, {"Simple model": "y ~ a"})
+    texts = (
+        cmp.plot("error", units={"y": "thousand tonnes of carbon dioxide equivalent"}).axes[0].texts
+    )
+    assert "Simple model" in [text.get_text() for text in texts]
+
+
+def test_right_to_left_names_keep_their_order(data):
+    cmp = rr.compare(data.rename(columns={"a": "גיל", "y": "שכר"}), {"מודל 1": "שכר ~ גיל + b"})
+    html = cmp.to_html(notes="שלום, עולם!")
+    assert "<bdi>שכר</bdi> ~ <bdi>גיל</bdi> + b" in html
+    assert "Use &quot;<bdi>מודל 1</bdi>&quot;" in html
+    assert '<p dir="rtl">' in html
+    assert "\u2068מודל 1\u2069" in cmp.to_markdown()
+
+
+def test_notes_keep_their_line_breaks(data):
+    report = rr.compare(data, "y ~ a").report(notes="One\r\n- two\n\nThree", sections=[])
+    for html in report.to_html(), MarkdownIt().render(report.to_markdown()):
+        assert re.search(r"<p>One<br ?/?>\n- two</p>\s*<p>Three</p>", html)
+
+
+@pytest.mark.parametrize(
+    "text", ["@name", "#12", "a.b@example.org", "https://example.org/x", "GH-3"]
+)
+def test_what_github_would_link_is_code(data, text):
+    markdown = rr.compare(data, "y ~ a").to_markdown(notes=f"Ask {text}.", sections=[])
+    assert f"<p>Ask <code>{text}</code>.</p>" in MarkdownIt().render(markdown)
+
+
+def test_a_focus_clusters_when_any_models_errors_call_for_it():
+    data, formulas = firms(memory=0), ["y ~ b", "y ~ b + a | firm"]
+    data = data.assign(a=np.random.default_rng(0).normal(size=len(data)))
+    data["y"] = (
+        data.firm.str[1].astype(int) + data.b + np.random.default_rng(1).normal(size=len(data))
+    )
+    assert rr.compare(data, formulas).method.cov_type == "nonrobust"
+    assert rr.compare(data, formulas, focus="b").method.cov_type == "cluster"
