@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from regreport.report.report import Report as Report
     from regreport.result.comparison import Comparison as Comparison
     from regreport.result.model import Model as Model
+    from regreport.result.model import load_model as load_model
     from regreport.samples import load_sample as load_sample
 
 # Names load on first use, so that the command line can answer --help without pandas.
@@ -36,6 +37,7 @@ _HOMES = {
     "r_squared": "metrics",
     "sums_of_squares": "metrics",
     "Model": "result.model",
+    "load_model": "result.model",
     "Report": "report.report",
     "RegressionTable": "report.regression_table",
     "load_sample": "samples",

@@ -8,6 +8,9 @@ MAX_FURTHER_LEVELS = 5_000  # of absorbed effects, besides the largest set
 MAX_SPLIT_EFFECTS = 250_000_000  # their levels, times columns, times splits
 MAX_TABLE_MODELS = 20  # side by side in a journal's table
 MAX_EXAMPLES = 50  # worked out in a report
+MAX_MODEL_BYTES = 250_000_000  # of a saved model
+MAX_LAG = 10_000  # periods of history that a model keeps
+MAX_FORECAST_STEPS = 20_000  # with intervals, whose work grows with the square
 
 IDENTIFYING = 0.95  # levels for each row, from which a category is an identifier
 

@@ -26,7 +26,7 @@ def test_predictions_and_intervals_agree_with_statsmodels(data, new, right, cov_
     assert list(model.predict(new).index) == list(new.index)
     for interval, prefix in ("confidence", "mean"), ("prediction", "obs"):
         expected = theirs[["mean", f"{prefix}_ci_lower", f"{prefix}_ci_upper"]].to_numpy()
-        assert model.predict(new, interval, level=0.9).to_numpy() == approx(expected)
+        assert model.predict(new, interval, level=0.9).to_numpy()[:, :3] == approx(expected)
 
 
 def test_a_prediction_interval_uses_the_new_rows_weights(data, new):

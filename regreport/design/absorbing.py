@@ -57,7 +57,7 @@ def _fixed_effects(
             "`+ C(name)`."
         )
         raise RejectedError({each.name: fault for each in candidates if each.absorbed})
-    sets = {term: EffectSet(term, summary, model_frame) for term in set().union(*families)}
+    sets = {term: EffectSet.of(term, summary, model_frame) for term in set().union(*families)}
 
     @cache
     def contains(fine: Term, coarse: Term) -> bool:

@@ -1,8 +1,9 @@
 """The terms after a formula's bar: their levels, and their effects in each column of a matrix."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,23 +19,32 @@ from regreport.limits import MAX_FURTHER_LEVELS
 from regreport.wording import code
 
 
+@dataclass(frozen=True, eq=False)
 class EffectSet:
     """One term's effects. Of an interaction, only the combinations that occur are levels."""
 
-    def __init__(self, term: Term, summary: DataSummary, model_frame: ModelFrame) -> None:
-        self.term, rows = term, model_frame.kept
-        self._places = {f: levels.places for f in term if (levels := summary.factors[f].levels)}
-        self._combinations: list[pd.Index] = []
-        self.size = len(self._places[term[0]])
+    term: Term
+    places: Mapping[Expression, Mapping[Any, int]]
+    # For each further factor: the code so far, times its number of levels, plus its own place.
+    combinations: list[pd.Index]
+
+    @classmethod
+    def of(cls, term: Term, summary: DataSummary, model_frame: ModelFrame) -> Self:
+        places = {f: levels.places for f in term if (levels := summary.factors[f].levels)}
+        found, rows = cls(term, places, []), model_frame.kept
         for factor in term[1:]:
-            pairs = self._paired(self.codes(model_frame, rows), factor, model_frame, rows)
-            self._combinations.append(pd.Index(np.unique(pairs)))
-            self.size = len(self._combinations[-1])
+            pairs = found._paired(found.codes(model_frame, rows), factor, model_frame, rows)
+            found.combinations.append(pd.Index(np.unique(pairs)))
+        return found
+
+    @property
+    def size(self) -> int:
+        return len(self.combinations[-1] if self.combinations else self.places[self.term[0]])
 
     def codes(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
         """Each row's level, or -1 for a combination that was not fitted."""
-        codes = model_frame.codes(self.term[0], self._places[self.term[0]], rows)
-        for factor, known in zip(self.term[1:], self._combinations, strict=False):
+        codes = model_frame.codes(self.term[0], self.places[self.term[0]], rows)
+        for factor, known in zip(self.term[1:], self.combinations, strict=False):
             codes = known.get_indexer(pd.Index(self._paired(codes, factor, model_frame, rows)))
         return codes
 
@@ -47,8 +57,8 @@ class EffectSet:
     def _paired(
         self, codes: Array, factor: Expression, model_frame: ModelFrame, rows: Array | slice
     ) -> Array:
-        places = self._places[factor]
-        return codes * len(places) + model_frame.codes(factor, places, rows)
+        own = model_frame.codes(factor, places := self.places[factor], rows)
+        return np.where(own < 0, -1, codes * len(places) + own)
 
 
 class FixedEffects:
@@ -60,6 +70,7 @@ class FixedEffects:
         self.sets = sorted(sets, key=lambda each: (-each.size, term_label(each.term)))
         self._starts = np.cumsum([0, *(each.size for each in self.sets)])
         self.size = int(self._starts[-1])
+        self.places = [slice(*ends) for ends in pairwise(self._starts.tolist())]
         if (further := self.size - self.sets[0].size) > MAX_FURTHER_LEVELS:
             raise FormulaError(
                 f"has {further:,} levels in {code(term_label(s.term) for s in self.sets[1:])}. The "

@@ -6,6 +6,7 @@ complement, is factorised. Nothing iterates, so the rank and every leverage are 
 
 from functools import cached_property
 from itertools import product
+from typing import Self
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
@@ -39,46 +40,55 @@ class Projection:
         self._per_weight = 1 / np.where(own > 0, own, np.inf)
         others = codes[1:] - first
         together = _table(codes[:1], others, weights, (first, len(further)))
-        self._shares = csr_array(together.multiply(self._per_weight[:, None]))
-        explained = (together.T @ self._shares).toarray()
+        self.shares = csr_array(together.multiply(self._per_weight[:, None]))
+        explained = (together.T @ self.shares).toarray()
         crossed = _table(others, others, weights, explained.shape)
         further = np.where(further > 0, further, 1)
-        self._root, free = _inverse_root(crossed.toarray() - explained, further)
-        self.rank = int(np.count_nonzero(own)) + self._root.shape[1]
+        self.root, free = _inverse_root(crossed.toarray() - explained, further)
+        self.rank = int(np.count_nonzero(own)) + self.root.shape[1]
 
         rng = np.random.default_rng(0)
         blind = free @ rng.uniform(1, 2, free.shape[1])
         # Effects that change no fitted row, but would change any row that cannot be estimated.
-        self.blind = np.r_[(own == 0) * rng.uniform(1, 2) - self._shares @ blind, blind]
+        self.blind = np.r_[(own == 0) * rng.uniform(1, 2) - self.shares @ blind, blind]
         # How much all effects vary when those of the further sets move, and the first follow.
         self._variation = explained + np.diag(further)
         if free.size:
             free = solve_triangular(cholesky(free.T @ self._variation @ free), free.T, "T").T
         self._free = free
 
+    @classmethod
+    def restored(cls, weights: Array, shares: csr_array, root: Array, blind: Array) -> Self:
+        """Enough of one to give `variances`, as a saved model holds it."""
+        self = cls.__new__(cls)
+        self.weights, self.shares, self.root, self.blind = weights, shares, root, blind
+        self._first = shares.shape[0]
+        self._per_weight = 1 / weights[: self._first]
+        return self
+
     def effects(self, sums: Array) -> Array:
         """From the weighted sums of centred columns. Both are levels by columns."""
         own, further = np.split(sums, [self._first])
-        taken = self._shares.T @ own
-        further = self._least(self._root @ (self._root.T @ (further - taken)), taken)
-        return np.vstack([own * self._per_weight[:, None] - self._shares @ further, further])
+        taken = self.shares.T @ own
+        further = self._least(self.root @ (self.root.T @ (further - taken)), taken)
+        return np.vstack([own * self._per_weight[:, None] - self.shares @ further, further])
 
     def coordinates(self, sums: Array) -> Array:
         """Of the same columns, on an orthonormal basis of the dummies."""
         own, further = np.split(sums, [self._first])
-        left = self._root.T @ (further - self._shares.T @ own)
+        left = self.root.T @ (further - self.shares.T @ own)
         return np.vstack([own * np.sqrt(self._per_weight)[:, None], left])
 
     def variances(self, codes: Array) -> Array:
         """d'(D'WD)⁻d for each row's dummies d. Times its weight, that is a row's leverage."""
         found, further = self._per_weight[codes[0]], codes[1:] - self._first
-        if not self._root.size:
+        if not self.root.size:
             return found
         found += sum(self._inverse[one, other] for one in further for other in further)
-        chunks = 1 + len(found) * len(self._root) // _VALUES_AT_ONCE
+        chunks = 1 + len(found) * len(self.root) // _VALUES_AT_ONCE
         for rows in np.array_split(np.argsort(codes[0], kind="stable"), chunks):
             levels, each = np.unique(codes[0, rows], return_inverse=True)
-            shares = self._shares[levels]
+            shares = self.shares[levels]
             reach = shares @ self._inverse
             of_means = shares.multiply(reach).sum(axis=1)
             found[rows] += of_means[each] - 2 * reach[each, further[:, rows]].sum(axis=0)
@@ -87,11 +97,11 @@ class Projection:
     def pulls(self, effects: Array) -> Array:
         """Effects that are columns by levels, in the form that `steps` takes."""
         own, further = np.split(effects * self.weights, [self._first], axis=1)
-        return np.hstack([effects[:, : self._first], further - own @ self._shares])
+        return np.hstack([effects[:, : self._first], further - own @ self.shares])
 
     def steps(self, codes: Array, pulls: Array) -> tuple[Array, Array]:
         """Of the effects (D'WD)⁻d of each row: how much they vary, and covary with some others."""
-        shares = self._shares[codes[0]].toarray()
+        shares = self.shares[codes[0]].toarray()
         own = self._inverse[codes[1:] - self._first].sum(axis=0) - shares @ self._inverse
         further = self._least(own.T, shares.T).T
         sizes = self._per_weight[codes[0]] + row_dots(
@@ -102,7 +112,7 @@ class Projection:
 
     @cached_property
     def _inverse(self) -> Array:
-        return self._root @ self._root.T
+        return self.root @ self.root.T
 
     def _least(self, further: Array, taken: Array) -> Array:
         return further - self._free @ (self._free.T @ (self._variation @ further - taken))

@@ -1,13 +1,13 @@
 """One factor of a formula, such as `np.log(area)`, with every name in it resolved."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
 from regreport.formula.curves import Curve, read_curve
-from regreport.formula.instrumenting import Program, compiled
+from regreport.formula.instrumenting import Program, compiled, placeholders
 from regreport.formula.transforms import TRANSFORMS
 from regreport.formula.vocabulary import Categorised, Trait, traits_of
 
@@ -19,6 +19,10 @@ class Expression:
     # Python source in which `_column0` stands for `columns[0]`: a column's name is never code.
     code: str = "_column0"
     constants: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    # To read it again: its text, unless it is a bare column, and each constant as that spells it.
+    source: str = field(default="", compare=False)
+    spelled: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    is_guarded: bool = field(default=False, compare=False)  # against a stranger's arithmetic
 
     @classmethod
     def of_column(cls, name: str) -> Self:
@@ -76,7 +80,7 @@ class Expression:
 
     @property
     def program(self) -> Program:
-        return compiled(self.code, self._functions)
+        return compiled(self.code, self._functions, self.is_guarded)
 
     @cached_property
     def _functions(self) -> tuple[tuple[str, Trait], ...]:
@@ -90,5 +94,16 @@ class Expression:
                 return self.constants.get(function)
         return None
 
+    def learners(self) -> list[str]:
+        """The keys that its learned state may have: its calls on columns, as they are written."""
+        nodes = (n for n in _outer_first(self.tree()) if isinstance(n, ast.Call | ast.Subscript))
+        return [ast.unparse(node) for node in nodes if placeholders(node)]
+
     def tree(self) -> ast.expr:
         return ast.parse(self.code, mode="eval").body
+
+
+def _outer_first(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    for child in ast.iter_child_nodes(node):
+        yield from _outer_first(child)

@@ -6,6 +6,7 @@ from operator import or_
 from types import CodeType
 from typing import NamedTuple
 
+from regreport.formula.guards import Guarding
 from regreport.formula.vocabulary import METHODS, UNKNOWN, Trait
 
 _OTHER_ROWS = Trait.ACROSS_ROWS | Trait.STATISTIC
@@ -22,17 +23,18 @@ class Program(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def compiled(source: str, functions: tuple[tuple[str, Trait], ...]) -> Program:
+def compiled(source: str, functions: tuple[tuple[str, Trait], ...], is_guarded: bool) -> Program:
     tree = ast.parse(source, mode="eval")
     rewriter = _Rewriter(tree, dict(functions))
     traits = rewriter.traits_within(tree)
-    tree = ast.fix_missing_locations(rewriter.visit(tree))
+    tree = rewriter.visit(tree)
+    tree = ast.fix_missing_locations(Guarding().visit(tree) if is_guarded else tree)
     required = (int(name.removeprefix("_column")) for name in rewriter.required - rewriter.handled)
-    code, names = compile(tree, "<formula>", "eval"), _placeholders(tree)
+    code, names = compile(tree, "<formula>", "eval"), placeholders(tree)
     return Program(code, names, (*sorted(required),), traits, rewriter.is_opaque, rewriter.can_pool)
 
 
-def _placeholders(*trees: ast.AST) -> frozenset[str]:
+def placeholders(*trees: ast.AST) -> frozenset[str]:
     names = (node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name))
     return frozenset(name for name in names if name.startswith("_column"))
 
@@ -43,7 +45,7 @@ class _Rewriter(ast.NodeTransformer):
     def __init__(self, tree: ast.AST, functions: dict[str, Trait]) -> None:
         self.functions = functions
         fills = (node for node in ast.walk(tree) if Trait.HANDLES_GAPS in self._traits(node))
-        self.handled = _placeholders(*fills)
+        self.handled = placeholders(*fills)
         self.required: set[str] = set()
         self.sheltered = False  # inside a call whose result need not share its input's gaps
         self.is_opaque, self.can_pool = False, True
@@ -69,19 +71,19 @@ class _Rewriter(ast.NodeTransformer):
                     traits |= (given | self.traits_within(node.args[0])) & _PASSED_ON
             case _:
                 return UNKNOWN
-        looks_up_column = Trait.LOOKS_UP in traits and _placeholders(*node.args, *node.keywords)
+        looks_up_column = Trait.LOOKS_UP in traits and placeholders(*node.args, *node.keywords)
         if looks_up_column or any(k.arg in ("axis", "limit", "method") for k in node.keywords):
             return traits & ~Trait.ROW_WISE
         return traits
 
     def visit_Name(self, node: ast.expr) -> ast.expr:
         if not self.sheltered:
-            self.required |= _placeholders(node)
+            self.required |= placeholders(node)
         return node
 
     def visit_Lambda(self, node: ast.expr) -> ast.expr:
         """Code that runs once per value or group has no single result to keep."""
-        self.is_opaque |= bool(_placeholders(node))
+        self.is_opaque |= bool(placeholders(node))
         return self.visit_Name(node)
 
     visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_Lambda
@@ -107,7 +109,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         key = ast.Constant(ast.unparse(node))
-        return _recalled(key, self.generic_visit(node), False) if _placeholders(node) else node
+        return _recalled(key, self.generic_visit(node), False) if placeholders(node) else node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.is_opaque |= any(isinstance(operator, ast.In | ast.NotIn) for operator in node.ops)
@@ -115,7 +117,7 @@ class _Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        if not (inputs := _placeholders(node)):
+        if not (inputs := placeholders(node)):
             return node
         key, traits, was_sheltered = (
             ast.Constant(ast.unparse(node)),
@@ -150,14 +152,14 @@ class _Rewriter(ast.NodeTransformer):
 
     def _note_pooling(self, call: ast.Call) -> None:
         """What it learns must not rest on what another learns, or on a partition's own rows."""
-        crosses = len([argument for argument in call.args if _placeholders(argument)]) > 1
+        crosses = len([argument for argument in call.args if placeholders(argument)]) > 1
         is_nested = Trait.STATEFUL in reduce(or_, map(self.traits_within, call.args), UNKNOWN)
         is_only_product = crosses and not call.keywords
-        if not is_only_product and (is_nested or _placeholders(*call.args[1:], *call.keywords)):
+        if not is_only_product and (is_nested or placeholders(*call.args[1:], *call.keywords)):
             self.can_pool = False
 
     def _receiver(self, method: ast.Attribute) -> ast.expr:
-        stored = [name.replace("_column", "_stored") for name in _placeholders(method.value)]
+        stored = [name.replace("_column", "_stored") for name in placeholders(method.value)]
         value = self.visit(method.value)
         if method.attr not in ("apply", "astype", "map") or not stored:
             return value
@@ -165,7 +167,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def _compared(self, operand: ast.expr) -> ast.expr:
         """A gap that the expression handles elsewhere is excused. One left by a fill is not."""
-        is_handled = bool(_placeholders(operand) & self.handled)
+        is_handled = bool(placeholders(operand) & self.handled)
         is_filled = Trait.HANDLES_GAPS in self.traits_within(operand)
         operand = self.visit(operand)
         if is_handled and (self.sheltered or not is_filled):

@@ -2,25 +2,39 @@
 
 import ast
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from numbers import Real
 
 from regreport.formula.expression import Expression
 from regreport.formula.vocabulary import METHODS, UNKNOWN, VOCABULARY, Trait, traits_of
+from regreport.limits import MAX_LAG
+from regreport.sums import add
 
 # By name, the shortest lag at which it is read: 0 is the row itself, and less is a lead.
 Lags = dict[str, float]
+AllLags = dict[str, frozenset[float]]
 WHOLE_GROUP = -math.inf
 
 _WINDOWS = ("rolling", "expanding", "ewm")
+_ALL_BEFORE = MAX_LAG + 1
 
 
 def shortest_lags(expression: Expression, *, is_row_wise: bool) -> Lags:
     """An unknown function could be a lag, so its inputs count only if the whole `is_row_wise`."""
+    return {name: min(lags) for name, lags in _lags(expression, is_row_wise).items()}
+
+
+def all_lags(expressions: Iterable[Expression]) -> AllLags:
+    """Every lag at which they read each column. One above `MAX_LAG` stands for all beyond it."""
+    return reduce(add, (_lags(expression, True) for expression in expressions), {})
+
+
+def _lags(expression: Expression, is_row_wise: bool) -> AllLags:
+    names = {f"_column{at}": {c: frozenset([0.0])} for at, c in enumerate(expression.columns)}
     if expression.is_column:
-        return {expression.columns[0]: 0}
-    names: dict[str, Lags] = {f"_column{at}": {c: 0} for at, c in enumerate(expression.columns)}
+        return names["_column0"]
     return _Reader(expression.constants, is_row_wise, names).read(expression.tree())
 
 
@@ -28,9 +42,9 @@ def shortest_lags(expression: Expression, *, is_row_wise: bool) -> Lags:
 class _Reader:
     constants: Mapping[str, object]
     is_row_wise: bool
-    names: Mapping[str, Lags] = field(default_factory=dict)
+    names: Mapping[str, AllLags] = field(default_factory=dict)
 
-    def read(self, node: ast.AST) -> Lags:
+    def read(self, node: ast.AST) -> AllLags:
         match node:
             case ast.Name(name):
                 return self.names.get(name, {})
@@ -40,13 +54,10 @@ class _Reader:
                 return self._function(node, self.constants.get(name))
         return self._all(ast.iter_child_nodes(node))
 
-    def _all(self, nodes: Iterable[ast.AST]) -> Lags:
-        lags: Lags = {}
-        for node in nodes:
-            lags |= {name: min(k, lags.get(name, k)) for name, k in self.read(node).items()}
-        return lags
+    def _all(self, nodes: Iterable[ast.AST]) -> AllLags:
+        return reduce(add, map(self.read, nodes), {})
 
-    def _function(self, call: ast.Call, function: object) -> Lags:
+    def _function(self, call: ast.Call, function: object) -> AllLags:
         lags, traits = self._all([*call.args, *call.keywords]), traits_of(function)
         for name in "lag", "diff":
             if function is VOCABULARY.get(name, ...):
@@ -55,7 +66,7 @@ class _Reader:
         is_constant = Trait.STATISTIC in traits and not call.keywords
         return lags if is_known or (self.is_row_wise and not is_constant) else {}
 
-    def _method(self, call: ast.Call, receiver: ast.expr, method: str) -> Lags:
+    def _method(self, call: ast.Call, receiver: ast.expr, method: str) -> AllLags:
         lags, before = self.read(receiver), getattr(getattr(receiver, "func", None), "attr", "")
         match method, call.args:
             case "groupby", _:  # its keys only say which rows belong together
@@ -64,7 +75,7 @@ class _Reader:
                 return self._method(ast.Call(call.func, rest, call.keywords), receiver, name)
             case "transform" | "apply" | "pipe", [ast.Lambda(ast.arguments(args=[x]), body)]:
                 inner = replace(self, names={**self.names, x.arg: lags}).read(body)
-                return inner or _later(lags, WHOLE_GROUP if before == "groupby" else 0)
+                return inner or _later(lags, [WHOLE_GROUP if before == "groupby" else 0])
             case "transform" | "apply" | "pipe", [ast.Name() as function, *rest] if not (
                 before in _WINDOWS or Trait.STATISTIC in traits_of(self.constants.get(function.id))
             ):
@@ -75,13 +86,19 @@ class _Reader:
                 settings = {k.arg: getattr(k.value, "value", None) for k in call.keywords}
                 ahead = (self._argument(call, 0, ("window",), 3) - 1) // 2
                 is_open = settings.get("closed") in ("left", "neither")
-                return _later(lags, is_open - (ahead if settings.get("center") else 0))
+                first = is_open - (ahead if settings.get("center") else 0)
+                window = self._argument(call, 0, ("window",), math.inf)
+                steps = range(int(window) + 1) if 0 < window <= MAX_LAG else [0, 2 * _ALL_BEFORE]
+                is_closed = settings.get("closed") == "both"
+                return _later(lags, [first + k for k in steps if k != window or is_closed])
         is_summary = Trait.STATISTIC in METHODS.get(method, UNKNOWN)
         if before == "groupby" and (is_summary or method in ("transform", "agg", "apply", "last")):
-            return _later(lags, WHOLE_GROUP)
+            return _later(lags, [WHOLE_GROUP])
         if is_summary and before not in _WINDOWS and not (call.keywords and self.is_row_wise):
             return {}  # one number for all rows
-        return self._all([receiver, *call.args, *call.keywords])
+        lags = self._all([receiver, *call.args, *call.keywords])
+        is_along = Trait.FOLLOWS_ORDER in METHODS.get(method, UNKNOWN)  # as `ewm` and `ffill` are
+        return _later(lags, [0, _ALL_BEFORE]) if is_along else lags
 
     def _argument(self, call: ast.Call, at: int, names: tuple[str, ...], default: float) -> float:
         for node in [*call.args[at : at + 1], *(k.value for k in call.keywords if k.arg in names)]:
@@ -92,10 +109,15 @@ class _Reader:
         return default
 
 
-def _moved(lags: Lags, operation: str, periods: float) -> Lags:
+def _moved(lags: AllLags, operation: str, periods: float) -> AllLags:
     """A difference reads the row itself as well."""
-    return _later(lags, periods if operation in ("lag", "shift") else min(periods, 0))
+    return _later(lags, [periods] if operation in ("lag", "shift") else [0, periods])
 
 
-def _later(lags: Lags, periods: float) -> Lags:
-    return {name: lag + periods for name, lag in lags.items()}
+def _later(lags: AllLags, periods: Collection[float]) -> AllLags:
+    def sums(own: frozenset[float]) -> frozenset[float]:
+        if len(own) * len(periods) > 10 * MAX_LAG:
+            return frozenset([min(own) + min(periods), _ALL_BEFORE])
+        return frozenset(min(lag + more, _ALL_BEFORE) for lag in own for more in periods)
+
+    return {name: sums(own) for name, own in lags.items()}

@@ -32,7 +32,7 @@ class Scope:
         index_names: Sequence[object] = (),
     ) -> None:
         self.columns, self.rows = columns, rows
-        self._context, self._index_names = context, index_names
+        self.context, self._index_names = context, index_names
         self._counts = pd.Series(columns, dtype=object).value_counts().to_dict()
         self._expressions: dict[str, Expression] = {}
 
@@ -64,13 +64,13 @@ class Scope:
 
     def constant(self, name: str, *, is_called: bool) -> Any:
         """The caller's value for `name`, else ours, else Python's. Raises KeyError."""
-        theirs = self._context.get(name)
+        theirs = self.context.get(name)
         # A notebook's `C = 1.0` or `from math import log` is not meant for formulas.
         library = str(getattr(theirs, "__module__", "")).partition(".")[0]
         unfit = (is_called and not callable(theirs)) or library in ("math", "patsy", "formulaic")
         if name in VOCABULARY and (unfit or (is_called and name in ("C", "I"))):
             return VOCABULARY[name]
-        return ChainMap(self._context, VOCABULARY, vars(builtins))[name]  # type: ignore[arg-type]
+        return ChainMap(self.context, VOCABULARY, vars(builtins))[name]  # type: ignore[arg-type]
 
     def _resolve(self, source: str) -> Expression:
         if source in self or source.isidentifier():
@@ -94,7 +94,10 @@ class Scope:
         label = source if "`" in source else EvalFactor(python).name()
         used = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
         constants = {n: _frozen(resolver.constants[n]) for n in used if n in resolver.constants}
-        return Expression(label, tuple(resolver.columns), ast.unparse(tree), constants)
+        spelled = {resolver.texts.get(name, name): value for name, value in constants.items()}
+        spelled |= resolver.quoted
+        columns = tuple(resolver.columns)
+        return Expression(label, columns, ast.unparse(tree), constants, source, spelled)
 
 
 class _Resolver(ast.NodeTransformer):
@@ -105,18 +108,31 @@ class _Resolver(ast.NodeTransformer):
         self.columns: list[str] = []
         self.constants: dict[str, Any] = {}
         self.written: dict[str, str] = {}  # the name that a constant was reached from
+        self.texts: dict[str, str] = {}  # and the whole way to it, such as `settings['knots']`
+        self.quoted: dict[str, Any] = {}  # the variables that name a column, in `Q(variable)`
         self.local = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)} | {
             node.id
             for node in ast.walk(tree)
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
         }
 
+    def visit(self, node: ast.AST) -> Any:
+        """A saved model's context has `settings['knots']` under that very text."""
+        if not isinstance(node, ast.Attribute | ast.Subscript):
+            return super().visit(node)
+        text, context = ast.unparse(node), self.scope.context
+        found = self._constant(context[text], text) if text in context else super().visit(node)
+        if isinstance(found, ast.Name) and found.id in self.written:
+            self.texts[found.id] = text
+        return found
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
         match node:
             case ast.Call(ast.Name("Q"), [ast.Constant(name)]):
                 return self._column(str(name))
             case ast.Call(ast.Name("Q"), [ast.Name(variable)]) if self._keep(variable):
-                return self._column(str(self.constants[variable]))
+                self.quoted[variable] = str(self.constants[variable])
+                return self._column(self.quoted[variable])
             case ast.Call(ast.Name(name)):
                 if name not in self.local and not self._keep(name, is_called=True):
                     raise FormulaError(
@@ -163,7 +179,10 @@ class _Resolver(ast.NodeTransformer):
             return node
         if callable(value) and pd.api.types.is_list_like(owner) and isinstance(node, ast.Attribute):
             return node  # a method of what may be stray data
-        name, stem = f"_constant{len(self.written)}", getattr(node.value, "id", "")
+        return self._constant(value, getattr(node.value, "id", ""))
+
+    def _constant(self, value: Any, stem: str) -> ast.Name:
+        name = f"_constant{len(self.written)}"
         self.constants[name], self.written[name] = value, self.written.get(stem, stem)
         return ast.Name(name, ast.Load())
 

@@ -59,6 +59,23 @@ def split_effects(formula: str) -> tuple[str, list[Summand]]:
     return head, _Reader(tail).sum("")
 
 
+def written_factors(formula: str) -> Iterator[str]:
+    """The text of the response, and of each factor that is not taken away again."""
+
+    def within(tree: Tree) -> Iterator[str]:
+        if isinstance(tree, str):
+            yield from [tree] if tree != "." else []
+        else:
+            parts = (
+                tree[1:] if isinstance(tree, Product) else [s.tree for s in tree if s.sign == "+"]
+            )
+            yield from (text for part in parts for text in within(part))
+
+    head, tail = split_effects(formula)
+    response, summands = split_formula(head)
+    return within([Summand("+", response, ""), *summands, *tail])
+
+
 def without_intercept_terms(formula: str) -> str:
     """With no `0` or `1` among its summands."""
     summands = split_formula(formula)[1]

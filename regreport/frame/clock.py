@@ -22,32 +22,38 @@ _TIME = (
     r" ?(?:z|utc|(?P<zone>[-+]\d\d:?\d\d))?)?"
 )
 _MONTH_YY = rf"{_NAME}-(?P<year>\d\d)"
-_SPELLINGS = [
-    re.compile(rf"\A\s*{pattern}\s*\Z", re.IGNORECASE | re.ASCII)
-    for pattern in (
-        rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}{_TIME}",
-        rf"{_YEAR}(?:[-/]| ?m){_MONTH}",
-        rf"{_MONTH}[-/]{_YEAR}",
-        rf"{_YEAR}[-/: ]?q(?P<quarter>[1-4])",
-        rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
-        rf"{_YEAR}[- ]?w(?P<iso_week>\d\d?)",
-        rf"{_YEAR}[- ]{_NAME}",
-        rf"{_NAME}[- ]{_YEAR}",
-        _MONTH_YY,
-        rf"{_DAY}[- ]?{_NAME}[- ]?{_SHORT_YEAR}{_TIME}",
-        rf"{_NAME} {_DAY},? {_YEAR}{_TIME}",
-        rf"{_DAY}[-/.]{_MONTH}(?:[/.]|-(?=\d{{4}})){_SHORT_YEAR}{_TIME}",
-        rf"{_MONTH}[-/]{_DAY}(?:/|-(?=\d{{4}})){_SHORT_YEAR}{_TIME}",
-        r"(?P<year>(?:1[89]|20)\d\d)(?P<month>0[1-9]|1[0-2])(?P<day>0[1-9]|[12]\d|3[01])?",
-        r"(?P<year>(?:19|20)\d\d)(?P<quarter>[1-4])",
-    )
-]
+# A saved model names its spelling by the example, so these keys never change.
+SPELLINGS = {
+    example: re.compile(rf"\A\s*{pattern}\s*\Z", re.IGNORECASE | re.ASCII)
+    for example, pattern in {
+        "2020-01-31": rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}{_TIME}",
+        "2020-01": rf"{_YEAR}(?:[-/]| ?m){_MONTH}",
+        "01/2020": rf"{_MONTH}[-/]{_YEAR}",
+        "2020Q1": rf"{_YEAR}[-/: ]?q(?P<quarter>[1-4])",
+        "Q1 2020": rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
+        "2020-W05": rf"{_YEAR}[- ]?w(?P<iso_week>\d\d?)",
+        "2020 Jan": rf"{_YEAR}[- ]{_NAME}",
+        "Jan 2020": rf"{_NAME}[- ]{_YEAR}",
+        "Jan-20": _MONTH_YY,
+        "31 Jan 2020": rf"{_DAY}[- ]?{_NAME}[- ]?{_SHORT_YEAR}{_TIME}",
+        "Jan 31, 2020": rf"{_NAME} {_DAY},? {_YEAR}{_TIME}",
+        "31/01/2020": rf"{_DAY}[-/.]{_MONTH}(?:[/.]|-(?=\d{{4}})){_SHORT_YEAR}{_TIME}",
+        "01/31/2020": rf"{_MONTH}[-/]{_DAY}(?:/|-(?=\d{{4}})){_SHORT_YEAR}{_TIME}",
+        "20200131": r"(?P<year>(?:1[89]|20)\d\d)(?P<month>0[1-9]|1[0-2])"
+        r"(?P<day>0[1-9]|[12]\d|3[01])?",
+        "20201": r"(?P<year>(?:19|20)\d\d)(?P<quarter>[1-4])",
+    }.items()
+}
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH_NUMBERS = {name: at for at, name in enumerate(_MONTHS.split(), 1)}
 _RANGES = {"quarter": (1, 4), "month": (1, 12), "week": (1, 53), "day": (1, 31), "hour": (0, 24)}
 # The parts that may follow a year, or a date, from the most exact.
 AFTER_YEAR = (("month", "day", "hour"), ("month", "day"), ("week",), ("month",), ("quarter",))
 _AFTER_DATE = ("hour",)
+ALL_PARTS = (
+    *[("number",), ("date",), ("date", *_AFTER_DATE)],
+    *[("year", *parts) for parts in (*AFTER_YEAR, ("iso_week",), ("loose_week",))],
+)
 
 
 @dataclass(frozen=True)
@@ -117,7 +123,7 @@ def _is_mostly_read(column: Column, times: Array) -> bool:
 def _spelling(column: Column) -> re.Pattern[str] | None:
     known = column.stored.iloc[:200].dropna()
     first = [str(value).removesuffix(".0") for value in known.iloc[:3]]
-    likely = [s for s in _SPELLINGS if any(map(s.match, first))]
+    likely = [s for s in SPELLINGS.values() if any(map(s.match, first))]
     if not likely or _levels(column).is_time:
         return None
     read = {s: _dates(column, s) for s in likely}
@@ -151,7 +157,7 @@ def _dates(column: Column, spelling: re.Pattern[str] | None) -> Array:
             return column.numbers if levels is column else _by_row(column, levels.numbers)
         except (OverflowError, TypeError, ValueError):  # beyond pandas' range, or of mixed sorts
             return np.full(len(column.stored), np.nan)
-    spelling = spelling or _SPELLINGS[0]  # new rows may hold as text what was fitted as dates
+    spelling = spelling or SPELLINGS["2020-01-31"]  # new rows may hold fitted dates as text
     if spelling not in column.readings:
         column.readings[spelling] = _parse(column, spelling)
     return column.readings[spelling]

@@ -11,6 +11,7 @@ import pandas as pd
 from regreport.arrays import Array
 from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
+from regreport.formula.guards import guarded
 from regreport.formula.transforms import NeedsAllRowsError, Seen, StatefulTransform, tensor_product
 from regreport.frame.columns import Column, Form, refuse_disguised_text, refuse_magnitude
 from regreport.frame.lags import NO_EARLIER, NO_LATER, REASONS, Lags
@@ -62,6 +63,8 @@ class Evaluated:
     gaps: dict[Cause, Array]
     learned: Learned = field(default_factory=dict)
     reach: Reach = Reach.OWN_ROW
+    # By column, the new rows with a level that the fit never saw. Another level stood in for it.
+    unseen: dict[str, Array] = field(default_factory=dict)
 
 
 def evaluate(
@@ -72,20 +75,22 @@ def evaluate(
     *,
     only_listen: bool = False,
     timeline: Timeline | None = None,
+    is_new: bool = False,
 ) -> Evaluated:
     """Evaluate on all rows, so that a lag never jumps over a dropped row.
 
     With `only_listen`, transforms note what they see and change nothing, and so cannot fail.
     """
     inputs = [columns[name] for name in expression.columns]
-    if expression.is_category or (expression.is_column and not inputs[0].is_quantity):
+    is_label = expression.is_category or (expression.is_column and not inputs[0].is_quantity)
+    if is_label and not is_new:
         inputs[0].refuse_identifier(expression.columns[0])
     gaps = input_gaps(expression, columns)
     if expression.is_column:
         return Evaluated(as_values(inputs[0], inputs), gaps)
     rows = slice(None) if learning_rows is None else learning_rows
     timeline = timeline or Timeline(columns, Structure())
-    run = _Run(expression, inputs, dict(learned or {}), rows, only_listen, timeline)
+    run = _Run(expression, inputs, dict(learned or {}), rows, only_listen, timeline, is_new)
     values = run.values()
     undefined = values.gaps() | run.unknown
     if learning_rows is not None:  # the others are lost already, and may lie beyond a spline
@@ -98,7 +103,7 @@ def evaluate(
             undefined &= ~lost
     if undefined.any():
         gaps[Cause(expression.label, "undefined or infinite")] = undefined
-    return Evaluated(values, gaps, run.learned, run.reach)
+    return Evaluated(values, gaps, run.learned, run.reach, run.unseen)
 
 
 def input_gaps(expression: Expression, columns: Mapping[str, Column]) -> dict[Cause, Array]:
@@ -119,6 +124,8 @@ class _Run:
     rows: Array | slice
     only_listen: bool
     timeline: Timeline
+    is_new: bool
+    unseen: dict[str, Array] = field(default_factory=dict)
 
     def values(self) -> Values:
         """`day.dt.month` wants dates and `day ** 2` numbers, so each form is tried in turn."""
@@ -127,7 +134,7 @@ class _Run:
             if form == "usual" or any(column.differs_as(form) for column in self.inputs):
                 try:
                     with np.errstate(all="ignore"):
-                        return as_values(self._execute(form), self.inputs)
+                        return as_values(self._execute(form), self.inputs, is_new=self.is_new)
                 except FormulaError:
                     raise
                 except NeedsAllRowsError:
@@ -143,7 +150,7 @@ class _Run:
         if self.expression.follows_order:
             gaps = [rows for column in self.inputs for rows in column.gaps.values()]
             self.lags = Lags(self.expression, self.timeline, np.any([self.unknown, *gaps], axis=0))
-        names = {**self.expression.constants, "_run": self}
+        names = {**self.expression.constants, "_run": self, "_guarded": guarded}
         for at, column in enumerate(self.inputs):
             names[f"_stored{at}"] = column
             if (name := f"_column{at}") in program.names:
@@ -160,12 +167,11 @@ class _Run:
                     "ordered": dtype.ordered,
                 }
             return operand
-        if len(unseen := operand[operand.notna() & ~operand.isin(fitted["categories"])]):
-            raise FormulaError(
-                f"never saw {unseen.iloc[0]!r} in `{self.expression.columns[at]}`. "
-                "Recode or drop those rows."
-            )
-        return operand.astype(object).astype(pd.CategoricalDtype(**fitted))
+        operand = operand.astype(object)
+        if (unseen := (operand.notna() & ~operand.isin(fitted["categories"])).to_numpy()).any():
+            self.unseen[self.expression.columns[at]] = unseen
+            operand = operand.mask(unseen, fitted["categories"][0])
+        return operand.astype(pd.CategoricalDtype(**fitted))
 
     def watch(self, value: Any) -> Any:
         """Note the gaps in a value before a comparison turns them into False."""

@@ -31,6 +31,7 @@ class Recipe:
     only_listen: bool = False  # transforms note what they see, for partitions to pool
     structure: Structure = field(default_factory=Structure)
     missing: Missing | None = None  # for a partition, whose table is yet to be made
+    is_new: bool = False  # whether the rows are to be predicted, and not fitted
 
     @property
     def columns(self) -> list[str]:
@@ -154,6 +155,7 @@ class ModelFrame:
                     learning_rows,
                     only_listen=self.recipe.only_listen,
                     timeline=timeline,
+                    is_new=self.recipe.is_new,
                 )
             except FormulaError as fault:
                 self.faults[expression] = str(fault)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -90,6 +91,15 @@ class FactorInfo:
 
 
 @dataclass(frozen=True)
+class Range:
+    low: float
+    high: float
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(min(self.low, other.low), max(self.high, other.high))
+
+
+@dataclass(frozen=True)
 class DataSummary(Additive):
     rows_by_part: tuple[int, ...]
     kept_by_part: tuple[int, ...]
@@ -104,6 +114,7 @@ class DataSummary(Additive):
     top_weights: tuple[float, ...]  # the largest in each part
     kinds: dict[str, frozenset[Kind]]  # of each column, in any part
     tails: dict[str, Tails]  # of the columns that may hold codes for missing values
+    ranges: dict[Expression, Range]  # of the usable rows, for each of `ranged`
 
     @property
     def rows(self) -> int:
@@ -141,6 +152,12 @@ def subjects(expressions: Iterable[Expression]) -> set[str]:
     return {name for factor in expressions for name in (factor.label, *factor.required)}
 
 
+def ranged(factors: Iterable[Expression]) -> list[Expression]:
+    """What a row is compared by with the fitted ones: its columns, but a lag by its own value."""
+    each = ([f] if f.follows_order else map(Expression.of_column, f.columns) for f in factors)
+    return list(dict.fromkeys(chain.from_iterable(each)))
+
+
 def summarise(
     responses: Collection[Expression], model_frame: ModelFrame, *, is_alone: bool = False
 ) -> DataSummary:
@@ -173,7 +190,24 @@ def summarise(
         top_weights=(1.0 if weights is None else weights.max(initial=0),),
         kinds={name: frozenset([column.kind]) for name, column in table.items()},
         tails=_tails(model_frame, is_alone),
+        ranges={e: found for e in ranged(factors) if (found := _range(e, model_frame))},
     )
+
+
+def _range(expression: Expression, model_frame: ModelFrame) -> Range | None:
+    kept, column = model_frame.kept, model_frame.table[expression.columns[0]]
+    if not expression.is_column:
+        if isinstance(model_frame.values(expression), Categories):
+            return None
+        values = model_frame.numbers(expression, kept)
+    elif not column.is_quantity:
+        return None
+    elif len(kept) == len(column.stored) and not column.gaps:
+        return Range(*column.ends)
+    else:
+        values = column.numbers[kept]
+    values = values[np.isfinite(values)]  # an expression may have filled the gaps
+    return Range(float(values.min()), float(values.max())) if len(values) else None
 
 
 def _worded(cause: Cause, missing: Missing) -> Cause:

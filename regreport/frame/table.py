@@ -4,6 +4,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -58,6 +59,10 @@ class Table(dict[str, Column]):
     def __missing__(self, name: str) -> Column:
         self[name] = Column.settle(self.read(name).copy(deep=not _COPIES_ON_WRITE))
         return self[name]
+
+    def copy(self) -> Self:
+        """In which a column can be replaced."""
+        return copy(self)
 
     def has(self, name: str) -> bool:
         """Whether it is one column, or an index level that does more than number the rows."""

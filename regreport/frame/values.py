@@ -36,7 +36,7 @@ class Categories:
 Values = Numbers | Categories
 
 
-def as_values(result: Any, inputs: list[Column]) -> Values:
+def as_values(result: Any, inputs: list[Column], *, is_new: bool = False) -> Values:
     declared = result if isinstance(result, Categorised) else None
     data = declared.data if declared else result
     if not isinstance(data, Column):
@@ -54,7 +54,7 @@ def as_values(result: Any, inputs: list[Column]) -> Values:
     keep_order = isinstance(data.stored.dtype, pd.CategoricalDtype)
     if declared is None:
         return Categories(codes, levels, keep_order, is_guess=data.kind == "text")
-    if declared.levels is not None:
+    if declared.levels is not None and not is_new:  # new rows meet the levels of the fit
         codes, levels = _in_order(codes, levels, list(declared.levels))
         keep_order = True
     return Categories(codes, levels, keep_order, is_guess=False, contrast=declared.contrast)

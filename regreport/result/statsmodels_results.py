@@ -12,11 +12,10 @@ from regreport.design.fixed_effects import Absorbed
 from regreport.errors import RegreportError
 from regreport.fitting import statsmodels_adapter as adapter
 from regreport.formula.parsing import term_label
-from regreport.frame.model_frame import ModelFrame
 from regreport.limits import MAX_COLUMNS
 from regreport.quiet import quiet_numerics
+from regreport.result.fitted import Fitted
 from regreport.result.predictor import Predictor
-from regreport.scoring.method import Method
 
 
 class _Results(adapter.Wrapper):
@@ -51,11 +50,7 @@ class _Results(adapter.Wrapper):
         return self.unlabelled.wald_test_terms(True, tests, **options)
 
     def _coded(self, exog: Any) -> Any:
-        if isinstance(exog, pd.Series | dict):  # one row, or columns by name
-            exog = pd.DataFrame(
-                [dict(exog)] if all(map(np.isscalar, dict(exog).values())) else exog
-            )
-        if not isinstance(exog, pd.DataFrame):
+        if not isinstance(exog, pd.DataFrame | pd.Series | dict):
             return exog
         with quiet_numerics():
             return self._predictor.design_matrix(exog)[self.model.exog_names]
@@ -74,10 +69,11 @@ class _WithinResults(_Results):
     HC2_se = HC3_se = cov_HC2 = cov_HC3 = property(_refuse)
 
 
-def statsmodels_results(predictor: Predictor, model_frame: ModelFrame, method: Method) -> Any:
+def statsmodels_results(predictor: Predictor, fitted: Fitted) -> Any:
     """Built from the conditioned fit: `.fit()` on raw columns goes wrong if they are ill scaled."""
-    kept, inference, coefficients = ~predictor.aliased, predictor.inference, predictor.coefficients
-    model, (on_coordinates, on_levels) = _model(predictor, model_frame), predictor.combinations
+    kept, inference, coefficients = ~predictor.aliased, predictor.inference, fitted.coefficients
+    model, method = _model(predictor, fitted), fitted.method
+    on_coordinates, on_levels = fitted.combinations
     to_coefficients = on_coordinates
     if predictor.absorbed and on_levels is not None:
         on_dummies = on_levels.toarray() / np.sqrt(predictor.absorbed.projection.weights)
@@ -88,7 +84,7 @@ def statsmodels_results(predictor: Predictor, model_frame: ModelFrame, method: M
     if method.is_robust:
         covariance = on_coordinates @ inference.covariance @ on_coordinates.T
         if inference.levels:
-            covariance += inference.levels.covariance(predictor.combinations)
+            covariance += inference.levels.covariance(fitted.combinations)
         undefined = np.isnan(coefficients.std_errors)
         covariance[undefined] = covariance[:, undefined] = np.nan
         description = f"Standard Errors are {method.std_errors}"
@@ -97,11 +93,12 @@ def statsmodels_results(predictor: Predictor, model_frame: ModelFrame, method: M
         )
     if not _within(predictor):
         return _Results(results, predictor)
-    adapter.count_absorbed(results, predictor.df.rank - int(kept.sum()))
+    adapter.count_absorbed(results, fitted.df.rank - int(kept.sum()))
     return _WithinResults(results, predictor)
 
 
-def _model(predictor: Predictor, model_frame: ModelFrame) -> Any:
+def _model(predictor: Predictor, fitted: Fitted) -> Any:
+    model_frame = fitted.model_frame
     rows, kept, response = model_frame.kept, ~predictor.aliased, predictor.response
     if not 0 < kept.sum() <= MAX_COLUMNS:
         raise RegreportError(
@@ -118,7 +115,7 @@ def _model(predictor: Predictor, model_frame: ModelFrame) -> Any:
     data = pd.Series(endog, index, name=response.label), pd.DataFrame(exog[:, kept], index, names)
     weights, known = model_frame.weights(rows), {"hasconst": predictor.has_constant and not within}
     model = OLS(*data, **known) if weights is None else WLS(*data, weights, **known)
-    model.df_resid = np.float64(predictor.df.resid)
+    model.df_resid = np.float64(fitted.df.resid)
     return model
 
 

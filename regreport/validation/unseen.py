@@ -5,7 +5,7 @@ once their margins are allowed for, interactions first. That gives an unseen lev
 effect and the average slope, and it does not depend on how the category is coded.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from scipy.linalg import lstsq, svd
@@ -76,18 +76,46 @@ class TermSizes:
         return np.sqrt(np.add.reduceat(sizes**2, np.cumsum(self._widths) - self._widths))
 
 
-def _own_spans(solution: Solution, geometry: Array) -> dict[Term, Array]:
-    """The constant, if any, and what each term adds to its margins, if anything."""
-    coded, reduced = solution.coded, solution.reduced
+def margins_of(term: Term, terms: Mapping[Term, Sequence[int]], has_constant: bool) -> list[int]:
+    """The columns of the constant, and of the simpler terms within this one."""
+    others = terms.items() if len(term) > 1 else ()
+    lower = (c for other, theirs in others if set(other) < set(term) for c in theirs)
+    return [0] * has_constant + [*lower]
+
+
+def least_varying(solution: Solution) -> Array:
+    """Of the fits that aliased terms leave open, the one that we take, over the matrix."""
+    same, terms = np.eye(solution.rank), solution.coded.terms
+    columns, sizes = _unit_columns(solution, same)
+    spans, fitted = _own_spans(solution, same), np.zeros(len(sizes))
+    amounts = _solved(np.hstack(list(spans.values())), solution.coordinates)
+    ends = np.cumsum([span.shape[1] for span in spans.values()])
+    for (term, span), own in zip(spans.items(), np.split(amounts, ends), strict=False):
+        makers = [*margins_of(term, terms, solution.has_constant), *terms.get(term, ())]
+        fitted[makers] += _solved(columns[:, makers], span @ own) / sizes[makers]
+    if not solution.has_constant:
+        fitted[0] = solution.reduced.shift @ fitted
+    return fitted
+
+
+def _solved(columns: Array, target: Array) -> Array:
+    return np.linalg.lstsq(columns, target, _NEGLIGIBLE)[0]
+
+
+def _unit_columns(solution: Solution, geometry: Array) -> tuple[Array, Array]:
+    """With their lengths. A column of mere rounding counts as none."""
     columns = geometry @ solution.project(solution.columns)
     sizes = np.linalg.norm(columns, axis=0)
-    columns /= np.where(sizes > reduced.noise, sizes, np.inf)
-    constant = [0] if solution.has_constant else []
-    spans: dict[Term, Array] = {(): columns[:, constant]}
-    for term, own in coded.terms.items():
-        others = coded.terms.items() if len(term) > 1 else ()
-        lower = [c for other, theirs in others if set(other) < set(term) for c in theirs]
-        margins = _span(columns[:, constant + lower])
+    sizes = np.where(sizes > solution.reduced.noise, sizes, np.inf)
+    return columns / sizes, sizes
+
+
+def _own_spans(solution: Solution, geometry: Array) -> dict[Term, Array]:
+    """The constant, if any, and what each term adds to its margins, if anything."""
+    terms, columns = solution.coded.terms, _unit_columns(solution, geometry)[0]
+    spans: dict[Term, Array] = {(): columns[:, [0] * solution.has_constant]}
+    for term, own in terms.items():
+        margins = _span(columns[:, margins_of(term, terms, solution.has_constant)])
         if (span := _span(columns[:, own] - margins @ (margins.T @ columns[:, own]))).size:
             spans[term] = span
     return spans

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,9 @@ from regreport.result.explaining.scenarios import Scenarios, Settings
 from regreport.result.explaining.steps import Step, round_step
 from regreport.result.explaining.variables import Variable, find_variables
 from regreport.result.predictor import Predictor
-from regreport.scoring.fit import Fit
+
+if TYPE_CHECKING:  # a saved model predicts without statsmodels
+    from regreport.scoring.fit import Fit
 
 _SOME_ROWS = 20_000  # that stand for all, where a shape is wanted and no exact figure
 
@@ -43,10 +45,11 @@ class Effect(NamedTuple):
 class Explanation:
     """It keeps the model's own columns, and its own part of the triangle."""
 
-    def __init__(self, fit: Fit, design: Design, rows: ModelFrame) -> None:
+    def __init__(self, fit: "Fit", design: Design, rows: ModelFrame) -> None:
         coded, self.predictor = fit.coded, Predictor.of(fit, design)
         self.rows, self._geometry = rows.only(coded.candidate.factors), Geometry.of(fit)
         self._terms, self._dummies = coded.candidate.terms, coded.dummies
+        self._coefficients = fit.coefficients
         self._after_bar = {name for t in coded.candidate.absorbed for f in t for name in f.columns}
         self._steps: dict[Variable, Step] = {}
         self._levels: dict[Variable, dict[Any, int]] = {}
@@ -74,8 +77,11 @@ class Explanation:
 
     def step(self, variable: Variable) -> Step:
         if variable not in self._steps:
+            ends = self.predictor.inputs.ranges.get(variable.measure)  # a sample may lack them
             is_time = variable.is_column and self.rows.table[variable.name].is_time
-            self._steps[variable] = round_step(self.scenarios.amounts(variable), is_time=is_time)
+            self._steps[variable] = round_step(
+                self.scenarios.amounts(variable), ends and (ends.low, ends.high), is_time=is_time
+            )
         return self._steps[variable]
 
     def levels(self, variable: Variable) -> dict[Any, int]:
@@ -114,7 +120,7 @@ class Explanation:
         """From the first of the values to each of the others, perhaps with another input set."""
         values = self.values(variable) if values is None else values
         if self.is_absorbed(variable):
-            changes = np.array(self.predictor.coefficients.with_intervals())[self._dummies].tolist()
+            changes = np.array(self._coefficients.with_intervals())[self._dummies].tolist()
             start = np.nan
         else:
             settings = {variable: values} | ({where[0]: [where[1]] * len(values)} if where else {})

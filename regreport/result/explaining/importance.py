@@ -3,14 +3,16 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from regreport.arrays import Array, triangle
 from regreport.formula.parsing import Term, term_label
 from regreport.result.explaining.variables import Variable
-from regreport.scoring.fit import Fit
+
+if TYPE_CHECKING:  # a saved model predicts without statsmodels
+    from regreport.scoring.fit import Fit
 
 _MOST_EXACT = 12
 _MOST_WORK = 2e10  # orders times the cube of the width: about two seconds
@@ -29,7 +31,7 @@ class Geometry:
     total: float  # SStot
 
     @classmethod
-    def of(cls, fit: Fit) -> Self:
+    def of(cls, fit: "Fit") -> Self:
         coded, reduced = fit.coded, fit.solution.reduced
         owners: dict[int, Term] = {0: ()} if fit.solution.has_constant else {}
         owners |= {column: term for term, columns in coded.terms.items() for column in columns}

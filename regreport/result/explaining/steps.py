@@ -35,20 +35,20 @@ class Step(NamedTuple):
         return np.unique(grid.round()) if self.is_whole else grid
 
 
-def round_step(values: Array, *, is_time: bool) -> Step:
+def round_step(values: Array, ends: tuple[float, float] | None = None, *, is_time: bool) -> Step:
     """About as long as the interquartile range, centred on it, and inside the values' own range."""
     values = values[np.isfinite(values)] if not math.isfinite(values.sum()) else values
-    least, most = float(values.min()), float(values.max())
+    least, most = map(float, ends or (values.min(), values.max()))
     some = values
     if len(values) > _SAMPLED:
-        some = np.r_[least, most, np.random.default_rng(0).choice(values, _SAMPLED)]
+        some = np.random.default_rng(0).choice(values, _SAMPLED)
     start, first, third, end = np.quantile(some, [0.01, 0.25, 0.75, 0.99]).tolist()
-    is_whole = not (some % 1).any()
+    is_whole = not (np.r_[least, most, some] % 1).any()
     if np.isin(some, (least, most)).all():
         noun = "day" * is_time
         return Step(least, most, (least, most), most - least, noun, is_whole, is_binary=True)
     if first == third:  # most rows have one value, such as 0: go to a usual one of the others
-        others = some[some != first]
+        others = some[some != first] if np.ptp(some) else [least if first == most else most]
         first, third = sorted([first, float(np.quantile(others, 0.5, method="lower"))])
     spans = _SPANS if is_time else {"": 1}
     noun = next((noun for noun, span in spans.items() if span <= third - first), [*spans][-1])

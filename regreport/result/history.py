@@ -1,0 +1,140 @@
+"""The last values that a model's lags need, and new rows joined on to them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Array
+from regreport.errors import FormulaError
+from regreport.formula.lags import all_lags
+from regreport.frame.clock import Clock
+from regreport.frame.columns import Column
+from regreport.frame.model_frame import ModelFrame
+from regreport.frame.table import Table
+from regreport.frame.timeline import Timeline
+from regreport.limits import MAX_LAG
+from regreport.result.inputs import NewRows, another_type
+from regreport.result.predictor import Predictor
+from regreport.wording import code
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    times: Array  # as the calendar reads them, from the earliest
+    columns: dict[str, pd.Series]  # the entity, and the lagged ones, blank where no lag reaches
+
+    @classmethod
+    def of_values(cls, times: Array, columns: Mapping[str, list[Any]]) -> Self:
+        def series(values: list[Any]) -> pd.Series:
+            is_floats = all(value is None or isinstance(value, float) for value in values)
+            return pd.Series(values, dtype=float if is_floats else object)
+
+        return cls(times, {name: series(values) for name, values in columns.items()})
+
+    @classmethod
+    def of(cls, predictor: Predictor, model_frame: ModelFrame) -> Self | None:
+        """There is none without a time, or if a term such as `ewm` would need every row."""
+        structure, table = predictor.structure, model_frame.table
+        lags = all_lags([predictor.response, *predictor.inputs.factors])
+        depths = {name: max(own) for name, own in lags.items() if max(own) > 0}
+        if not (structure.calendar and 0 < max(depths.values(), default=0) <= MAX_LAG):
+            return None
+        timeline = Timeline(table, structure)
+
+        def last(depth: float, among: Array) -> Array:
+            """So many periods, up to each entity's last among some rows."""
+            behind = _by_entity(timeline, among, "max") - timeline.periods
+            return (behind >= 0) & (behind < depth)
+
+        # Rows after the last that was fitted may be those to forecast, or may only lack a value.
+        is_fitted, needed = np.bincount(model_frame.kept, minlength=len(table.index)) > 0, {}
+        for name, depth in depths.items():
+            is_known = table[name].stored.notna().to_numpy()
+            needed[name] = is_known & (last(depth, is_fitted) | last(depth, is_known))
+        is_needed, times = np.any(list(needed.values()), axis=0), structure.calendar.instants(table)
+        rows = np.flatnonzero(is_needed)[np.argsort(times[is_needed], kind="stable")]
+        columns = {}
+        for name, own in (
+            needed | ({structure.entity: is_needed} if structure.entity else {})
+        ).items():
+            values = zip(table[name].stored.take(rows).tolist(), own[rows], strict=True)
+            columns[name] = [value if is_kept else None for value, is_kept in values]
+        return cls.of_values(times[rows], columns)
+
+    def before(self, new: NewRows, predictor: Predictor) -> NewRows:
+        """The new rows, with each entity's history in front of them."""
+        inputs, table, size = predictor.inputs, new.table, len(self.times)
+        # The outcome is forecast, and a column that is only lagged may come from here alone.
+        lags = all_lags(inputs.factors)
+        optional = [name for name in self.columns if min(lags.get(name, [1])) > 0]
+        absent = [name for name in optional if name in lags and name not in table.names]
+        if not new.structure.calendar:
+            if absent and (calendar := inputs.structure.calendar):
+                raise FormulaError(
+                    f"needs earlier values of {code(absent)}. Add {code(calendar.columns)}, so "
+                    "that it can continue from the rows that were fitted."
+                )
+            return new
+        timeline = self._timeline(new)
+        is_past = np.arange(len(timeline.periods)) < size
+        first = _by_entity(timeline, ~is_past, "min")
+        is_kept = timeline.periods < first
+        if any(
+            f.follows_order and not f.follows_time for f in (predictor.response, *inputs.factors)
+        ):
+            is_kept &= _by_entity(timeline, is_kept, "max") == first - 1  # they would jump a gap
+        if not is_kept.any():
+            if absent:
+                raise FormulaError(
+                    f"needs earlier values of {code(absent)}, and none of these rows follows on "
+                    "from those that were fitted. Add the earlier rows, with their values."
+                )
+            return new
+        kept, twins = np.flatnonzero(is_kept | ~is_past), timeline.earlier(0)
+        columns = {name: column.stored.take(kept) for name, column in timeline.table.items()}
+        for name in filter(None, [*inputs.kinds, *predictor.outcome.kinds, inputs.weights]):
+            if name in columns or not (table.has(name) or name in optional):
+                continue
+            given = table[name].stored if table.has(name) else pd.Series(np.nan, new.index)
+            if name in self.columns:
+                whole = self._joined(name, given)
+                # A new row that repeats a period of the history need not repeat its values.
+                is_repeat = whole.isna().to_numpy() & (twins >= 0) & (twins < size)
+                columns[name] = whole.take(np.where(is_repeat, twins, whole.index)[kept])
+            else:  # no lag reads it, so any value will do for the history
+                columns[name] = given.take((kept - size).clip(0))
+        frame = pd.DataFrame({n: c.reset_index(drop=True) for n, c in columns.items()}, copy=False)
+        return NewRows(Table(frame), timeline.structure, new.index)
+
+    def _timeline(self, new: NewRows) -> Timeline:
+        """Of both. They may spell their times differently, so those become plain numbers."""
+        calendar, entity = new.structure.calendar, new.structure.entity
+        assert calendar is not None
+        time = f"{' '.join(calendar.columns)} as a number"
+        keys = {time: np.r_[self.times, calendar.instants(new.table)]}
+        if entity:
+            keys[entity] = self._joined(entity, new.table[entity].stored)
+        plain = replace(calendar, clock=Clock((time,), ("number",)))
+        return Timeline(Table(pd.DataFrame(keys)), replace(new.structure, calendar=plain))
+
+    def _joined(self, name: str, new: pd.Series) -> pd.Series:
+        past = self.columns[name]
+        if past.count() and not Column.settle(new).can_stand_for([Column.settle(past).kind]):
+            raise another_type(name)
+        if past.dtype == float and new.dtype.kind in "fiu":
+            return pd.Series(np.r_[past, new.to_numpy(float, na_value=np.nan)])
+        return pd.Series(np.r_[past.to_numpy(object), new.to_numpy(object)], dtype=object)
+
+
+def continued(predictor: Predictor, history: History | None, new: NewRows) -> NewRows:
+    with predictor.inputs.explaining():
+        return history.before(new, predictor) if history else new
+
+
+def _by_entity(timeline: Timeline, among: Array, end: str) -> Array:
+    """For each row, the first or last period of its entity among some rows."""
+    periods = pd.Series(np.where(among, timeline.periods, np.nan))
+    return periods.groupby(timeline.entities).transform(end).to_numpy()
