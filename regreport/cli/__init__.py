@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from regreport.cli.arguments import parse_arguments
 from regreport.errors import RegreportError
@@ -15,9 +16,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     arguments = parse_arguments(argv)
     try:
-        from regreport.cli.run import run  # only now, so that --help need not load pandas
-
-        return run(arguments)
+        # Only now, so that --help need not load pandas.
+        status: int = import_module(f"regreport.cli.{arguments.command}").run(arguments)
+        return status
     except RegreportError as error:
         print(f"regreport: {error}", file=sys.stderr)
         return 2

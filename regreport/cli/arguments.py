@@ -1,6 +1,7 @@
 """The command's options. This module loads nothing heavy."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,16 +19,27 @@ from regreport.options import (
     STATISTICS,
     TABLE_FORMATS,
 )
+from regreport.result.choices import INTERVALS, SCALES, UNSEEN_RULES
 
 _EPILOG = """\
 example:
   regreport houses.csv -f "price ~ area" -f "Full: price ~ area + district" -o report.html
+
+to predict from a model that --save-model wrote:
+  regreport predict --help
 
 exit status:
   0 on success, 1 if a flag reaches --fail-on, 2 on bad input"""
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
+    """Its `command` names the module to run."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    # A comparison has formulas, and its data may be a file named "predict".
+    if words[:1] == ["predict"] and not any(
+        w.startswith(("-f", "--f", "--ne", "--su")) for w in words
+    ):
+        return _predicting().parse_args(words[1:], argparse.Namespace(command="predict"))
     parser = argparse.ArgumentParser(
         prog="regreport",
         usage="%(prog)s DATA -f FORMULA [-f ...] [-o REPORT] [options]",
@@ -39,7 +51,34 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"%(prog)s {regreport.__version__}")
     for add_group in _candidates, _output, _comparison, _presentation, _table, add_reading_options:
         add_group(parser)
-    return parser.parse_args(argv)
+    return parser.parse_args(words, argparse.Namespace(command="run"))
+
+
+def _predicting() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="regreport predict",
+        usage="%(prog)s MODEL DATA [-o FILE] [options]",
+        description="Write a table's rows, each with a saved model's prediction.",
+    )
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="a file from --save-model or model.save")
+    add("data", metavar="DATA", help=DATA_HELP)
+    add(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="write .csv or .xlsx; may be repeated (default: CSV to standard output)",
+    )
+    add("--interval", choices=INTERVALS, help="add the columns lower, upper and outside")
+    add("--level", type=float, default=0.95, help="the share that it covers (default: 0.95)")
+    add("--scale", choices=SCALES, default="response", help="default: the column's own units")
+    add("--unseen", choices=UNSEEN_RULES, default="raise", help="for a level that was not fitted")
+    add("--trusted", action="store_true", help="let the model's formula run any Python")
+    add_reading_options(parser)
+    return parser
 
 
 def _candidates(parser: argparse.ArgumentParser) -> None:
@@ -73,6 +112,7 @@ def _output(parser: argparse.ArgumentParser) -> None:
         metavar="REPORT",
         help=f"write {', '.join(FORMATS)}; may be repeated",
     )
+    add("--save-model", type=Path, metavar="FILE", help="write the recommended model as .json")
     add(
         "--format",
         choices=list(dict.fromkeys(FORMATS.values())),

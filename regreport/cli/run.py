@@ -3,25 +3,27 @@
 import os
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from regreport.api import compare
 from regreport.cli.data import declared_missing, read_data
 from regreport.cli.formulas import candidates
+from regreport.cli.outputs import check_outputs
 from regreport.errors import RegreportError, require_choice
 from regreport.judging.thresholds import Thresholds
-from regreport.options import FORMATS, SEVERITIES, TABLE_FORMATS, Intercept, format_of
+from regreport.options import SEVERITIES, TABLE_FORMATS, Intercept, format_of
 from regreport.paths import expanded
-from regreport.report.saving import check_writable
 from regreport.report.table_options import TableOptions
+from regreport.result.choices import require_json
+from regreport.wording import printable
 
 _INTERCEPTS: dict[str | None, Intercept] = {None: None, "yes": True, "no": False, "both": "both"}
 
 
 def run(given: Namespace) -> int:
-    for outputs, formats in (given.output, FORMATS), (given.table, TABLE_FORMATS):
-        _check_outputs(outputs, formats, [Path(given.data), *given.formulas])
+    _check_files(given)
     table_options = _table_options(given)
     formulas = candidates(given)
     for name, _ in given.threshold:
@@ -63,6 +65,14 @@ def run(given: Namespace) -> int:
     shown = getattr(report, f"to_{given.format}")()
     # Built before any file is replaced, since it may refuse a name.
     table = comparison.regression_table(**table_options) if given.table else None
+    if given.save_model:  # first, since it may refuse too
+        if comparison.best is None:
+            raise RegreportError(
+                "No model is recommended, so --save-model has none to save, and nothing was "
+                "written. Run again without it, and the report will say why."
+            )
+        comparison.best.save(given.save_model)
+        print(printable(f'Wrote "{comparison.best.name}" to {given.save_model}.'), file=sys.stderr)
     for document, paths in (report, given.output), (table, given.table):
         if document and paths:
             document.save(*paths)
@@ -85,6 +95,21 @@ def _levels(given: Namespace) -> dict[str, dict[str, str]]:
     return levels
 
 
+def _check_files(given: Namespace) -> None:
+    inputs, owners = [Path(given.data), *given.formulas], dict[str, str]()
+    for option, paths, check_format in (
+        ("-o", given.output, format_of),
+        ("--table", given.table, partial(format_of, formats=TABLE_FORMATS)),
+        ("--save-model", [given.save_model] if given.save_model else [], require_json),
+    ):
+        check_outputs(paths, check_format, inputs)
+        for path in paths:
+            if (other := owners.setdefault(os.path.realpath(expanded(path)), option)) != option:
+                raise RegreportError(
+                    f"{other} and {option} both name {path}. Give each a file of its own."
+                )
+
+
 def _table_options(given: Namespace) -> dict[str, Any]:
     """Checked as far as they can be before the models are fitted."""
     names = "models", "keep", "drop", "statistic", "stars", "digits"
@@ -92,25 +117,10 @@ def _table_options(given: Namespace) -> dict[str, Any]:
     if options and not given.table:
         option = next(iter(options)).replace("stars", "no-stars")
         raise RegreportError(f"--{option} is for the journal table. Add --table FILE.")
-    reports = {os.path.realpath(expanded(path)) for path in given.output}
-    for path in given.table:
-        if os.path.realpath(expanded(path)) in reports:
-            raise RegreportError(f"-o and --table both name {path}. Give each a file of its own.")
     TableOptions(**options)
+
     return options | {
         "labels": dict(given.label),
         "levels": _levels(given),
         "name_rows": given.name_rows,
     }
-
-
-def _check_outputs(outputs: list[Path], formats: dict[str, str], inputs: list[Path]) -> None:
-    """Before any work is done."""
-    for output in map(expanded, outputs):
-        if check_writable(output) and any(
-            p.exists() and output.samefile(p) for p in map(expanded, inputs)
-        ):
-            raise RegreportError(f"{output} is an input, and would be lost. Choose another output.")
-        format_of(output, formats)
-        if not output.parent.is_dir():
-            raise RegreportError(f"Cannot write {output}: its folder does not exist. Create it.")
