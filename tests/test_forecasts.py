@@ -97,7 +97,8 @@ def test_known_outcomes_are_used_and_a_gap_ends_the_forecast():
     blind = future.drop(columns="y")
     for new, count in (blind.drop(62), 2), (blind.assign(a=blind.a.mask(blind.index == 63)), 3):
         assert list(model.predict(new).dropna().index) == list(range(60, 60 + count))
-    assert model.predict(blind[1:]).isna().all()
+    with pytest.raises(rr.RegreportError, match="none of these rows follows on"):
+        model.predict(blind[1:])
 
 
 def test_pandas_own_shift_does_not_jump_from_the_history_over_a_gap():

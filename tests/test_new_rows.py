@@ -126,6 +126,15 @@ def test_intervals_of_unseen_levels_and_slopes_hold_their_level():
     assert 0.93 < np.mean(hits) < 0.99
 
 
+def test_shares_that_made_the_constant_need_not_add_up_on_new_rows(data):
+    data = data.assign(p=data.a / 12, q=1 - data.a / 12)
+    new, formula = data[:4].assign(q=[0, 0.2, 0.9, 2]), "y ~ 0 + p + b + q"
+    ours = rr.compare(data, formula, cov_type="nonrobust")["M1"].predict(new, "prediction")
+    theirs = stock(formula, data).get_prediction(new)
+    assert list(ours.predicted) == approx(list(theirs.predicted))
+    assert list(ours.upper) == approx(list(theirs.conf_int(obs=True)[:, 1]))
+
+
 def test_with_nothing_to_measure_its_error_by_a_row_gets_no_interval(data):
     model = rr.compare(data.assign(twice=2 * data.a), "y ~ a + twice")["M1"]
     found = model.predict({"a": 5, "twice": 14}, "prediction", unseen="average").iloc[0]

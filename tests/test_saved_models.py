@@ -290,6 +290,7 @@ def with_term(data, path, term, constants=None):
         "kind.str.contains('(a+)+$')",
         "kind.replace({'(a+)+$': 1}, regex=True)",
         "kind.max().replace('a', 'aaaa')",
+        "I(kind + b'a'.replace(b'a', b'aaaa'))",
         "I(" * 300 + "a" + ")" * 300,
     ],
     ids=lambda term: term[:40],

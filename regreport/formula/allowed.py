@@ -185,7 +185,7 @@ class _Vetter:
             case "map":
                 is_sound = isinstance(first, dict | pd.Series) or any(first is t for t in _TYPES)
             case "replace":  # on one text, it could multiply that
-                is_sound = not any(isinstance(value, str) for value in values)
+                is_sound = not any(isinstance(value, str | bytes) for value in values)
             case "pd.cut":
                 is_sound = pd.api.types.is_list_like(named.get("bins", first))
             case "rolling":

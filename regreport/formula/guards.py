@@ -38,17 +38,15 @@ def _through_guard(arguments: list[ast.expr], keywords: list[ast.keyword]) -> as
 
 
 def guarded(function: Any, /, *operands: Any, **named: Any) -> Any:
+    """The call, once a trial in floats shows that its result is of a sane size."""
     function = _OPERATORS.get(function, function)
     if in_floats := _IN_FLOATS.get(function):
-        arrays = [np.asarray(operand) for operand in operands]
-        loose = [array.ravel() for array in arrays if array.dtype.kind in "OSTU"]
-        kinds = {pd.api.types.infer_dtype(array) for array in loose}
-        if kinds & {"timedelta"} and function is operator.mul:
-            kinds.remove("timedelta")
-        elif (loose and kinds <= {*_NUMBERS}) or all(type(each) is int for each in operands):
+        arrays = [np.asarray(each) for each in operands if not isinstance(each, pd.Timedelta)]
+        objects = [array.ravel() for array in arrays if array.dtype.kind in "OSTU"]
+        if not all(pd.api.types.infer_dtype(array) in _NUMBERS for array in objects):
+            raise ValueError("it does arithmetic on what is not a number")
+        if objects or all(isinstance(each, int) for each in operands):
             floats = (np.where(pd.isna(array), np.nan, array).astype(float) for array in arrays)
             if np.isinf(in_floats(*floats)).any():
                 raise ValueError("its numbers grow too large")
-        if not kinds <= {*_NUMBERS}:
-            raise ValueError("it does arithmetic on what is not a number")
     return function(*operands, **named)

@@ -206,7 +206,8 @@ def _range(expression: Expression, model_frame: ModelFrame) -> Range | None:
         return Range(*column.ends)
     else:
         values = column.numbers[kept]
-    values = values[np.isfinite(values)]  # an expression may have filled the gaps
+    if column.gaps:  # an expression may have filled them
+        values = values[np.isfinite(values)]
     return Range(float(values.min()), float(values.max())) if len(values) else None
 
 

@@ -38,8 +38,7 @@ class History:
     def of(cls, predictor: Predictor, model_frame: ModelFrame) -> Self | None:
         """There is none without a time, or if a term such as `ewm` would need every row."""
         structure, table = predictor.structure, model_frame.table
-        lags = all_lags([predictor.response, *predictor.inputs.factors])
-        depths = {name: max(own) for name, own in lags.items() if max(own) > 0}
+        depths = _depths(predictor)
         if not (structure.calendar and 0 < max(depths.values(), default=0) <= MAX_LAG):
             return None
         timeline = Timeline(table, structure)
@@ -81,7 +80,8 @@ class History:
         timeline = self._timeline(new)
         is_past = np.arange(len(timeline.periods)) < size
         first = _by_entity(timeline, ~is_past, "min")
-        is_kept = timeline.periods < first
+        behind = first - timeline.periods
+        is_kept = (behind > 0) & (behind <= max(_depths(predictor).values(), default=0))
         if any(
             f.follows_order and not f.follows_time for f in (predictor.response, *inputs.factors)
         ):
@@ -132,6 +132,12 @@ class History:
 def continued(predictor: Predictor, history: History | None, new: NewRows) -> NewRows:
     with predictor.inputs.explaining():
         return history.before(new, predictor) if history else new
+
+
+def _depths(predictor: Predictor) -> dict[str, float]:
+    """How many periods back the model reads each column that it lags."""
+    lags = all_lags([predictor.response, *predictor.inputs.factors])
+    return {name: max(own) for name, own in lags.items() if max(own) > 0}
 
 
 def _by_entity(timeline: Timeline, among: Array, end: str) -> Array:

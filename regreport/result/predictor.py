@@ -62,6 +62,7 @@ class Predictor:
     level: float  # the mean that was taken from the response
     absorbed: Absorbed | None  # and the fixed effects that were
     has_constant: bool
+    makers: Array | None  # with no intercept: weights of the columns that added up to 1, if any did
     aliased: Array  # for each coefficient
     in_matrix: Array  # whether each has a column there, as absorbed dummies do not
     inference: Inference
@@ -82,6 +83,7 @@ class Predictor:
         if solution.aliased.any():
             spread = (reduced.norms + 1e6 * reduced.noise)[own] / np.sqrt(reduced.weight)
             ties = solution.project(reduced.R[:, own]), spread, _to_least(solution)[own]
+        makers = np.array([solution.constant.get(column, 0.0) for column in own])
         stacked = np.vstack([reduced.R[:, own], reduced.absorbed[:, own]])
         return cls(
             inputs=Inputs.of(fit.name, factors, design),
@@ -94,6 +96,7 @@ class Predictor:
             level=reduced.shift[coded.response] if solution.has_constant else 0.0,
             absorbed=absorbed and absorbed.only([coded.response]),
             has_constant=solution.has_constant,
+            makers=makers if makers[1:].any() else None,
             aliased=solution.aliased,
             in_matrix=coded.spread(np.ones(len(coded.columns), dtype=bool), False),
             inference=fit.inference,
@@ -133,12 +136,12 @@ class Predictor:
 
     def place(self, model_frame: ModelFrame, new: NewRows, unseen: str) -> Iterator[Placed]:
         for block in Part(model_frame).blocks(block_rows(self.matrix.width), ()):
-            centred = block.raw(self.matrix).T - self.shift
+            centred = self._centred(block.raw(self.matrix).T)
             coordinates = centred @ self.basis
             levels, blind = self.inputs.unseen(model_frame, block.rows), self._is_blind(block)
             is_tied = ~self._estimable(centred, coordinates)
             is_unseen = np.any([blind, is_tied, *levels.values()], axis=0)
-            fitted = self._fitted(coordinates, model_frame, block.rows)
+            fitted = self._fitted(centred, model_frame, block.rows)
             placed = Placed(block, fitted, coordinates, is_unseen, Novelty.none(len(block)))
             if is_unseen.any() and unseen == "raise":
                 at = is_unseen.argmax()
@@ -201,20 +204,32 @@ class Predictor:
 
     def fitted_values(self, model_frame: ModelFrame, rows: Array) -> Array:
         """Of rows that were fitted, on the fitted scale."""
-        centred = self.matrix.matrix(model_frame, rows, len(rows)).T - self.shift
-        return self._fitted(centred @ self.basis, model_frame, rows)
+        centred = self._centred(self.matrix.matrix(model_frame, rows, len(rows)).T)
+        return self._fitted(centred, model_frame, rows)
 
     def changes(self, steps: Array) -> Estimates:
         """In the fit, for each row of steps in the coefficients' columns. NaN if not estimable."""
         rows = np.zeros((len(steps), self.matrix.width))
         rows[:, self.columns] = steps
+        rows = self._centred(rows)
         moves, inference = rows @ self.basis, self.inference
-        values = np.where(self._estimable(rows, moves), moves @ inference.coordinates, np.nan)
+        values = np.where(
+            self._estimable(rows, moves), rows @ self._fit + self.level * rows[:, 0], np.nan
+        )
         return Estimates(values, inference.std_errors(moves), inference.df)
 
-    def _fitted(self, coordinates: Array, model_frame: ModelFrame, rows: Array | slice) -> Array:
+    def _centred(self, rows: Array) -> Array:
+        """In place. Columns that added up to the constant need not do so on a new row."""
+        if self.makers is not None:
+            made = rows @ self.makers
+            is_same = np.abs(made - rows[:, 0]) <= 1e-9 * (np.abs(rows) @ np.abs(self.makers))
+            rows[:, 0] = np.where(is_same, rows[:, 0], made)
+        rows -= np.outer(self.shift, rows[:, 0]).T
+        return rows
+
+    def _fitted(self, centred: Array, model_frame: ModelFrame, rows: Array | slice) -> Array:
         effects = self.absorbed.part(model_frame, rows)[0] if self.absorbed else 0
-        return coordinates @ self.inference.coordinates + self.level + effects
+        return centred @ self._fit + self.level * centred[:, 0] + effects
 
     def _reach(self, placed: Placed, interval: str, level: float) -> Array:
         """Half the interval. Parts on unlike degrees of freedom each get their own t."""
@@ -250,9 +265,9 @@ class Predictor:
         model_frame, chosen = placed.block.part.model_frame, placed.is_unseen
         rows, novelty = placed.block.positions[chosen], Novelty.none(chosen.sum())
         raw = replace(self.matrix, absorbed=None).matrix(model_frame, rows, len(rows)).T
-        centred = self._averaging.fill(raw - self._origin, levels, self.inputs.factors, novelty)
-        centred += self._origin - self.shift
-        fitted = centred @ self._least + self.level
+        filled = self._averaging.fill(raw - self._origin, levels, self.inputs.factors, novelty)
+        centred = self._centred(filled + self._origin)
+        fitted = centred @ self._least + self.level * centred[:, 0]
         if self.absorbed and (of_columns := self.matrix.absorbed):
             codes = self.absorbed.effects.codes(model_frame, rows)
             effects = self.absorbed.values[0] - self._least @ of_columns.values
@@ -262,14 +277,19 @@ class Predictor:
                 novelty.add(own < 0, np.average(effects[place] ** 2, weights=weights), weights)
             centred -= at_levels(np.pad(of_columns.values, [(0, 0), (0, 1)]), codes).T
         # A row that only breaks a tie between terms has nothing to measure its error by.
-        novelty.variances[np.isinf(novelty.df)] = np.nan
+        novelty.variances[~np.isfinite(novelty.df)] = np.nan
         placed.fitted[chosen], placed.coordinates[chosen] = fitted, centred @ self.basis
         placed.novelty.variances[chosen], placed.novelty.df[chosen] = novelty.variances, novelty.df
 
     @cached_property
+    def _fit(self) -> Array:
+        """Over the centred columns."""
+        return self.basis @ self.inference.coordinates
+
+    @cached_property
     def _least(self) -> Array:
-        """Over the columns: the fit whose terms vary least."""
-        return self.basis @ self.inference.coordinates + (self.ties[2] if self.ties else 0)
+        """The same, of the fit whose terms vary least."""
+        return self._fit + (self.ties[2] if self.ties else 0)
 
     @cached_property
     def _origin(self) -> Array:

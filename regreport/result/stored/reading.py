@@ -143,6 +143,7 @@ def _model(file: Entry, scope: Scope, is_trusted: bool) -> Stored:
         level=fit["response_mean"].number(),
         absorbed=absorbed and absorbed.only([width]),
         has_constant=fit["has_constant"].flag(),
+        makers=fit["constant_from"].numbers(width) if fit["constant_from"] else None,
         aliased=np.isin(coefficients, aliased),
         in_matrix=np.ones(len(coefficients), dtype=bool),
         inference=Inference(
@@ -158,6 +159,7 @@ def _model(file: Entry, scope: Scope, is_trusted: bool) -> Stored:
         transform=_transform(back, response[0]),
         bias=back["correction"].number(or_null=True) if back["curve"].text() != "linear" else None,
     )
+    fit["residual_variance"].require(not predictor.residual_variance < 0)
     own = file["promise"]
     horizon = own["horizon"].whole(1) if own["horizon"] else None
     promise = Promise(own["rmse"].number(or_null=True), own["in_column_units"].flag(), horizon)

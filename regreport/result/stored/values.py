@@ -92,6 +92,8 @@ def decode(stored: Any, *, may_be_function: bool = False) -> Any:
     """Raises ArithmeticError, LookupError, TypeError or ValueError on anything else."""
     if isinstance(stored, list):
         return [decode(item) for item in stored]
+    if isinstance(stored, int):
+        float(stored)  # as every number will be, sooner or later
     if not isinstance(stored, dict):
         return stored
     [(kind, value)] = stored.items()

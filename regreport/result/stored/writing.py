@@ -193,6 +193,7 @@ def _fit(predictor: Predictor) -> Json:
     inference, ties = predictor.inference, predictor.ties
     return {
         "has_constant": predictor.has_constant,
+        "constant_from": None if predictor.makers is None else _numbers(predictor.makers),
         "response_mean": float(predictor.level),
         "column_means": _numbers(predictor.shift),
         "column_root": _numbers(predictor.geometry),
