@@ -31,7 +31,7 @@ class RegressionTable:
         return latex.write_table(self._table)
 
     def save(self, path: str | PathLike[str], *more: str | PathLike[str]) -> None:
-        """Write .tex, .html, .md or .txt: all of them, or none."""
+        """Write .tex, .docx, .xlsx, .html, .md or .txt: all of them, or none."""
         paths = map(expanded, (path, *more))
         write_all({each: {each: table_file(self._table, each)} for each in paths})
 

@@ -1,4 +1,4 @@
-"""The summary, for a terminal."""
+"""Plain text: the summary for a terminal, and the brief report for a mail."""
 
 import textwrap
 from collections.abc import Sequence
@@ -7,22 +7,32 @@ from tabulate import tabulate
 
 from regreport.report.document import (
     Block,
+    Bullets,
     Callout,
     Cell,
+    Definitions,
     Document,
     Fold,
+    Folds,
+    Gallery,
+    Highlights,
     Paragraph,
     Section,
     Table,
     Text,
     plain,
 )
+from regreport.report.writers.layout import broken
 from regreport.report.writers.templating import render
 from regreport.wording import clipped, printable
 
 
 def write(document: Document) -> str:
     return render("summary.txt", document, document.summary, _section, None)
+
+
+def write_brief(document: Document) -> str:
+    return render("summary.txt", document, document.brief, _underlined, None)
 
 
 def write_table(table: Table) -> str:
@@ -36,6 +46,12 @@ def _section(section: Section) -> str:
     return _blocks([Paragraph(section.heading), *section.blocks])
 
 
+def _underlined(section: Section) -> str:
+    heading = _wrapped(section.heading)
+    rule = ("=" if section.name == "header" else "-") * max(map(len, heading.split("\n")))
+    return f"{heading}\n{rule}\n\n{_blocks(section.blocks)}".lstrip("\n")
+
+
 def _blocks(blocks: Sequence[Block]) -> str:
     return "\n\n".join(filter(None, map(_block, blocks)))
 
@@ -44,14 +60,21 @@ def _block(block: Block) -> str:
     match block:
         case Paragraph(text):
             return _wrapped(text)
+        case Bullets(items):
+            return "\n".join(f"- {_indented(item)[2:]}" for item in items)
+        case Definitions(entries):
+            return _block(Bullets([f"{term}: {plain(meaning)}" for term, meaning in entries]))
+        case Highlights(cells):
+            return _block(Bullets([f"{plain(cell.text)} {cell.detail}" for cell in cells]))
         case Callout(tone, title, points, closing):
-            lines = (textwrap.indent(_wrapped(text, 94), "  ") for text in (*points, closing))
-            return "\n".join([f"{tone.upper()}: {title}", *lines])
+            heading = f"{tone.upper()}: {printable(title)}"
+            return "\n".join([heading, *map(_indented, (*points, closing))])
         case Table():
             return _table(block, [header.replace(" ", "\n") for header in block.headers])
-        case Fold(_, inside):
+        case Gallery(charts):
+            return "\n\n".join(f"{_wrapped(c.title)}\n{_indented(c.summary)}" for c in charts)
+        case Fold(_, inside) | Folds(_, inside):
             return _blocks(inside)
-    raise NotImplementedError(f"A summary has no {type(block).__name__}.")
 
 
 def _table(table: Table, headers: list[str]) -> str:
@@ -66,9 +89,13 @@ def aligned(table: Table, headers: list[str], cells: list[list[str]], style: str
 
 
 def _cell(cell: Cell, width: int) -> str:
-    return f"{printable(plain(cell.text))}\n{clipped(printable(cell.detail), width)}".rstrip()
+    return f"{broken(plain(cell.text))}\n{clipped(printable(cell.detail), width)}".rstrip()
+
+
+def _indented(text: Text) -> str:
+    return textwrap.indent(_wrapped(text, 94), "  ")
 
 
 def _wrapped(text: Text, width: int = 96) -> str:
-    line = printable(plain(text))
-    return textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, broken(plain(text)).split("\n")))

@@ -1,0 +1,142 @@
+"""The whole report as a workbook: a summary, a sheet for each table, and then the charts."""
+
+import struct
+import textwrap
+from collections.abc import Iterable
+from io import BytesIO
+
+from regreport.options import ACCENT
+from regreport.report.document import (
+    Block,
+    Bullets,
+    Callout,
+    Chart,
+    Definitions,
+    Document,
+    Fold,
+    Folds,
+    Gallery,
+    Highlights,
+    Paragraph,
+    Table,
+    Text,
+)
+from regreport.report.writers.layout import MUTED, colour_of, in_order, is_right_to_left, unstyled
+from regreport.report.writers.workbook import TALLEST_ROW, Entry, Workbook, figure
+from regreport.wording import printable
+
+_DPI = 144
+_WIDTH = 100  # in digits
+_LONGEST_IN_ROW = 1400  # letters, so that even wide ones fit the tallest row
+_CHARTS = "Charts"
+
+
+def write(document: Document) -> bytes:
+    book = Workbook(document.title, document.accent)
+    charts: list[Chart] = []
+    summary = _Prose(book, "Summary", charts)
+    for section in in_order(document.page):
+        summary.under(section.heading, section.blocks, 18 if section.name == "header" else 13)
+    if charts:
+        pictures = _Prose(book, _CHARTS, [])
+        for chart in charts:
+            pictures.picture(chart)
+    return book.saved()
+
+
+def write_table(table: Table) -> bytes:
+    book = Workbook(table.title, ACCENT)
+    book.table(table)
+    return book.saved()
+
+
+class _Prose:
+    """A sheet that reads as a page. With one column and no merged cells, Excel fits the rows."""
+
+    def __init__(self, book: Workbook, title: str, charts: list[Chart]) -> None:
+        self._book, self._charts, self._row = book, charts, 0
+        self._sheet = book.sheet(title)
+        self._sheet.set_column(0, 0, _WIDTH)
+
+    def under(self, heading: str, blocks: Iterable[Block], size: int) -> None:
+        self._space(14)
+        self._line(heading, bold=True, font_size=size, bottom=2, bottom_color=self._book.accent)
+        for block in blocks:
+            self._space()
+            self._block(block)
+
+    def picture(self, chart: Chart) -> None:
+        self.under(chart.title, [Paragraph(chart.caption, is_quiet=True)], 11)
+        image = chart.drawing.png(self._book.accent, _DPI)
+        height = struct.unpack(">I", image[20:24])[0] * 72 / _DPI  # from the PNG's header
+        scale = min(1, (TALLEST_ROW - 4) / height)  # in one row, a printer never cuts it in two
+        self._sheet.set_row(self._row, scale * height + 4)
+        description = printable(f"{chart.title}. {unstyled(chart.summary)}")
+        options = {"x_scale": scale, "y_scale": scale, "description": description}
+        self._sheet.insert_image(
+            self._row, 0, "chart.png", options | {"image_data": BytesIO(image)}
+        )
+        self._row += 1
+
+    def _block(self, block: Block) -> None:
+        match block:
+            case Paragraph(text, is_quiet):
+                self._line(text, **{"font_color": MUTED} if is_quiet else {})
+            case Bullets(items):
+                for item in items:
+                    self._line(f"• {unstyled(item)}")
+                    self._space(3)
+            case Definitions(entries):
+                for term, meaning in entries:
+                    self._line(term, bold=True)
+                    self._line(meaning)
+                    self._space()
+            case Highlights(cells):
+                for cell in cells:
+                    self._put(figure(cell), bold=True, font_size=16, font_color=self._book.accent)
+                    self._line(cell.detail, font_color=MUTED)
+                    self._space(3)
+            case Callout(tone, title, points, closing):
+                bar = {"left": 5, "left_color": colour_of(tone), "indent": 1}
+                heading = f"{tone.capitalize()}: {title}"
+                self._line(heading, bold=True, font_color=colour_of(tone), **bar)
+                for point in points:
+                    self._line(point, **bar)
+                self._line(closing, font_color=MUTED, **bar)
+            case Table():
+                self._refer(block.title, self._book.table(block).name)
+            case Gallery(charts):
+                self._charts += charts
+                for chart in charts:
+                    self._refer(chart.title, _CHARTS)
+            case Fold(_, inside) if all(isinstance(each, Table | Gallery) for each in inside):
+                for each in inside:
+                    self._block(each)
+            case Fold(title, inside):
+                own = _Prose(self._book, title, self._charts)
+                own.under(title, inside, 13)
+                self._refer(title, own._sheet.name)
+            case Folds(_, folds):
+                for fold in folds:
+                    self._block(fold)
+
+    def _refer(self, title: str, sheet: str) -> None:
+        self._line(f"See the sheet “{sheet}”" + f": {title}" * (title != sheet))
+
+    def _line(self, text: Text, **style: object) -> None:
+        whole = unstyled(text)
+        if is_right_to_left(whole):
+            style |= {"reading_order": 2, "align": "right"}
+        for line in filter(None, whole.split("\n")):
+            is_long = len(line) > _LONGEST_IN_ROW
+            for part in textwrap.wrap(line, _LONGEST_IN_ROW) if is_long else [line]:
+                self._put(Entry(part), **style)
+
+    def _put(self, entry: Entry, **style: object) -> None:
+        self._book.put(self._sheet, self._row, 0, entry, **{"align": "left"} | style)
+        self._row += 1
+
+    def _space(self, points: int = 6) -> None:
+        if self._row:
+            self._sheet.set_row(self._row, points)
+            self._row += 1

@@ -1,0 +1,75 @@
+"""What Word, Excel and mail must each be told, and a browser works out from a stylesheet."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+from unicodedata import category, east_asian_width
+
+from regreport.report.document import PARTS, Row, Section, Text, spans
+from regreport.wording import printable
+
+INK, MUTED, RULE, DANGER = "#1b1e23", "#5f6670", "#d9dce1", "#c2281d"
+# Hebrew, Arabic and their neighbours, for a regular expression's brackets.
+RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+
+
+class Look(NamedTuple):
+    is_bold: bool = False
+    is_italic: bool = False
+    colour: str = ""
+    fill: str = ""
+
+
+def look_of(row: Row, column: int, accent: str) -> Look:
+    if row.tone == "recommended":
+        return Look(is_bold=True, fill=tint(accent, 0.11))
+    if row.tone in ("ruled out", "failed") and column == 1:
+        return Look(colour=DANGER)
+    return Look(is_italic=row.tone in ("baseline", "folded"))
+
+
+def colour_of(tone: str) -> str:
+    """A callout's."""
+    return {"critical": DANGER, "warning": "#9a5b00"}.get(tone, MUTED)
+
+
+def tint(colour: str, strength: float = 1) -> str:
+    """Mixed with white, in six digits even if it came in three."""
+    digits = colour[1:] if len(colour) == 7 else "".join(2 * digit for digit in colour[1:])
+    return "#" + bytes(round(255 - (255 - c) * strength) for c in bytes.fromhex(digits)).hex()
+
+
+def in_order(sections: Callable[[str], Section | None]) -> Iterator[Section]:
+    return filter(None, map(sections, PARTS))
+
+
+def broken(text: str) -> str:
+    """Printable, but for its line breaks."""
+    return "\n".join(map(printable, re.split(r"\r?\n", text)))
+
+
+def unstyled(text: Text) -> str:
+    """With no marks around code, so that a name reads as the user wrote it."""
+    parts = (f"({span.text})" if span.style == "aside" else span.text for span in spans(text))
+    return broken("".join(parts))
+
+
+def is_right_to_left(text: Text) -> bool:
+    """By most of its letters, since our own sentences may start with a name in Arabic."""
+    letters = "".join(filter(str.isalpha, unstyled(text)))
+    return 2 * len(re.findall(f"[{RIGHT_TO_LEFT}]", letters)) > len(letters)
+
+
+def ems(text: str) -> float:
+    """About how wide its longest line is in Arial, as a multiple of the size of the type."""
+    return max(sum(map(_em, line)) for line in text.split("\n"))
+
+
+@cache
+def _em(letter: str) -> float:
+    if east_asian_width(letter) in "WF" or letter in "MWm@%…⚑":
+        return 1
+    if category(letter) == "Mn":
+        return 0
+    return 0.33 if letter in " .,:;'()[]-fijlrtI" else 0.72 if letter.isupper() else 0.57

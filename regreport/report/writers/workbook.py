@@ -1,0 +1,179 @@
+"""An Excel workbook in which text stays text, and a table is a sheet."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from io import BytesIO
+from itertools import count
+from typing import Any, NamedTuple
+
+import xlsxwriter
+
+from regreport.report.document import Cell, Table
+from regreport.report.writers.layout import INK, MUTED, RULE, ems, look_of, tint, unstyled
+from regreport.report.writers.number_formats import number_format
+from regreport.wording import UNDEFINED, printable
+
+Sheet = Any  # XlsxWriter has no types
+TALLEST_ROW = 409  # points
+_LONGEST_TEXT, _LONGEST_NAME = 32_767, 31
+_DIGITS_IN_EM = 1.9  # a column's width is counted in digits, and may hold bold type
+_WIDEST_COLUMN = 50
+_LINE = 13  # points
+
+
+class Entry(NamedTuple):
+    """What one of Excel's cells holds."""
+
+    text: str
+    value: float | None = None
+    code: str = "General"  # its number format
+
+
+class _Column(NamedTuple):
+    header: str
+    entries: Sequence[Entry]
+    source: int  # its column in the table
+    style: dict[str, object]
+
+
+class Workbook:
+    def __init__(self, title: str, accent: str) -> None:
+        self.accent, self._file = tint(accent), BytesIO()
+        font = {"font_name": "Arial", "font_size": 10}
+        options = {"in_memory": True, "default_format_properties": font}
+        self._book = xlsxwriter.Workbook(self._file, options)
+        # Left alone, the date would be today's. This is the one that the zip's entries get.
+        about = {"title": _within(printable(title), 255), "created": datetime(1980, 1, 1)}
+        self._book.set_properties(about)
+        self._formats: dict[frozenset[tuple[str, object]], object] = {}
+        self._names = {"history"}  # which Excel keeps for itself
+
+    def saved(self) -> bytes:
+        self._book.close()
+        return self._file.getvalue()
+
+    def sheet(self, title: str) -> Sheet:
+        words = " ".join(re.sub(r"[\[\]:*?/\\]", " ", printable(title)).split()).strip("' ")
+        endings = (f" ({n})" * (n > 1) for n in count(1))
+        names = (_within(words or "Table", _LONGEST_NAME - len(end)) + end for end in endings)
+        name = next(name for name in names if name.casefold() not in self._names)
+        self._names.add(name.casefold())
+        sheet = self._book.add_worksheet(name)
+        sheet.hide_gridlines(2)
+        sheet.set_paper(9)  # A4
+        sheet.fit_to_pages(1, 0)
+        sheet.set_footer("&L&8&A&R&8&P")
+        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+        return sheet
+
+    def put(self, sheet: Sheet, row: int, column: int, entry: Entry, **style: object) -> None:
+        if entry.value is not None:
+            own = self._format(**style, num_format=entry.code)
+            sheet.write_number(row, column, entry.value, own)
+            return
+        # The quote keeps it text even after the reader has edited the cell.
+        text = _within(entry.text, _LONGEST_TEXT)
+        own = self._format(**style, text_wrap=True, quote_prefix=True)
+        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for XML
+            sheet.write_rich_string(row, column, own, text[:1], own, text[1:], own)
+        elif text:
+            sheet.write_string(row, column, text, own)
+        else:
+            sheet.write_blank(row, column, None, self._format(**style))
+
+    def table(self, table: Table) -> Sheet:
+        """The headers are in the first row, where other programs look for them."""
+        sheet, rows = self.sheet(table.title), [*table.rows, *table.foot]
+        columns, widths = list(_columns(table)), []
+        for at, (header, entries, source, style) in enumerate(columns):
+            heading = {"bold": True, "bottom": 2, "bottom_color": self.accent, "font_color": INK}
+            self.put(sheet, 0, at, Entry(header), **(style | heading))
+            for place, (row, entry) in enumerate(zip(rows, entries, strict=True), 1):
+                look = look_of(row, source, self.accent)
+                is_above_foot = table.foot and place == len(table.rows)
+                own = {
+                    "bold": look.is_bold and "font_color" not in style,
+                    "italic": look.is_italic,
+                    "font_color": look.colour,
+                    "bg_color": look.fill,
+                    "bottom": 1,
+                    "bottom_color": INK if is_above_foot else RULE,
+                    "valign": "top",
+                }
+                self.put(sheet, place, at, entry, **style | {k: v for k, v in own.items() if v})
+            widths.append(_width(header, entries))
+            sheet.set_column(at, at, widths[-1])
+        if note := unstyled(table.note):
+            below = len(rows) + 2
+            if len(columns) > 1:
+                sheet.merge_range(below, 0, below, len(columns) - 1, "", self._format())
+            self.put(sheet, below, 0, Entry(note), font_color=MUTED, valign="top")
+            # Excel fits a row to its text, unless cells are merged.
+            lines = (ems(line) * _DIGITS_IN_EM // sum(widths) + 1 for line in note.split("\n"))
+            sheet.set_row(below, min(_LINE * (sum(lines) + 1), TALLEST_ROW))
+        sheet.freeze_panes(1, 1)
+        sheet.repeat_rows(0)
+        sheet.set_landscape()
+        return sheet
+
+    def _format(self, **style: object) -> object:
+        if (key := frozenset(style.items())) not in self._formats:
+            self._formats[key] = self._book.add_format(style)
+        return self._formats[key]
+
+
+def figure(cell: Cell) -> Entry:
+    """Its number, if a format can show that as the cell does, and otherwise its text."""
+    text = unstyled(cell.text)
+    code = None if cell.value is None else number_format(text, cell.value)
+    return Entry(text, cell.value, code) if code else Entry(text)
+
+
+def _columns(table: Table) -> Iterator[_Column]:
+    for at, header in enumerate(map(unstyled, table.headers)):
+        cells = [row.cells[at] for row in (*table.rows, *table.foot)]
+        parts = [_parts(cell) for cell in cells]
+        side: dict[str, object] = {"align": "left" if at < table.text_columns else "right"}
+        yield _Column(header, [own[""] for own in parts], at, side)
+        for name in "low", "high", "detail":
+            if any(name in own for own in parts):
+                style = {"align": "left", "indent": 1} if name == "detail" else side
+                entries = [own.get(name, Entry("")) for own in parts]
+                yield _Column(f"{header}: {name}", entries, at, style | {"font_color": MUTED})
+
+
+def _parts(cell: Cell) -> dict[str, Entry]:
+    """The cell itself, under no name, and what goes in columns beside it."""
+    entry = figure(cell)
+    parts, details = {"": entry}, [] if cell.interval else [unstyled(cell.detail)]
+    if entry.value is None and cell.value is not None and math.isfinite(cell.value):
+        parts[""] = _number(cell.value, None)
+        details.insert(0, entry.text)
+    if cell.interval:
+        code = figure(cell._replace(text=entry.text.rstrip("*⚑ "))).code  # marks are the value's
+        parts["low"], parts["high"] = (_number(end, code) for end in cell.interval)
+    if detail := "; ".join(filter(None, details)):
+        parts["detail"] = Entry(detail)
+    return parts
+
+
+def _number(value: float, code: str | None) -> Entry:
+    if not math.isfinite(value):
+        return Entry(UNDEFINED)
+    return Entry(f"{value:,.0f}", value, code or "General")
+
+
+def _width(header: str, entries: Sequence[Entry]) -> float:
+    texts = [_DIGITS_IN_EM * ems(entry.text) for entry in entries]
+    heading = min(_DIGITS_IN_EM * ems(header), 22)
+    return min(max(6, heading, *texts), _WIDEST_COLUMN) + 3
+
+
+def _within(text: str, most: int) -> str:
+    """Excel counts in UTF-16, where an emoji is two."""
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * most:
+        return text
+    return units[: 2 * most - 2].decode("utf-16-le", "ignore").rstrip() + "…"
