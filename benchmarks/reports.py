@@ -1,6 +1,8 @@
 """Each way of showing 20 candidates, against `summary_col`: python benchmarks/reports.py"""
 
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np  # noqa: F401 (statsmodels looks here for the names in a formula)
 import statsmodels.formula.api as smf
@@ -10,6 +12,8 @@ from workloads import mixed
 
 import regreport as rr
 from regreport.options import SECTIONS
+
+SUFFIXES = ".html", ".docx", ".xlsx", ".eml"
 
 
 def measure(rows: int) -> list[str]:
@@ -30,6 +34,15 @@ def measure(rows: int) -> list[str]:
     ]
 
 
+def measure_files(rows: int) -> list[str]:
+    cmp = rr.compare(*mixed(rows))
+    with TemporaryDirectory() as folder:
+        paths = [Path(folder, f"report{suffix}") for suffix in SUFFIXES]
+        times = race(*(partial(cmp.save, path) for path in paths))
+    return [f"{rows:,}", *(f"{time * 1e3:.0f} ms ({time / times[0]:.2f})" for time in times)]
+
+
 if __name__ == "__main__":
     headers = ["rows", "`summary_col`", "page without charts", "notebook", "full page", "size"]
     show([measure(rows) for rows in (1_000, 100_000, 1_000_000)], *headers)
+    show([measure_files(rows) for rows in (1_000, 100_000)], "rows", *SUFFIXES)

@@ -16,12 +16,14 @@ def test_the_same_input_gives_the_same_bytes_in_any_process(tmp_path):
 import regreport as rr
 data = rr.load_sample("penguins")
 formulas = {"Größe": "body_mass_g ~ species * sex + year", "B": "np.log(body_mass_g) ~ island"}
-rr.compare(data, formulas, cv=5).report().save("r.html", "r.md", "r.json", "r.txt")
+suffixes = "html", "md", "json", "txt", "docx", "xlsx", "eml"
+rr.compare(data, formulas, cv=5).report().save(*(f"r.{suffix}" for suffix in suffixes))
 """
     written = []
     for seed in "12":
         (folder := tmp_path / seed).mkdir()
         settings = {**os.environ, "PYTHONHASHSEED": seed, "LC_ALL": "C", "PYTHONUTF8": "0"}
+        settings["TZ"] = f"UTC+{seed}"  # so that the clocks differ, however quick the run
         subprocess.run(
             [sys.executable, "-"], input=script.encode(), cwd=folder, env=settings, check=True
         )

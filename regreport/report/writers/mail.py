@@ -13,6 +13,7 @@ from regreport.report.document import (
     Block,
     Bullets,
     Callout,
+    Cell,
     Chart,
     Definitions,
     Document,
@@ -46,6 +47,7 @@ from regreport.wording import printable
 
 MOST_BYTES = 100_000  # of HTML. Gmail hides what comes after about that much
 _DPI, _PICTURE_WIDTH = 192, 460  # pixels, of which a sharp screen has twice as many
+_PHONE_EMS = 27  # across a phone, in a table's type
 _SERIF = "font-family:Georgia,serif;line-height:1.2"
 _HEADINGS = {
     1: f"margin:0 0 8px;padding:0 0 10px;font-size:26px;{_SERIF};border-bottom:4px solid",
@@ -109,15 +111,7 @@ class _Writer:
                 pairs = ((Span(term, "strong"), Span("\n"), *spans(m)) for term, m in entries)
                 return "\n".join(self._block(Paragraph(pair)) for pair in pairs)
             case Highlights(cells):
-                large = f"font-size:24px;font-weight:bold;color:{self._accent}"
-                pairs_ = (
-                    _words("div", c.text, large) + _words("div", c.detail, _SMALL) for c in cells
-                )
-                boxes = [
-                    _styled("td", p, "padding:6px 20px 6px 0;vertical-align:top") for p in pairs_
-                ]
-                rows = (element("tr", boxes[at : at + 3]) for at in range(0, len(boxes), 3))
-                return element("table", rows, _LAYOUT)
+                return element("table", element("tr", map(self._highlight, cells)), _LAYOUT)
             case Callout():
                 return self._callout(block)
             case Table():
@@ -128,6 +122,13 @@ class _Writer:
                 return self._under(3, title, inside)
             case Folds(_, folds):
                 return "\n".join(map(self._block, folds))
+
+    def _highlight(self, cell: Cell) -> str:
+        large = f"font-size:24px;font-weight:bold;color:{self._accent}"
+        content = _words("div", cell.text, large) + _words("div", cell.detail, _SMALL)
+        return _styled(
+            "td", content, "display:inline-block;padding:4px 24px 4px 0;vertical-align:top"
+        )
 
     def _callout(self, callout: Callout) -> str:
         colour = colour_of(callout.tone)
@@ -154,12 +155,17 @@ class _Writer:
         )
 
     def _table(self, table: Table) -> str:
-        across = min(len(table.headers) - table.text_columns, 6)  # on a phone: see mail.html
+        rows, numbers = [*table.rows, *table.foot], len(table.headers) - table.text_columns
+        # On a phone, a row's numbers stand beneath its words, so many to a line. See mail.html.
+        texts = (cell.text for row in rows for cell in row.cells[table.text_columns :])
+        widest = max((ems(unstyled(text)) for text in texts), default=0)
+        across = max(1, min(numbers, 6, int(_PHONE_EMS / (widest + 1))))
 
         def box(tag: str, at: int, content: str, style: str) -> str:
             is_text = at < table.text_columns
             side = {"class": "words", "align": "left"}
             own = side if is_text else {"class": f"of{across}", "align": "right"}
+            style += ";clear:left" * ((at - table.text_columns) % across == 0 and not is_text)
             return element(tag, content, own | {"style": style})
 
         def line(place: int, row: Row) -> str:
@@ -188,7 +194,7 @@ class _Writer:
         )
         parts = [
             element("thead", element("tr", headers, {"valign": "bottom"})),
-            element("tbody", (line(*row) for row in enumerate((*table.rows, *table.foot), 1))),
+            element("tbody", (line(*row) for row in enumerate(rows, 1))),
         ]
         frame = {"width": "100%", "cellpadding": "6", "cellspacing": "0"}
         frame |= {"class": "wide" * (len(table.headers) > 3), "aria-label": table.title}

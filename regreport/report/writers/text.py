@@ -73,8 +73,11 @@ def _block(block: Block) -> str:
             return _table(block, [header.replace(" ", "\n") for header in block.headers])
         case Gallery(charts):
             return "\n\n".join(f"{_wrapped(c.title)}\n{_indented(c.summary)}" for c in charts)
-        case Fold(_, inside) | Folds(_, inside):
-            return _blocks(inside)
+        case Fold(title, inside):
+            is_titled = all(isinstance(each, Callout) for each in inside)  # each has its own
+            return _blocks(inside if is_titled else [Paragraph(title), *inside])
+        case Folds(_, folds):
+            return _blocks(folds)
 
 
 def _table(table: Table, headers: list[str]) -> str:

@@ -1,15 +1,16 @@
 """Word's paragraphs and tables, as XML. python-docx's objects take too long over each cell."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
-from regreport.report.document import Cell, Row, Table, Text, spans
+import numpy as np
+
+from regreport.report.document import Row, Table, Text, spans
 from regreport.report.writers.layout import (
     RIGHT_TO_LEFT,
     Look,
-    broken,
     ems,
     is_right_to_left,
     look_of,
@@ -21,7 +22,7 @@ ROOM = 482  # points between the margins
 KEEP = "<w:keepNext/>"
 _PLAIN = Look()
 _STYLES = {"code": "Code", "strong": "Strong", "aside": "Aside"}
-_PADDING = 10  # on both sides of a cell together
+_PADDING = 9  # on both sides of a cell together
 _TYPE = 9  # points, as in word_styles.xml
 _UNBROKEN_ROWS = 12  # a table this short stays on one page
 # Word orders letters from right to left only in a run that says so. The second of each pair of
@@ -50,8 +51,7 @@ def runs(text: Text, look: Look = _PLAIN, is_reversed: bool = False) -> str:
     found = []
     for span in spans(text):
         style = f'<w:rStyle w:val="{_STYLES[span.style]}"/>' if span.style else ""
-        whole = unstyled((span,))
-        for at, part in enumerate(_AGAINST[is_reversed].split(whole)):
+        for at, part in enumerate(_AGAINST[is_reversed].split(unstyled((span,)))):
             if part:
                 settings = style + own + "<w:rtl/>" * (at % 2 != is_reversed)
                 lines = (f'<w:t xml:space="preserve">{escape(s)}</w:t>' for s in part.split("\n"))
@@ -134,30 +134,29 @@ class _Need(NamedTuple):
 
 def _need(content: Table, rows: Sequence[Row], at: int) -> _Need:
     def points(texts: Iterable[str], most: float) -> float:
-        # A tenth more allows for bold type, and for code.
-        return min(1.1 * _TYPE * max(map(ems, texts), default=0), most) + _PADDING
+        return min(1.05 * _TYPE * max(map(ems, texts), default=0), most) + _PADDING  # may be bold
 
-    cells: list[Cell] = [row.cells[at] for row in rows]
-    header = broken(content.headers[at])
+    cells, is_text = [row.cells[at] for row in rows], at < content.text_columns
+    header = unstyled(content.headers[at])
     lines = {text for cell in cells for text in (unstyled(cell.text), cell.detail)}
     numbers = {unstyled(cell.text) for cell in cells if cell.value is not None}
     least = max(
-        points(header.split(), 60),
-        points({word for line in lines for word in line.split()}, 80),
+        points(header.replace("-", "- ").split(), 60),
+        points({word for line in lines for word in line.split()}, 70 if is_text else 55),
         points(numbers, 110),
-        points(lines, 100) if at == 0 else 0,
+        points(lines, 75) if at == 0 else 0,
     )
-    return _Need(least, max(least, points(lines, 280), points([header], 60)))
+    return _Need(least, max(least, points(lines, 280), points([header], max(50, 3 * ems(header)))))
 
 
-def _pieces(needs: Sequence[_Need]) -> Iterator[list[int]]:
-    columns = [0]
-    for at in range(1, len(needs)):
-        if sum(needs[each].least for each in (*columns, at)) > ROOM:
-            yield columns
-            columns = [0]
-        columns.append(at)
-    yield columns
+def _pieces(needs: Sequence[_Need]) -> list[list[int]]:
+    """As few as fit the page, and even, so that no column is left on its own."""
+    rest = range(1, len(needs))
+    for size in rest:
+        pieces = [[0, *map(int, part)] for part in np.array_split(rest, size)]
+        if all(sum(needs[at].least for at in piece) <= ROOM for piece in pieces):
+            return pieces
+    return [[0]]  # any two columns fit, so there is only one
 
 
 def _widths(needs: Sequence[_Need]) -> list[float]:

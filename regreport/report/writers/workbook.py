@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from io import BytesIO
@@ -20,13 +21,12 @@ TALLEST_ROW = 409  # points
 _LONGEST_TEXT, _LONGEST_NAME = 32_767, 31
 _DIGITS_IN_EM = 1.9  # a column's width is counted in digits, and may hold bold type
 _WIDEST_COLUMN = 50
-_LINE = 13  # points
 
 
 class Entry(NamedTuple):
     """What one of Excel's cells holds."""
 
-    text: str
+    text: str  # of a number, only to measure it by
     value: float | None = None
     code: str = "General"  # its number format
 
@@ -105,14 +105,16 @@ class Workbook:
                 self.put(sheet, place, at, entry, **style | {k: v for k, v in own.items() if v})
             widths.append(_width(header, entries))
             sheet.set_column(at, at, widths[-1])
+        for place, line in enumerate(
+            zip(*([Entry(c.header), *c.entries] for c in columns), strict=True)
+        ):
+            sheet.set_row(place, max(map(height, (entry.text for entry in line), widths)))
         if note := unstyled(table.note):
             below = len(rows) + 2
             if len(columns) > 1:
                 sheet.merge_range(below, 0, below, len(columns) - 1, "", self._format())
             self.put(sheet, below, 0, Entry(note), font_color=MUTED, valign="top")
-            # Excel fits a row to its text, unless cells are merged.
-            lines = (ems(line) * _DIGITS_IN_EM // sum(widths) + 1 for line in note.split("\n"))
-            sheet.set_row(below, min(_LINE * (sum(lines) + 1), TALLEST_ROW))
+            sheet.set_row(below, height(note, sum(widths)))
         sheet.freeze_panes(1, 1)
         sheet.repeat_rows(0)
         sheet.set_landscape()
@@ -129,6 +131,16 @@ def figure(cell: Cell) -> Entry:
     text = unstyled(cell.text)
     code = None if cell.value is None else number_format(text, cell.value)
     return Entry(text, cell.value, code) if code else Entry(text)
+
+
+def height(text: str, width: float, size: int = 10) -> float:
+    """Of a row that shows all of it. Not every program fits rows, and none fits merged cells."""
+    room = (width - 2.5) / _DIGITS_IN_EM * 10 / size
+    lines = sum(
+        1 if ems(line) <= room else len(textwrap.wrap(line, int(len(line) * room / ems(line)) or 1))
+        for line in text.split("\n")
+    )
+    return min(1.3 * size * lines + 4, TALLEST_ROW)
 
 
 def _columns(table: Table) -> Iterator[_Column]:
@@ -149,7 +161,7 @@ def _parts(cell: Cell) -> dict[str, Entry]:
     entry = figure(cell)
     parts, details = {"": entry}, [] if cell.interval else [unstyled(cell.detail)]
     if entry.value is None and cell.value is not None and math.isfinite(cell.value):
-        parts[""] = _number(cell.value, None)
+        parts[""] = _number(cell.value)
         details.insert(0, entry.text)
     if cell.interval:
         code = figure(cell._replace(text=entry.text.rstrip("*⚑ "))).code  # marks are the value's
@@ -159,15 +171,15 @@ def _parts(cell: Cell) -> dict[str, Entry]:
     return parts
 
 
-def _number(value: float, code: str | None) -> Entry:
+def _number(value: float, code: str = "General") -> Entry:
     if not math.isfinite(value):
         return Entry(UNDEFINED)
-    return Entry(f"{value:,.0f}", value, code or "General")
+    return Entry(f"{value:,.3f}", value, code)
 
 
 def _width(header: str, entries: Sequence[Entry]) -> float:
     texts = [_DIGITS_IN_EM * ems(entry.text) for entry in entries]
-    heading = min(_DIGITS_IN_EM * ems(header), 22)
+    heading = min(_DIGITS_IN_EM * ems(header), max(14, ems(header) / 2))
     return min(max(6, heading, *texts), _WIDEST_COLUMN) + 3
 
 
