@@ -61,7 +61,8 @@ _SPANS = {
     "strong": "<b>{}</b>",
     "aside": f'<span style="color:{MUTED}">{{}}</span>',
 }
-_LAYOUT = {"role": "presentation", "cellpadding": "0", "cellspacing": "0"}
+_SANS = "font-family:Arial,Helvetica,sans-serif"  # Outlook's tables do not inherit it
+_LAYOUT = {"role": "presentation", "cellpadding": "0", "cellspacing": "0", "style": _SANS}
 
 
 def write(document: Document) -> bytes:
@@ -139,7 +140,7 @@ class _Writer:
             _words("p", callout.closing, f"margin:3px 0 0;{_SMALL}"),
         ]
         box = _styled("td", parts, f"padding-left:12px;border-left:3px solid {colour}")
-        frame = {"width": "100%", "style": "margin:12px 0;table-layout:fixed"}
+        frame = {"width": "100%", "style": f"margin:12px 0;table-layout:fixed;{_SANS}"}
         return element("table", element("tr", box), _LAYOUT | frame)
 
     def _chart(self, chart: Chart) -> str:
@@ -198,7 +199,9 @@ class _Writer:
         ]
         frame = {"width": "100%", "cellpadding": "6", "cellspacing": "0"}
         frame |= {"class": "wide" * (len(table.headers) > 3), "aria-label": table.title}
-        whole = element("table", parts, frame | {"style": "font-size:13px;line-height:1.3"})
+        whole = element(
+            "table", parts, frame | {"style": f"font-size:13px;line-height:1.3;{_SANS}"}
+        )
         note = self._block(Paragraph(table.note, is_quiet=True)) if table.note else ""
         return _styled("div", whole, "margin:0 0 8px;overflow-x:auto") + note
 

@@ -105,10 +105,9 @@ class Workbook:
                 self.put(sheet, place, at, entry, **style | {k: v for k, v in own.items() if v})
             widths.append(_width(header, entries))
             sheet.set_column(at, at, widths[-1])
-        for place, line in enumerate(
-            zip(*([Entry(c.header), *c.entries] for c in columns), strict=True)
-        ):
-            sheet.set_row(place, max(map(height, (entry.text for entry in line), widths)))
+        texts = ([each.header, *(entry.text for entry in each.entries)] for each in columns)
+        for place, line in enumerate(zip(*texts, strict=True)):
+            sheet.set_row(place, max(map(height, line, widths)))
         if note := unstyled(table.note):
             below = len(rows) + 2
             if len(columns) > 1:
