@@ -27,6 +27,7 @@ CRITERIA = {
 }
 SECTIONS = (
     "verdict",
+    "test",
     "effects",
     "examples",
     "leaderboard",

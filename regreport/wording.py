@@ -6,9 +6,10 @@ from collections.abc import Iterable
 
 UNDEFINED = "–"
 
-_RIGHT_TO_LEFT = r"\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+# Hebrew, Arabic and their neighbours, for a regular expression's brackets.
+RIGHT_TO_LEFT = r"\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RIGHT_TO_LEFT_PHRASE = re.compile(
-    rf"[{_RIGHT_TO_LEFT}]+(?:[\d _.'\u200c-]+[{_RIGHT_TO_LEFT}]+)*(?:[ _]?\d+\b(?![.,]\d))?"
+    rf"[{RIGHT_TO_LEFT}]+(?:[\d _.'\u200c-]+[{RIGHT_TO_LEFT}]+)*(?:[ _]?\d+\b(?![.,]\d))?"
 )
 
 
@@ -110,8 +111,8 @@ def isolated(text: str, start: str = "\u2068", end: str = "\u2069") -> str:
 
 
 def is_right_to_left(text: str) -> bool:
-    """Whether most of its letters are."""
-    return 2 * len(re.findall(f"[{_RIGHT_TO_LEFT}]", text)) > sum(map(str.isalpha, text))
+    """By most of its letters, since our own sentences may start with a name in Arabic."""
+    return 2 * len(re.findall(f"[{RIGHT_TO_LEFT}]", text)) > sum(map(str.isalpha, text))
 
 
 def _minus(text: str) -> str:

@@ -105,7 +105,7 @@ def test_fail_on(run, tmp_path, formula, severity, status):
         (["-f", "y ~ a", "--threshold", "fiv=1"], "'vif'"),
         (["-f", "y ~ a", "--cv", "some"], "number of folds"),
         (["-f", "y ~ a", "-o", "./data.csv"], "is an input"),
-        (["-f", "y ~ a", "-o", "r.docx"], "format"),
+        (["-f", "y ~ a", "-o", "r.pdf"], "format"),
         (["-f", "y ~ a", "-o", "absent/r.html"], "folder"),
     ],
 )

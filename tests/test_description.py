@@ -285,7 +285,7 @@ def test_long_names_stay_apart_and_a_long_unit_leaves_them_room(data):
 
 def test_right_to_left_names_keep_their_order(data):
     cmp = rr.compare(data.rename(columns={"a": "גיל", "y": "שכר"}), {"מודל 1": "שכר ~ גיל + b"})
-    html = cmp.to_html(notes="שלום, עולם!")
+    html = cmp.to_html(notes="שלום עולם!")
     assert "<bdi>שכר</bdi> ~ <bdi>גיל</bdi> + b" in html
     assert "Use &quot;<bdi>מודל 1</bdi>&quot;" in html
     assert '<p dir="rtl">' in html

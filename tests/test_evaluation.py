@@ -5,7 +5,7 @@ from pytest import approx
 from support import firms, generated, rms, series, stock
 
 import regreport as rr
-from regreport.result.evaluation import Evaluation, evaluate
+from regreport.result.evaluation import Evaluation
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def test_the_figures_agree_with_statsmodels(data, new, weights):
     misses, ends = found.predicted - new.y, found.conf_int(obs=True).T
     expected = [50, rms(misses), misses.abs().mean(), misses.mean()]
     expected += [1 - rms(misses) ** 2 / new.y.var(ddof=0), new.y.between(*ends).mean(), 0]
-    table = evaluate(cmp._result, new)
+    table = cmp.evaluate(new)
     assert list(table.loc["M2"]) == approx([*expected, cmp.expected_error, "y"])
     assert " ".join(table) == "n rmse mae bias r2 coverage unseen promised units"
     pd.testing.assert_frame_equal(cmp["M2"].evaluate(new), table[1:])

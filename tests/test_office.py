@@ -63,7 +63,9 @@ def every_block():
     rows = [Row([Cell(name), Cell("1.5", 1.5)], "recommended") for name in NAMES]
     foot = [Row([Cell("w11", detail="w12"), Cell("w13")])]
     return document_of(
-        parts.Paragraph((Span("w01\nw02", "strong"), Span(" w03 \x00\x0b\ud800\uffff", "code"))),
+        parts.Paragraph(
+            (Span("w01\u2028w02", "strong"), Span(" w03 \x00\x0b\ud800\uffff", "code"))
+        ),
         parts.Bullets(["w04"]),
         parts.Highlights([Cell("12%", 0.12, "w05")]),
         parts.Callout("critical", "w06", ["w07"], "w08"),

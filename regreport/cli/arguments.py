@@ -18,6 +18,7 @@ from regreport.options import (
     SEVERITIES,
     STATISTICS,
     TABLE_FORMATS,
+    TEXT_FORMATS,
 )
 from regreport.result.choices import INTERVALS, SCALES, UNSEEN_RULES
 
@@ -115,7 +116,7 @@ def _output(parser: argparse.ArgumentParser) -> None:
     add("--save-model", type=Path, metavar="FILE", help="write the recommended model as .json")
     add(
         "--format",
-        choices=list(dict.fromkeys(FORMATS.values())),
+        choices=list(dict.fromkeys(TEXT_FORMATS.values())),
         default="text",
         help="what goes to standard output (default: text)",
     )
@@ -202,6 +203,7 @@ def _presentation(parser: argparse.ArgumentParser) -> None:
     )
     add("--model", metavar="NAME", help="the one to describe (default: the recommended)")
     add("--examples", metavar="FILE", help="a few cases to work out; a first column may name them")
+    add("--test", metavar="FILE", help="new rows with their outcomes, to score the models on")
     add("--brief", action="store_true", help="one printed page")
     add(
         "--sections",

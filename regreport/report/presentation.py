@@ -21,6 +21,7 @@ class PresentationOptions(TypedDict, total=False):
     units: Mapping[str, str]
     model: str | None
     examples: Any
+    test: Any
     brief: bool
     sections: Collection[str] | None
     accent: str
@@ -37,6 +38,7 @@ class Presentation:
     units: Mapping[str, str] = field(default_factory=dict)
     model: str | None = None
     examples: Any = None
+    test: Any = None
     brief: bool = False
     sections: Collection[str] | None = None
     accent: str = ACCENT

@@ -55,7 +55,7 @@ class Report:
             return figure(kind, self._subject, self._document.accent, title)
 
     def save(self, path: str | PathLike[str], *more: str | PathLike[str]) -> None:
-        """Write .html, .md (with its charts beside it), .json or .txt: all of them, or none."""
+        """Write .html, .docx, .xlsx, .eml, .md (with charts beside it), .json or .txt, or none."""
         paths = map(expanded, (path, *more))
         with quiet_numerics():
             reports = {each: files(self._document, each) for each in paths}

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from regreport.report.labels import Labels
 from regreport.report.variable_names import VariableNames
 from regreport.result.explaining.explanation import Explanation
 from regreport.result.explaining.variables import Variable
 from regreport.result.record import Result
+from regreport.result.trial import Trial
 from regreport.scoring.fit import Fit
 
 
@@ -17,6 +19,7 @@ class Subject:
     labels: Labels
     shown: list[Fit]  # in the leaderboard, from first to last
     chosen: Fit | None  # by the user, to be described
+    new: Any = None  # rows to test on
 
     @property
     def described(self) -> Fit | None:
@@ -32,6 +35,22 @@ class Subject:
         """Of the model that is described."""
         assert self.described is not None
         return Explanation(self.described, self.result.design, self.result.sample)
+
+    @cached_property
+    def trial(self) -> Trial | None:
+        pick = self.described or self.result.ranking.closest
+        return None if self.new is None else Trial(self.result, self.shown, pick, self.new)
+
+    @property
+    def is_overturned(self) -> bool:
+        """Whether new rows speak against the recommendation."""
+        trial, result = self.trial, self.result
+        return bool(
+            trial
+            and trial.pick is result.ranking.best
+            and not result.focus
+            and trial.stands is False
+        )
 
     @cached_property
     def names(self) -> VariableNames:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from regreport.report.regression_table import RegressionTable
 from regreport.report.report import Report
 from regreport.report.table_options import Names, TableOptions
 from regreport.result import tables
+from regreport.result.evaluation import Evaluation
 from regreport.result.model import Model
 from regreport.result.record import Result
 from regreport.scoring.method import Method
@@ -105,6 +106,14 @@ class Comparison:
         """Which column or expression cost how many rows."""
         return tables.dropped(self._result)
 
+    def evaluate(self, new: Any) -> pd.DataFrame:
+        """How each model does on new rows that have their outcomes, beside what it promised.
+
+        By model: `n rmse mae bias r2 coverage unseen promised units`. `bias` is predicted less
+        actual, and `coverage` is that of 95% prediction intervals.
+        """
+        return Evaluation(self._result, new).table
+
     def report(self, **options: Unpack[PresentationOptions]) -> Report:
         """The report, presented your way. The methods below take the same options.
 
@@ -139,7 +148,7 @@ class Comparison:
         *more: str | PathLike[str],
         **options: Unpack[PresentationOptions],
     ) -> None:
-        """Write .html, .md, .json or .txt. A failure leaves earlier files as they were."""
+        """Write .html, .docx, .xlsx, .eml, .md, .json or .txt: all of the paths, or none."""
         self.report(**options).save(path, *more)
 
     def plot(self, kind: str = "cliff", **options: Unpack[PresentationOptions]) -> "Figure":

@@ -108,7 +108,7 @@ def _blocks(predictor: Predictor, new: NewRows, horizon: int | None) -> Iterable
 
 
 def tabulated(figures: dict[str, list[Any]]) -> pd.DataFrame:
-    table = pd.DataFrame(figures.values(), pd.Index(figures, name="name"), _COLUMNS)
+    table = pd.DataFrame(figures.values(), pd.Index(figures, name="model"), _COLUMNS)
     if not table["n"].any():
         raise RegreportError(
             "No new row has both its outcome and all that is needed to predict it. Check them for "
@@ -154,7 +154,3 @@ class Evaluation:
             return Scored(none, none, none, none, promise.rmse, predictor.response.label)
         history = History.of(predictor, result.model_frame) if result.model_frame else None
         return score(predictor, history, promise, self._table)
-
-
-def evaluate(result: "Result", new: Any) -> pd.DataFrame:
-    return Evaluation(result, new).table

@@ -10,11 +10,12 @@ from regreport.report.charts.canvas import Drawing, captioned_figure
 from regreport.report.charts.cliff import cliff_charts
 from regreport.report.charts.course import time_charts
 from regreport.report.charts.effects import effect_charts, importance_charts
-from regreport.report.charts.intervals import coefficient_charts, error_charts
+from regreport.report.charts.intervals import coefficient_charts, error_charts, trial_charts
 from regreport.report.charts.residuals import residual_charts
 from regreport.report.charts.specifications import specification_charts
 from regreport.report.document import Chart, plain
 from regreport.report.subject import Subject
+from regreport.result.trial import FEWEST_ROWS
 
 Charts = Callable[[Subject], list[Chart]]  # none, if there is nothing to show
 
@@ -28,6 +29,7 @@ _KINDS: dict[str, tuple[Charts, str]] = {
     "effects": (effect_charts, _A_MODEL),
     "coefficients": (coefficient_charts, _A_MODEL),
     **{kind: (partial(residual_charts, kinds=[kind]), _A_MODEL) for kind in _OF_ROWS},
+    "test": (trial_charts, f"at least {FEWEST_ROWS} new rows. Pass them as `test`"),
     "time": (time_charts, 'rows that follow time. Pass `time="column"` to `compare`'),
     "specifications": (
         specification_charts,
@@ -77,6 +79,7 @@ def _in_brief(subject: Subject) -> list[Chart]:
 
 
 GALLERIES: dict[str, Charts] = {
+    "test": trial_charts,
     "focus": specification_charts,
     "effects": _of_effects,
     "evidence": _of_evidence,

@@ -38,15 +38,16 @@ def summary(lines: Sequence[Line]) -> str:
 
 
 def bars(
-    lines: Sequence[Line], mark: float | None, limits: tuple[float, float], axis: str
+    lines: Sequence[Line], marks: Sequence[float], limits: tuple[float, float], axis: str
 ) -> Drawing:
+    """Each line has one of the `marks`, if there are any."""
     height = _MARGINS.top + _MARGINS.bottom + _LINE_HEIGHT * len(lines)
-    return Drawing(partial(_draw, lines, mark, limits), _MARGINS, height, axis)
+    return Drawing(partial(_draw, lines, marks, limits), _MARGINS, height, axis)
 
 
 def _draw(
     lines: Sequence[Line],
-    mark: float | None,
+    marks: Sequence[float],
     limits: tuple[float, float],
     axes: Axes,
     colours: Palette,
@@ -56,9 +57,9 @@ def _draw(
     axes.set(xlim=limits, ylim=(len(lines), 0), yticks=[])
     axes.grid(False)
     axes.hlines(places, *limits, colors=colours.rule, linewidths=1)
-    if mark is not None:
+    if marks:
         dashes = np.add.outer(places, [-0.16, 0.16, np.nan]).ravel()
-        axes.plot([mark] * len(dashes), dashes, color=colours.ink, lw=1.2, linestyle=(0, (2, 1)))
+        axes.plot(np.repeat(marks, 3), dashes, color=colours.ink, lw=1.2, linestyle=(0, (2, 1)))
     tones = [colours.accent if line.stands_out else colours.muted for line in lines]
     lows, highs = (
         [min(end, limits[1]) for end in ends]

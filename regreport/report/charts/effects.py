@@ -47,7 +47,7 @@ def importance_charts(subject: Subject) -> list[Chart]:
         for line in lines
     ]
     response = subject.labels.of(subject.explanation.predictor.transform.response)
-    drawing = bars(drawn, None, around(drawn, 0), f"% of the variation in {response}")
+    drawing = bars(drawn, (), around(drawn, 0), f"% of the variation in {response}")
     return [Chart("importance", "What matters most?", caption, summary(lines), drawing)]
 
 
@@ -116,7 +116,7 @@ def _chart(subject: Subject, variable: Variable, kind: str) -> list[Chart]:
         ]
         if not (partner or variable.date_part):
             lines.sort(key=lambda line: -line.value)
-        told, drawing = summary(lines), bars(lines, None, around(lines), up)
+        told, drawing = summary(lines), bars(lines, (), around(lines), up)
     else:
         step = explanation.step(variable)
         first, last = (names.value(variable, step.rounded(end)) for end in step.reach)

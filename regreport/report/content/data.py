@@ -9,7 +9,8 @@ from regreport.formula.parsing import term_label
 from regreport.judging.focus import Focus
 from regreport.report.content.examples import predicted
 from regreport.report.content.method import basis, method
-from regreport.report.content.verdict import verdict
+from regreport.report.content.new_rows import findings
+from regreport.report.content.verdict import reported
 from regreport.report.subject import Subject
 from regreport.result import tables
 from regreport.result.explaining.tables import effects_table, importance_table
@@ -31,11 +32,12 @@ def data(subject: Subject, title: str, notes: list[str], cases: Any) -> dict[str
         "schema_version": SCHEMA_VERSION,
         "title": title,
         "notes": notes,
-        "verdict": str(verdict(result, labels)),
+        "verdict": str(reported(subject)),
         "best": best.name if best else None,
         "expected_error": result.outlook.model.rmse if best else None,
         "focus": [row for focus in result.focus for row in _estimates(focus)],
         **_description(subject, cases),
+        "test": _test(subject),
         "rows": {"given": result.design.summary.rows, "used": result.design.summary.n},
         "table": _records(tables.leaderboard(result).reset_index()),
         "flags": _records(tables.flags(result)),
@@ -62,6 +64,17 @@ def _description(subject: Subject, cases: Any) -> dict[str, Any]:
         "effects": [{key: _plain(value) for key, value in row.items()} for row in rows],
         "importance": _records(importance_table(explanation)),
         "examples": _records(worked.assign(case=list(map(str, worked.index)))),
+    }
+
+
+def _test(subject: Subject) -> dict[str, Any] | None:
+    if not (trial := subject.trial):
+        return None
+    return {
+        "model": trial.pick.name,
+        "stands": trial.stands,
+        "findings": " ".join(findings(subject, trial)),
+        "table": _records(trial.table.reset_index()),
     }
 
 

@@ -12,6 +12,7 @@ from regreport.limits import MAX_EXAMPLES
 from regreport.report.document import Block, Cell, Paragraph, Row, Table
 from regreport.report.subject import Subject
 from regreport.report.variable_names import plain_number
+from regreport.result.inputs import table_of
 from regreport.result.model import Model
 from regreport.wording import UNDEFINED, clipped, digits_for, number
 
@@ -30,7 +31,7 @@ def predicted(subject: Subject, cases: Any) -> pd.DataFrame:
 def examples(subject: Subject, cases: Any) -> list[Block]:
     if not subject.described:
         return [Paragraph("No model is recommended, so no case is worked out.")]
-    found, table = predicted(subject, cases), Columns(cases)
+    found, table = predicted(subject, cases), table_of(cases, subject.result.design.options.missing)
     labels, outcome = subject.labels, subject.explanation.predictor.transform.base
     is_unnamed = found.index.equals(pd.RangeIndex(len(found)))
     rows = []

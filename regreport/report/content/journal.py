@@ -104,7 +104,8 @@ def _column(fit: Fit, names: list[str], options: TableOptions) -> list[Cell]:
         if math.isnan(estimate := float(found.values[at])):
             return Cell(UNDEFINED)
         stars = sum(found.p_values[at] < level for level in _STAR_LEVELS) if options.stars else 0
-        return Cell(decimals(estimate, digits) + "*" * stars, estimate, beneath(at))
+        ends = (low[at], high[at]) if options.statistic == "interval" else None
+        return Cell(decimals(estimate, digits) + "*" * stars, estimate, beneath(at), ends)
 
     return [cell(places[name]) if name in places else Cell("") for name in names]
 

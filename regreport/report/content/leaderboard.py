@@ -16,7 +16,6 @@ _ALL_SHOWN = 20
 _LEADERS = 12
 _FAILURES = 4
 _IN_BRIEF = 3
-_OF_PREDICTION = {"recommended": "pick to predict"}  # a verdict on a focus recommends no model
 
 
 def shortlist(result: Result) -> list[Fit]:
@@ -51,6 +50,9 @@ def leaderboard(
     select = result.design.options.select
     criteria = [] if select in ("cv", "adj_r2") else [select]
 
+    # The verdict recommends no model if it is on a focus, or if new rows speak against it.
+    other_word = "pick to predict" if result.focus else "first pick" * subject.is_overturned
+
     def figures(fit: Fit) -> list[Cell]:
         coded = fit.coded
         own_scale = "other scale" if coded.transform != outcome else ""
@@ -66,7 +68,7 @@ def leaderboard(
     def entry(name: str, standing: str, cells: list[Cell]) -> Row:
         formula = clipped(result.entries.formulas[name], LONGEST_FORMULA)
         raised = [KINDS[flag.code].tag for flag in alarms.get(name, ()) if flag.severity != "note"]
-        word = _OF_PREDICTION.get(standing, standing) if result.focus else standing
+        word = other_word if standing == "recommended" and other_word else standing
         words = Cell(name, detail=formula), Cell(word.capitalize(), detail=", ".join(raised))
         return Row([*words, *cells], standing)
 

@@ -4,7 +4,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from regreport.options import SECTIONS
-from regreport.report.content import cautions, focus
+from regreport.report.content import cautions, focus, new_rows
 from regreport.report.content.appendix import appendix
 from regreport.report.content.cautions import Alarms
 from regreport.report.content.coefficients import coefficients
@@ -15,7 +15,7 @@ from regreport.report.content.examples import examples
 from regreport.report.content.leaderboard import leaderboard, shortlist
 from regreport.report.content.method import basis, method
 from regreport.report.content.model_key import model_key
-from regreport.report.content.verdict import highlights, introductions, verdict
+from regreport.report.content.verdict import highlights, introductions, reported
 from regreport.report.document import (
     LINE_BREAK,
     PARTS,
@@ -34,6 +34,7 @@ from regreport.report.presentation import Presentation
 from regreport.report.privacy import Identifiers, anonymised
 from regreport.report.subject import Subject
 from regreport.result.record import Result
+from regreport.result.trial import Trial
 from regreport.wording import count
 
 _Part = tuple[str, list[Block]]  # a heading, and what is beneath it, without which it is left out
@@ -45,7 +46,7 @@ def subject_of(result: Result, given: Presentation) -> Subject:
     chosen = None if given.model is None else result.fit(given.model)
     shown = list(dict.fromkeys(filter(None, [*shortlist(result), chosen])))
     public = result if given.name_rows else anonymised(result, identifiers)
-    return Subject(public, labels, shown, chosen)
+    return Subject(public, labels, shown, chosen, given.test)
 
 
 def document_of(subject: Subject, given: Presentation) -> Document:
@@ -91,10 +92,20 @@ class _Page:
         return self._title, [size, *self._notes]
 
     def verdict(self) -> _Part:
-        found = verdict(self._result, self._labels)
+        found = reported(self._subject)
         reasons = Paragraph(" ".join(found.reasons))
+        figures = () if self._subject.is_overturned else highlights(self._result, self._labels)
         models = introductions(found.headline, self._result, self._labels)
-        return found.headline, [*models, *highlights(self._result, self._labels), reasons]
+        return found.headline, [*models, *figures, reasons]
+
+    def test(self) -> _Part:
+        if not (trial := self._subject.trial):
+            return "", []
+        told = Paragraph(" ".join(new_rows.findings(self._subject, trial)))
+        return "On new rows", [told, *self._scores(trial)]
+
+    def _scores(self, trial: Trial) -> list[Block]:
+        return [*self._gallery("test"), new_rows.scores(self._subject, trial)]
 
     def effects(self) -> _Part:
         if not self._subject.is_explained:
@@ -166,6 +177,9 @@ class _Page:
 class _Brief(_Page):
     """What fits one printed page."""
 
+    def _scores(self, trial: Trial) -> list[Block]:
+        return []
+
     def effects(self) -> _Part:
         if not self._subject.is_explained:
             return "", self._gallery("brief")
@@ -190,13 +204,13 @@ class _Summary(_Page):
         if self._given.sections is not None:
             return name in self._given.sections
         asked = ["effects"] * bool(self._subject.chosen)
-        return name in ("verdict", "examples", "leaderboard", "cautions", *asked)
+        return name in ("verdict", "test", "examples", "leaderboard", "cautions", *asked)
 
     def header(self) -> _Part:
         return self._title, self._notes
 
     def verdict(self) -> _Part:
-        found = verdict(self._result, self._labels)
+        found = reported(self._subject)
         return found.headline, [Paragraph(" ".join([*found.reasons, *found.advice]))]
 
     def leaderboard(self) -> _Part:

@@ -10,9 +10,11 @@ from regreport.judging.outlook import Misses
 from regreport.judging.sign_flips import find_sign_flips
 from regreport.options import CRITERIA
 from regreport.report.content import focus
+from regreport.report.content.new_rows import why_it_fell
 from regreport.report.document import Cell, Highlights, Paragraph, plain
 from regreport.report.focus_names import term_names
 from regreport.report.labels import Labels
+from regreport.report.subject import Subject
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
 from regreport.wording import capitalised, count, listing, percent, quoted, score
@@ -48,10 +50,21 @@ def verdict(result: Result, labels: Labels) -> Verdict:
     return Verdict(f'Use "{best.name}".', reasons)
 
 
+def reported(subject: Subject) -> Verdict:
+    """No report may both recommend a model and find against it."""
+    found, trial = verdict(subject.result, subject.labels), subject.trial
+    if not (trial and subject.is_overturned):
+        return found
+    headline = f'"{trial.pick.name}" was the pick, but on new rows {why_it_fell(trial)}.'
+    return Verdict(
+        headline, ["This is how it did on the rows that it was chosen on.", *found.reasons]
+    )
+
+
 def introductions(headline: str, result: Result, labels: Labels) -> list[Paragraph]:
     """A name such as "M14" says nothing of what a model is."""
     sentences = []
-    for fit in () if result.focus else result.ranking.tied:
+    for fit in () if result.focus else result.ranking.eligible:
         if f'"{fit.name}"' in headline and re.fullmatch(r"M\d+", fit.name):
             terms = term_names(fit.coded.candidate.all_terms, labels).values()
             sentences.append(f'"{fit.name}" uses {listing(terms, _MOST_TERMS)}.')

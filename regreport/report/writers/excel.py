@@ -28,11 +28,10 @@ from regreport.report.writers.layout import (
     MUTED,
     colour_of,
     in_order,
-    is_right_to_left,
     unstyled,
 )
 from regreport.report.writers.workbook import TALLEST_ROW, Entry, Workbook, figure, height
-from regreport.wording import printable
+from regreport.wording import is_right_to_left, printable
 
 _DPI = 144
 _WIDTH = 88  # in digits: as much as a printed page holds

@@ -1,17 +1,14 @@
 """What Word, Excel and mail must each be told, and a browser works out from a stylesheet."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 from unicodedata import category, east_asian_width
 
-from regreport.report.document import PARTS, Row, Section, Text, spans
+from regreport.report.document import LINE_BREAK, PARTS, Row, Section, Text, spans
 from regreport.wording import printable
 
 INK, MUTED, RULE, DANGER = "#1b1e23", "#5f6670", "#d9dce1", "#c2281d"
-# Hebrew, Arabic and their neighbours, for a regular expression's brackets.
-RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 
 
 class Look(NamedTuple):
@@ -46,19 +43,13 @@ def in_order(sections: Callable[[str], Section | None]) -> Iterator[Section]:
 
 def broken(text: str) -> str:
     """Printable, but for its line breaks."""
-    return "\n".join(map(printable, re.split(r"\r?\n", text)))
+    return "\n".join(map(printable, text.split(LINE_BREAK)))
 
 
 def unstyled(text: Text) -> str:
     """With no marks around code, so that a name reads as the user wrote it."""
     parts = (f"({span.text})" if span.style == "aside" else span.text for span in spans(text))
     return broken("".join(parts))
-
-
-def is_right_to_left(text: Text) -> bool:
-    """By most of its letters, since our own sentences may start with a name in Arabic."""
-    letters = "".join(filter(str.isalpha, unstyled(text)))
-    return 2 * len(re.findall(f"[{RIGHT_TO_LEFT}]", letters)) > len(letters)
 
 
 def ems(text: str) -> float:

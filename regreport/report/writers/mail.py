@@ -10,6 +10,7 @@ from html import escape
 
 from regreport.errors import RegreportError
 from regreport.report.document import (
+    LINE_BREAK,
     Block,
     Bullets,
     Callout,
@@ -36,14 +37,13 @@ from regreport.report.writers.layout import (
     RULE,
     colour_of,
     ems,
-    is_right_to_left,
     look_of,
     tint,
     unstyled,
 )
 from regreport.report.writers.templating import render
 from regreport.report.writers.text import write_brief
-from regreport.wording import printable
+from regreport.wording import is_right_to_left, printable
 
 MOST_BYTES = 100_000  # of HTML. Gmail hides what comes after about that much
 _DPI, _PICTURE_WIDTH = 192, 460  # pixels, of which a sharp screen has twice as many
@@ -109,7 +109,7 @@ class _Writer:
                 lines = (_words("li", item, "margin:0 0 6px") for item in items)
                 return _styled("ul", lines, "margin:0 0 8px;padding:0 0 0 20px")
             case Definitions(entries):
-                pairs = ((Span(term, "strong"), Span("\n"), *spans(m)) for term, m in entries)
+                pairs = ((Span(term, "strong"), Span(LINE_BREAK), *spans(m)) for term, m in entries)
                 return "\n".join(self._block(Paragraph(pair)) for pair in pairs)
             case Highlights(cells):
                 return element("table", element("tr", map(self._highlight, cells)), _LAYOUT)
@@ -137,7 +137,7 @@ class _Writer:
         parts = [
             _styled("h3", f"{tone} {inline(callout.title)}", "margin:0;font-size:15px"),
             *(_words("p", point, "margin:3px 0 0") for point in callout.points),
-            _words("p", callout.closing, f"margin:3px 0 0;{_SMALL}"),
+            *[_words("p", callout.closing, f"margin:3px 0 0;{_SMALL}")] * bool(callout.closing),
         ]
         box = _styled("td", parts, f"padding-left:12px;border-left:3px solid {colour}")
         frame = {"width": "100%", "style": f"margin:12px 0;table-layout:fixed;{_SANS}"}
@@ -217,7 +217,7 @@ def _styled(tag: str, content: str | Iterable[str], style: str) -> str:
 
 
 def _words(tag: str, text: Text, style: str) -> str:
-    direction = {"dir": "rtl", "align": "right"} if is_right_to_left(text) else {}
+    direction = {"dir": "rtl", "align": "right"} if is_right_to_left(unstyled(text)) else {}
     return element(tag, _inline(text), {"style": style} | direction)
 
 

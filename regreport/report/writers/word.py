@@ -164,5 +164,5 @@ def _callout(callout: Callout) -> str:
     bar = f'<w:pBdr><w:left w:val="single" w:sz="18" w:space="8" w:color="{colour[1:]}"/></w:pBdr>'
     heading = runs(f"{callout.tone.capitalize()}: ", Look(colour=colour)) + runs(callout.title)
     points = "".join(around(runs(point), "Callout", KEEP + bar) for point in callout.points)
-    closing = around(runs(callout.closing), "CalloutClosing", bar)
+    closing = around(runs(callout.closing), "CalloutClosing", bar) if callout.closing else ""
     return around(heading, "CalloutHeading", bar) + points + closing + gap()

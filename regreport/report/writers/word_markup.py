@@ -9,14 +9,12 @@ import numpy as np
 
 from regreport.report.document import Row, Table, Text, spans
 from regreport.report.writers.layout import (
-    RIGHT_TO_LEFT,
     Look,
     ems,
-    is_right_to_left,
     look_of,
     unstyled,
 )
-from regreport.wording import printable
+from regreport.wording import RIGHT_TO_LEFT, is_right_to_left, printable
 
 ROOM = 482  # points between the margins
 KEEP = "<w:keepNext/>"
@@ -35,7 +33,7 @@ _AGAINST = {
 
 
 def paragraph(text: Text, style: str = "Normal", settings: str = "") -> str:
-    is_reversed = is_right_to_left(text)
+    is_reversed = is_right_to_left(unstyled(text))
     return around(runs(text, _PLAIN, is_reversed), style, settings + "<w:bidi/>" * is_reversed)
 
 

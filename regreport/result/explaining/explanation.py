@@ -80,7 +80,9 @@ class Explanation:
             ends = self.predictor.inputs.ranges.get(variable.measure)  # a sample may lack them
             is_time = variable.is_column and self.rows.table[variable.name].is_time
             self._steps[variable] = round_step(
-                self.scenarios.amounts(variable), ends and (ends.low, ends.high), is_time=is_time
+                self.scenarios.amounts(variable),
+                (ends.low, ends.high) if ends else None,
+                is_time=is_time,
             )
         return self._steps[variable]
 

@@ -1,0 +1,93 @@
+"""How the models did on new rows, against what they promised."""
+
+import math
+from collections.abc import Iterator
+
+from regreport.report.document import Cell, Row, Table, numeric
+from regreport.report.subject import Subject
+from regreport.result.trial import Trial
+from regreport.scoring.fit import Fit
+from regreport.wording import UNDEFINED, count, number, percent, score, times
+
+
+def findings(subject: Subject, trial: Trial) -> Iterator[str]:
+    name, figures = f'"{trial.pick.name}"', trial.figures
+    if not figures["n"]:
+        yield f"{name} cannot predict any of the {count(trial.given, 'new row')}."
+        return
+    rmse, promised = (_miss(subject, trial.pick, figures[key]).text for key in ("rmse", "promised"))
+    yield (
+        f"On {count(figures['n'], 'new row')}, {name} has an error of {rmse}, "
+        f"against the {promised} that was promised."
+    )
+    if trial.can_tell:
+        yield from _judgement(subject, trial)
+    elif trial.pick.coded.comparable:
+        yield "Those are too few to judge it by."
+    if figures["coverage"] >= 0:
+        yield f"Its 95% ranges held {percent(figures['coverage'])} of the outcomes."
+    if unseen := figures["unseen"]:
+        yield f"{count(unseen, 'row')} had a level that it never saw, and got the average effect."
+    if lost := trial.given - figures["n"]:
+        yield f"{count(lost, 'more row')} could not be scored, for want of a value."
+
+
+def why_it_fell(trial: Trial) -> str:
+    if trial.lost_to:
+        return f"it does no better than {trial.lost_to}"
+    assert trial.better is not None
+    return f'"{trial.better.name}" does clearly better'
+
+
+def scores(subject: Subject, trial: Trial) -> Table:
+    rows = []
+    for fit in trial.fits:
+        figures = trial.table.loc[fit.name]
+        errors = (_miss(subject, fit, figures[key]) for key in ("rmse", "promised"))
+        shares = numeric(figures["r2"], score), numeric(figures["coverage"], percent)
+        rows.append(Row([Cell(fit.name), *errors, _bias(subject, fit, figures["bias"]), *shares]))
+    headers = ["Model", "Error", "Promised", "Bias", "R²", "In range"]
+    note = (
+        "Error is the root mean squared miss. Bias is predicted less actual, on average. "
+        "In range is the share of outcomes inside the 95% prediction range."
+    )
+    return Table("On new rows", headers, rows, note=note)
+
+
+def _judgement(subject: Subject, trial: Trial) -> Iterator[str]:
+    figures, result = trial.figures, subject.result
+    if trial.drift > 0:
+        yield f"That is {times(figures['rmse'] / max(figures['promised'], 1e-300))} promised."
+    else:
+        yield (
+            "That is better than promised."
+            if trial.drift
+            else "The gap is small, or could be chance."
+        )
+    if trial.is_biased:
+        size = str(_bias(subject, trial.pick, figures["bias"]).text).replace("−", "").lstrip("+")
+        yield f"Its predictions run {size} too {'high' if figures['bias'] > 0 else 'low'}."
+    is_recommended = trial.pick is result.ranking.best and not result.focus
+    if not trial.stands:
+        lead = "The recommendation does not stand" if is_recommended else "On these rows"
+        yield f"{lead}{':' if is_recommended else ','} {why_it_fell(trial)}."
+    elif is_recommended and trial.drift > 0:
+        yield "It is still the one to use, but expect the larger misses, or fit it again."
+    elif is_recommended:
+        yield "The recommendation stands."
+
+
+def _miss(subject: Subject, fit: Fit, rmse: float) -> Cell:
+    transform = subject.result.design.outcome if fit.coded.comparable else fit.coded.transform
+    return subject.labels.miss(rmse, transform)
+
+
+def _bias(subject: Subject, fit: Fit, bias: float) -> Cell:
+    transform = subject.result.design.outcome if fit.coded.comparable else fit.coded.transform
+    sign = "+" if bias > 0 else ""
+    if math.isnan(bias):
+        return Cell(UNDEFINED)
+    if transform.is_log:
+        share = math.expm1(min(bias / transform.slope, 700))
+        return Cell(sign + percent(share), share)
+    return Cell(subject.labels.difference(sign + number(bias), transform.response), bias)

@@ -1,0 +1,109 @@
+"""Whether a model kept its promise on new rows, and is still the one to use."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from regreport.arrays import Array
+from regreport.result.evaluation import Evaluation
+from regreport.result.record import Result
+from regreport.scoring.fit import AVERAGE, Fit
+
+FEWEST_ROWS = 8
+_STRETCHES = 10  # of linked rows, whose losses are then nearly independent
+_LEVEL = 0.025  # for each finding, one-sided
+# Ratios of root mean squared misses that matter: to what was promised, and to a rival's.
+_MATERIAL, _AHEAD = 1.1, 1.05
+
+
+class Trial:
+    """A finding must be beyond chance, and large enough to matter."""
+
+    def __init__(self, result: Result, fits: Sequence[Fit], pick: Fit, new: Any) -> None:
+        self._result, self.pick = result, pick
+        self.fits = [
+            fit for fit in dict.fromkeys([pick, *fits]) if fit.coded.comparable or fit is pick
+        ]
+        self._evaluation = Evaluation(replace(result, fits=self.fits), new)
+        self.table, self.given = self._evaluation.table, len(self._evaluation.rows)
+        self.fits = [fit for fit in self.fits if self.table["n"][fit.name]]
+        self.figures = self.table.loc[pick.name]
+        self._misses: dict[Fit, Array] = {}
+
+    @property
+    def can_tell(self) -> bool:
+        return bool(self.figures["n"] >= FEWEST_ROWS and self.pick.coded.comparable)
+
+    @cached_property
+    def drift(self) -> int:
+        """1 if its misses are larger than promised, -1 if smaller, and 0 if as promised."""
+        promised, held_out = self.figures["promised"] ** 2, self.pick.held_out
+        own_error = promised * held_out.loss_error / held_out.loss if held_out.loss else 0
+        excess, loss = self._losses(self.pick) - promised, self.figures["rmse"] ** 2
+        if loss > _MATERIAL**2 * promised and self._is_above_zero(excess, own_error):
+            return 1
+        return -int(loss < promised / _MATERIAL**2 and self._is_above_zero(-excess, own_error))
+
+    @cached_property
+    def is_biased(self) -> bool:
+        bias = self.figures["bias"]
+        is_material = abs(bias) > self.figures["rmse"] * math.sqrt(1 - _MATERIAL**-2)
+        return bool(is_material and self._is_above_zero(np.sign(bias) * self.misses(self.pick)))
+
+    @cached_property
+    def better(self) -> Fit | None:
+        """The sound rival that does best, if that is clearly better."""
+        rivals = [f for f in self.fits if f is not self.pick and f in self._result.ranking.eligible]
+        rival = min(rivals, key=lambda fit: self.table["rmse"][fit.name], default=None)
+        return rival if rival and self._beats(self._losses(rival), len(rivals)) else None
+
+    @cached_property
+    def lost_to(self) -> str | None:
+        """The baseline, if it no longer beats that. A naive forecast keeps its earlier score."""
+        result, loss = self._result, self.figures["rmse"] ** 2
+        if loss >= self._losses(result.mean).mean():
+            return AVERAGE
+        naive = result.baselines[0]
+        excess = self._losses(self.pick) - naive.held_out.unweighted_rmse**2
+        return naive.named if naive.name != AVERAGE and self._is_above_zero(excess) else None
+
+    @property
+    def stands(self) -> bool | None:
+        return not (self.better or self.lost_to) if self.can_tell else None
+
+    def misses(self, fit: Fit) -> Array:
+        if fit not in self._misses:
+            self._misses[fit] = self._evaluation.by_row(fit)["miss"].to_numpy()
+        return self._misses[fit]
+
+    def loss_error(self, fit: Fit) -> float:
+        """The standard error of its mean squared miss."""
+        return self._error(self._losses(fit))[0]
+
+    def _losses(self, fit: Fit) -> Array:
+        return self.misses(fit) ** 2
+
+    def _beats(self, losses: Array, tried: int) -> bool:
+        own = self._losses(self.pick)
+        return own.mean() > _AHEAD**2 * losses.mean() and self._is_above_zero(
+            own - losses, tried=tried
+        )
+
+    def _is_above_zero(self, values: Array, other_error: float = 0, tried: int = 1) -> bool:
+        """Of their mean."""
+        error, df = self._error(values)
+        return bool(
+            values.mean() > stdtrit(df, 1 - _LEVEL / tried) * math.hypot(error, other_error)
+        )
+
+    def _error(self, values: Array) -> tuple[float, int]:
+        """Of their mean, with its degrees of freedom."""
+        if self._result.design.structure and len(values) > _STRETCHES:
+            values = np.array([each.mean() for each in np.array_split(values, _STRETCHES)])
+        df = len(values) - 1
+        return (float(values.std() / math.sqrt(df)) if df else math.nan), df

@@ -1,0 +1,92 @@
+"""`test=`: what a report says of new rows."""
+
+import json
+
+import numpy as np
+import pytest
+from pytest import approx
+from support import generated, rms, series, stock
+
+import regreport as rr
+
+FORMULAS = {"Lean": "y ~ a + b + kind", "Wide": "y ~ a + b + kind + c", "Poor": "y ~ b"}
+
+
+@pytest.fixture(scope="module")
+def cmp():
+    return rr.compare(generated(400), FORMULAS)
+
+
+@pytest.fixture
+def new():
+    return generated(200, seed=7)
+
+
+def told(cmp, new, **options):
+    return json.loads(cmp.to_json(test=new, **options))["test"]
+
+
+def test_a_kept_promise_is_told_with_stock_figures(cmp, new):
+    frame = stock(FORMULAS["Lean"], generated(400)).get_prediction(new).summary_frame()
+    held = new.y.between(frame.obs_ci_lower, frame.obs_ci_upper).mean()
+    assert told(cmp, new)["findings"] == (
+        f'On 200 new rows, "Lean" has an error of {rms(frame["mean"] - new.y):#.3g}, against the '
+        f"{cmp.expected_error:#.3g} that was promised. The gap is small, or could be chance. "
+        f"The recommendation stands. Its 95% ranges held {held:.0%} of the outcomes."
+    )
+
+
+def test_the_chart_has_each_error_beside_its_promise(cmp, new):
+    promises, *dots = cmp.plot("test", test=new).axes[0].lines
+    table = cmp.evaluate(new)
+    assert list(promises.get_xdata()[::3]) == approx(list(table.promised))
+    assert [dot.get_xdata()[0] for dot in dots[:2]] == approx(list(table.rmse[:2]))
+
+
+def test_a_shifted_outcome_is_biased_but_the_model_is_still_the_one_to_use(cmp, new):
+    new["y"] += 2
+    scores, found = cmp.evaluate(new).loc["Lean"], told(cmp, new)
+    assert found["stands"]
+    assert (
+        f"That is {scores.rmse / scores.promised:.1f} times as much as promised"
+        in found["findings"]
+    )
+    assert f"run {-scores.bias:.2f} too low. It is still the one to use" in found["findings"]
+
+
+def test_no_format_recommends_what_new_rows_overturn(new):
+    old = generated(400).assign(c=lambda d: d.a + np.random.default_rng(0).normal(0, 0.5, 400))
+    cmp = rr.compare(old, {"Cause": "y ~ a + b + kind", "Proxy": "y ~ c + b + kind"})
+    new = new.assign(c=new.a, a=new.a.sample(frac=1, random_state=0).to_numpy() / 4 + new.a * 0.75)
+    report = cmp.report(test=new)
+    for text in report.to_markdown(), str(report), json.loads(report.to_json())["verdict"]:
+        text = " ".join(text.split())
+        assert '"Cause" was the pick, but on new rows "Proxy" does clearly better.' in text
+        assert 'Use "Cause"' not in text
+        assert "| Recommended" not in text
+
+
+def test_a_model_that_the_average_beats_does_not_stand(cmp, new):
+    found = told(cmp, new.assign(y=new.y.to_numpy()[::-1]))
+    assert "does not stand: it does no better than guessing the average" in found["findings"]
+
+
+def test_a_forecast_that_falls_behind_the_naive_one_does_not_stand():
+    data = series(140)
+    cmp = rr.compare(data[:100], "y ~ a", time="month")
+    assert told(cmp, data[100:])["stands"]
+    jolted = data[100:].assign(y=lambda d: d.y + 5 * np.sign(d.y - data.y[:100].mean()))
+    assert 'no better than "' in told(cmp, jolted)["findings"]
+
+
+def test_few_rows_gaps_and_unseen_levels_are_counted(cmp, new):
+    new = new[:6].assign(kind=["yew", *new.kind[1:6]], a=[*new.a[:5], np.nan])
+    found = told(cmp, new)
+    assert found["stands"] is None
+    for phrase in "On 5 new rows", "too few to judge", "1 row had a level", "1 more row could not":
+        assert phrase in found["findings"]
+
+
+def test_like_rows_seldom_overturn_or_alarm(cmp):
+    findings = [told(cmp, generated(40, seed), sections=[])["findings"] for seed in range(10, 40)]
+    assert sum("The recommendation stands." not in each for each in findings) <= 2
