@@ -64,15 +64,8 @@ def _predicting() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a file from --save-model or model.save")
     add("data", metavar="DATA", help=DATA_HELP)
-    add(
-        "-o",
-        "--output",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help="write .csv or .xlsx; may be repeated (default: CSV to standard output)",
-    )
+    text = "write .csv or .xlsx; may be repeated (default: CSV to standard output)"
+    add("-o", "--output", action="append", default=[], type=Path, metavar="FILE", help=text)
     add("--interval", choices=INTERVALS, help="add the columns lower, upper and outside")
     add("--level", type=float, default=0.95, help="the share that it covers (default: 0.95)")
     add("--scale", choices=SCALES, default="response", help="default: the column's own units")

@@ -124,6 +124,7 @@ class _Vetter:
             ):
                 operands = [self._receiver(x)]
             case ast.Subscript(ast.Attribute(x, "str"), ast.Slice() | ast.Constant() as part):
+                _require(self._value(node.value) is _VARIES, node)
                 for end in ast.iter_child_nodes(part):
                     self._setting(end)
                 operands = [self._receiver(x)]

@@ -166,11 +166,11 @@ class _Path:
     def _linearise(self, guess: Array, values: Array, nudges: Array) -> None:
         """Unknowns are nudged together where no row reads two of them."""
         rows, periods, size = self._rows, self._timeline.periods[self._rows], len(guess)
-        own = np.full(self._size, -1)
+        own = np.full(self._size, -1, np.int32)  # as older SciPy's graphs and solver need
         own[rows] = np.arange(size)
-        sources, lags = np.array([own, *self.sources.values()]), [0, *self.sources]
+        sources, lags = np.array([own, *self.sources.values()], np.int32), [0, *self.sources]
         colours = next(m for m in count(len(lags)) if len({k % m for k in lags}) == len(lags))
-        readers, read = np.nonzero(sources >= 0)[1], sources[sources >= 0]
+        readers, read = np.nonzero(sources >= 0)[1].astype(np.int32), sources[sources >= 0]
         slopes = np.zeros((2, len(read)))
         for colour in np.unique(periods % colours):
             is_nudged = periods % colours == colour
@@ -180,7 +180,7 @@ class _Path:
         of_fitted, net = slopes[0], slopes[1] - slopes[0]
         is_unknown = own[readers] >= 0
         net[(own[readers] == read) & (net == 0)] = 1  # a row with no value moves no other
-        places = own[readers[is_unknown]].astype(np.int32), read[is_unknown].astype(np.int32)
+        places = own[readers[is_unknown]], read[is_unknown]
         self._slopes = csr_array((of_fitted, (readers, read)), shape=(self._size, size))
         self._links = csc_array((np.ones(is_unknown.sum()), places), shape=(size, size))
         equations = csc_array((net[is_unknown], places), shape=(size, size))

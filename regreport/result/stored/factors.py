@@ -1,7 +1,7 @@
 """A saved model's expressions, read again from their text, with what each had learned."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +10,13 @@ import pandas as pd
 
 from regreport.formula.expression import Expression
 from regreport.formula.names import Scope
+from regreport.formula.parsing import Term
 from regreport.formula.transforms import StatefulTransform
 from regreport.frame.evaluation import Learned
 from regreport.frame.summary import FactorInfo, Levels
 from regreport.result.stored.entries import Entry
+
+Factors = Sequence[tuple[Expression, FactorInfo]]
 
 _HIGHEST_DEGREE = 19  # of a B-spline, beyond which SciPy has no room
 _BOUNDS = {"df", "knots", "lower_bound", "upper_bound"}
@@ -47,6 +50,10 @@ def read_factor(entry: Entry, scope: Scope, is_trusted: bool) -> tuple[Expressio
     return factor, FactorInfo(
         suffixes, levels, learned, entry["uses_other_rows"].flag(), np.ones(0)
     )
+
+
+def read_term(entry: Entry, factors: Factors) -> Term:
+    return tuple(each.one_of(factors)[0] for each in entry["factors"].each())
 
 
 def _learned(entry: Entry, factor: Expression, width: float) -> Learned:

@@ -1,31 +1,26 @@
 """From a file, which anyone may have written, to a model."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast, get_args
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import csr_array
 
 from regreport.design.coding import INTERCEPT, CodedTerm, Coding, Subterm
-from regreport.design.fixed_effects import Absorbed, EffectSet, FixedEffects
-from regreport.design.projection import Projection
+from regreport.design.fixed_effects import Absorbed
 from regreport.design.responses import ResponseTransform
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.errors import FormulaError, RegreportError
 from regreport.formula.curves import CURVES, CurveKind
 from regreport.formula.expression import Expression
 from regreport.formula.names import Scope
-from regreport.formula.parsing import Term
 from regreport.frame.calendar import Calendar
 from regreport.frame.clock import ALL_PARTS, SPELLINGS, Clock
 from regreport.frame.columns import Kind
 from regreport.frame.structure import Structure
-from regreport.frame.summary import FactorInfo, Range
+from regreport.frame.summary import FactorInfo, Range, ranged
 from regreport.inference.estimates import Inference
-from regreport.inference.levels import LevelCovariance
 from regreport.limits import MAX_MODEL_BYTES
 from regreport.missing import Missing
 from regreport.quiet import quiet_numerics
@@ -34,11 +29,10 @@ from regreport.result.history import History
 from regreport.result.inputs import Inputs
 from regreport.result.predictor import Predictor
 from regreport.result.stored import FORMAT, VERSION, Stored, checksum, why_trust
+from regreport.result.stored.effects import read_absorbed, read_level_covariance
 from regreport.result.stored.entries import DamagedError, Entry
-from regreport.result.stored.factors import read_factor
+from regreport.result.stored.factors import Factors, read_factor, read_term
 from regreport.wording import code, printable
-
-Factors = Sequence[tuple[Expression, FactorInfo]]
 
 
 def read_model(path: Path, is_trusted: bool, context: Mapping[str, Any]) -> Stored:
@@ -113,28 +107,32 @@ def _model(file: Entry, scope: Scope, is_trusted: bool) -> Stored:
     response = read_factor(file["response"], scope, is_trusted)
     factors = [read_factor(entry, scope, is_trusted) for entry in file["factors"].each()]
     file["factors"].require(len(dict(factors)) == len(factors))
+    predictor, own = _predictor(file, response, factors), file["promise"]
+    horizon = own["horizon"].whole(1) if own["horizon"] else None
+    promise = Promise(own["rmse"].number(or_null=True), own["in_column_units"].flag(), horizon)
+    history = _history(file["history"], predictor) if file["history"] else None
+    return Stored(file["formula"].text(), predictor, history, promise)
+
+
+def _predictor(file: Entry, response: tuple[Expression, FactorInfo], factors: Factors) -> Predictor:
     terms = [_term(entry, factors) for entry in file["terms"].each()]
-    subterms = tuple(dict.fromkeys([INTERCEPT, *(subterm for _, subterm in terms)]))
-    width, fit, back = sum(s.width for s in subterms), file["fit"], file["back_transform"]
-    shift, coordinates = fit["column_means"].numbers(width), fit["coordinates"].numbers(None)
-    rank, effects = len(coordinates), file["fixed_effects"]
-    absorbed = _absorbed(effects, factors, width) if effects else None
-    levels = [
-        _of_levels(effects[key], absorbed, rank) for key in ("covariance", "unknowable") if absorbed
-    ]
     file["terms"].require(all(subterm is not INTERCEPT for _, subterm in terms[1:]))
+    subterms = tuple(dict.fromkeys([INTERCEPT, *(subterm for _, subterm in terms)]))
+    fit, back, effects = file["fit"], file["back_transform"], file["fixed_effects"]
+    shift = fit["column_means"].numbers(width := sum(subterm.width for subterm in subterms))
     coefficients = np.arange(width)[width - sum(subterm.width for _, subterm in terms) :]
-    aliased, ties = np.zeros(0), None
+    absorbed = read_absorbed(effects, factors, width) if effects else None
+    inference = _inference(fit, effects, absorbed)
+    aliased, ties, rank = np.zeros(0), None, len(inference.coordinates)
     if own := fit["aliasing"]:
-        aliased = own["aliased"].wholes(high=width - 1)
-        ties = (
-            own["implied"].numbers(rank, width),
-            own["scales"].numbers(width),
-            own["to_least"].numbers(width),
-        )
-    predictor = Predictor(
-        inputs=_inputs(file, factors, file["factors"].each()),
-        outcome=_inputs(file, [response], []),
+        aliased, implied = own["aliased"].wholes(high=width - 1), own["implied"]
+        scales, to_least = (own[key].numbers(width) for key in ("scales", "to_least"))
+        ties = implied.numbers(rank, width), scales, to_least
+    variance = fit["residual_variance"].number(or_null=True)
+    fit["residual_variance"].require(not variance < 0)
+    return Predictor(
+        inputs=_inputs(file, factors, _ranges(file, factors)),
+        outcome=_inputs(file, [response], {}),
         coded_terms=terms,
         matrix=SharedMatrix(subterms, absorbed and absorbed.only(range(width))),
         shift=shift,
@@ -146,39 +144,40 @@ def _model(file: Entry, scope: Scope, is_trusted: bool) -> Stored:
         makers=fit["constant_from"].numbers(width) if fit["constant_from"] else None,
         aliased=np.isin(coefficients, aliased),
         in_matrix=np.ones(len(coefficients), dtype=bool),
-        inference=Inference(
-            coordinates,
-            fit["covariance"].numbers(rank, rank, or_null=True),
-            fit["unknowable"].numbers(rank, rank, or_null=True) if fit["unknowable"] else None,
-            fit["degrees_of_freedom"].whole(),
-            False,
-            *levels,
-        ),
-        residual_variance=fit["residual_variance"].number(or_null=True),
+        inference=inference,
+        residual_variance=variance,
         ties=ties,
         transform=_transform(back, response[0]),
         bias=back["correction"].number(or_null=True) if back["curve"].text() != "linear" else None,
     )
-    fit["residual_variance"].require(not predictor.residual_variance < 0)
-    own = file["promise"]
-    horizon = own["horizon"].whole(1) if own["horizon"] else None
-    promise = Promise(own["rmse"].number(or_null=True), own["in_column_units"].flag(), horizon)
-    history = _history(file["history"], predictor) if file["history"] else None
-    return Stored(file["formula"].text(), predictor, history, promise)
 
 
-def _inputs(file: Entry, factors: Factors, ranged: list[Entry]) -> Inputs:
-    """`ranged` are the factors' entries, if their ranges are wanted."""
+def _inference(fit: Entry, effects: Entry, absorbed: Absorbed | None) -> Inference:
+    rank = len(coordinates := fit["coordinates"].numbers(None))
+    keys, unknowable = ("covariance", "unknowable"), fit["unknowable"]
+    return Inference(
+        coordinates,
+        fit["covariance"].numbers(rank, rank, or_null=True),
+        unknowable.numbers(rank, rank, or_null=True) if unknowable else None,
+        fit["degrees_of_freedom"].whole(),
+        False,
+        *(read_level_covariance(effects[key], absorbed, rank) for key in keys if absorbed),
+    )
+
+
+def _ranges(file: Entry, factors: Factors) -> dict[Expression, Range]:
+    entries = {Expression.of_column(own["name"].text()): own for own in file["columns"].each()}
+    for (factor, info), own in zip(factors, file["factors"].each(), strict=True):
+        if factor.follows_order and info.suffixes:
+            entries[factor] = own
+    ends = {each: entries[each]["range"] for each in ranged(dict(factors)) if each in entries}
+    return {each: Range(*own.numbers(2).tolist()) for each, own in ends.items() if own}
+
+
+def _inputs(file: Entry, factors: Factors, ranges: dict[Expression, Range]) -> Inputs:
     used = {name for factor, _ in factors for name in factor.columns}
     columns = {n: entry for entry in file["columns"].each() if (n := entry["name"].text()) in used}
     kinds = {n: frozenset(entry["types"].texts(get_args(Kind))) for n, entry in columns.items()}
-    ends = {
-        f: entry["range"]
-        for (f, info), entry in zip(factors, ranged, strict=False)
-        if info.suffixes
-    }
-    ends = {factor: own for factor, own in ends.items() if factor.follows_order}
-    ends |= {Expression.of_column(n): entry["range"] for n, entry in columns.items() if ranged}
     codes = {}
     for name, entry in file["missing_codes"].named().items():
         codes[name] = tuple(entry.labels())
@@ -187,7 +186,7 @@ def _inputs(file: Entry, factors: Factors, ranged: list[Entry]) -> Inputs:
         model=file["name"].text(),
         factors=dict(factors),
         kinds=cast(dict[str, frozenset[Kind]], kinds),
-        ranges={each: Range(*own.numbers(2).tolist()) for each, own in ends.items() if own},
+        ranges=ranges,
         weights=file["weights"].name_or_none(),
         missing=Missing(by_column=codes),
         structure=_structure(file) if any(f.follows_order for f, _ in factors) else Structure(),
@@ -198,12 +197,8 @@ def _structure(file: Entry) -> Structure:
     entity = file["entity"].name_or_none()
     if not (time := file["time"]):
         return Structure(entity=entity)
-    columns, parts, spelling, step = (
-        time["columns"].texts(),
-        time["parts"].texts(),
-        time["spelling"],
-        time["step"],
-    )
+    columns, parts = time["columns"].texts(), time["parts"].texts()
+    spelling, step = time["spelling"], time["step"]
     time["parts"].require(parts in ALL_PARTS and len(parts) == len(columns))
     step.require(not step or step.number() > 0)
     calendar = Calendar(
@@ -232,12 +227,8 @@ def _transform(entry: Entry, response: Expression) -> ResponseTransform:
     return ResponseTransform(response, base, curve, entry["offset"].number(), slope)
 
 
-def _factors_of(entry: Entry, factors: Factors) -> Term:
-    return tuple(each.one_of(factors)[0] for each in entry["factors"].each())
-
-
 def _term(entry: Entry, factors: Factors) -> CodedTerm:
-    term, codings = _factors_of(entry, factors), []
+    term, codings = read_term(entry, factors), []
     for own in entry["product_of"].each():
         (factor, info), suffixes = own["factor"].one_of(factors), own["suffixes"].texts()
         places, contrast = info.levels.places if info.levels else None, None
@@ -249,47 +240,3 @@ def _term(entry: Entry, factors: Factors) -> CodedTerm:
         codings.append(Coding(factor, suffixes, places, contrast))
     entry.require(bool(term) == bool(codings))
     return term, Subterm(tuple(codings)) if codings else INTERCEPT
-
-
-def _absorbed(entry: Entry, factors: Factors, width: int) -> Absorbed:
-    """With the response after the columns."""
-    places, sets = {f: info.levels.places for f, info in factors if info.levels}, []
-    for own in entry["sets"].each():
-        term, known = (
-            _factors_of(own, factors),
-            [pd.Index(c.wholes()) for c in own["combinations"].each()],
-        )
-        own.require(len(term) == len(known) + 1 and {*term} <= places.keys())
-        own.require(all(len(each) and each.is_unique for each in known))
-        sets.append(EffectSet(term, places, known))
-    entry["sets"].require(sets)
-    effects = FixedEffects(sets, ())
-    entry["sets"].require(effects.sets == sets)
-    size, first, crossing = effects.size, sets[0].size, entry["crossing"]
-    weights, root = entry["weights"].numbers(size), crossing["root"].numbers(size - first, None)
-    entry["weights"].require((weights > 0).all())
-    shares = _shares(crossing, first, size - first)
-    projection = Projection.restored(weights, shares, root, entry["unlinked"].numbers(size))
-    values = np.vstack(
-        [entry["of_columns"].numbers(width, size), entry["of_response"].numbers(size)]
-    )
-    return Absorbed(effects, projection, values, np.empty((0, width + 1)))
-
-
-def _shares(entry: Entry, first: int, further: int) -> csr_array:
-    levels = [own["levels"].wholes(high=further - 1) for own in entry["patterns"].each()]
-    pairs = zip(entry["patterns"].each(), levels, strict=True)
-    shares = [own["shares"].numbers(len(each)) for own, each in pairs]
-    each = entry["pattern"].wholes(first, high=len(levels) - 1)
-    sizes = np.array([len(own) for own in levels])
-    entry.require(sizes[each].sum() <= MAX_MODEL_BYTES)
-    parts = np.concatenate(shares), np.concatenate(levels), np.r_[0, sizes.cumsum()]
-    return csr_array(parts, shape=(len(levels), further))[each]
-
-
-def _of_levels(entry: Entry, absorbed: Absorbed, rank: int) -> LevelCovariance | None:
-    if not entry:
-        return None
-    variances = entry["variances"].numbers(size := absorbed.effects.size, or_null=True)
-    cross = entry["with_coordinates"].numbers(size, rank, or_null=True)
-    return LevelCovariance.of_independent(variances, cross)
