@@ -289,7 +289,7 @@ def test_right_to_left_names_keep_their_order(data):
     assert "<bdi>שכר</bdi> ~ <bdi>גיל</bdi> + b" in html
     assert "Use &quot;<bdi>מודל 1</bdi>&quot;" in html
     assert '<p dir="rtl">' in html
-    assert "\u2068מודל 1\u2069" in cmp.to_markdown()
+    assert "\u2068מודל 1\u2069" in cmp.to_markdown()  # noqa: RUF001
 
 
 def test_notes_keep_their_line_breaks(data):

@@ -19,7 +19,7 @@ def cmp():
 
 @pytest.fixture
 def new():
-    return generated(200, seed=7)
+    return generated(200, seed=3)
 
 
 def told(cmp, new, **options):
