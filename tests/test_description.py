@@ -70,6 +70,11 @@ def test_a_curve_that_turns_says_where(data):
     assert "not a straight line" in said(rr.compare(data, "y ~ bs(a, df=4)"))
 
 
+def test_a_straight_line_is_not_called_curved_and_an_opaque_term_gets_no_step(data):
+    text = said(rr.compare(data, "y ~ standardize(a) * standardize(b) + bs(c.rank(), df=3)"))
+    assert not re.search("straight line|df=3.: an increase", text)
+
+
 def test_a_lag_is_told_now_and_in_total():
     data = series(120)
     data["y"] += 3 * data.b + 2 * data.b.shift()

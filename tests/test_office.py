@@ -49,7 +49,9 @@ def document_of(*blocks, title="Title"):
         "header": parts.Section("header", title, []),
         "verdict": parts.Section("verdict", "Heading", blocks),
     }
-    return parts.Document(title, True, False, "#a31", None, sections.get, sections.get, sections.get, dict)
+    return parts.Document(
+        title, True, False, "#a31", None, sections.get, sections.get, sections.get, dict
+    )
 
 
 def table_of(*cells, title="Figures"):

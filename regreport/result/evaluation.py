@@ -149,7 +149,9 @@ class Evaluation:
     def _score(self, fit: "Fit") -> Scored:
         result = self._result
         predictor, promise = Predictor.of(fit, result.design), Promise.of(fit, result)
-        if predictor.inputs.unrepeatable or predictor.outcome.unrepeatable:
+        if fault := predictor.inputs.unrepeatable or predictor.outcome.unrepeatable:
+            if len(result.fits) == 1:
+                raise RegreportError(f'Model "{fit.name}" cannot be scored on new rows: it {fault}')
             none = np.full(len(self.rows), np.nan)
             return Scored(none, none, none, none, promise.rmse, predictor.response.label)
         history = History.of(predictor, result.model_frame) if result.model_frame else None

@@ -165,7 +165,7 @@ def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str], columns:
 def as_times(axis: Axis, *, are_dates: bool) -> None:
     """Dates are days since 1970, as matplotlib's are. Years have no thousands separator."""
     if are_dates:
-        axis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=6))  # type: ignore[no-untyped-call]
+        axis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=6))  # type: ignore[no-untyped-call]
         axis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))  # type: ignore[no-untyped-call]
     else:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from regreport.formula.curves import Curve
 from regreport.report.document import Block, Bullets, Paragraph, Span, Text
 from regreport.report.subject import Subject
 from regreport.result.explaining.explanation import Effect
@@ -162,7 +161,7 @@ class _Sentences:
     def _shape(self, variable: Variable) -> Iterator[str]:
         explanation, names = self._explanation, self._names
         transform, step = explanation.predictor.transform, explanation.step(variable)
-        if all(factor.curve == Curve("log") for factor in variable.factors):
+        if all(factor.curve and factor.curve.kind == "log" for factor in variable.factors):
             (effect,) = explanation.effects(variable, [step.low, 1.1 * step.low])
             if (size := self._size(effect)[0]) and (
                 transform.is_log or transform.curve == "linear"

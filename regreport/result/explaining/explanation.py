@@ -63,7 +63,7 @@ class Explanation:
     def variables(self) -> list[Variable]:
         """By importance. A column that has fixed effects cannot be moved apart from them."""
         found = filter(None, map(self.by_name.get, self.importance))
-        return [each for each in found if self._after_bar.isdisjoint(each.measure.columns)]
+        return [v for v in found if v.has_values and self._after_bar.isdisjoint(v.measure.columns)]
 
     @cached_property
     def by_name(self) -> dict[str, Variable]:
@@ -167,7 +167,8 @@ class Explanation:
         """Whether every step of an amount has the same effect, wherever it starts."""
         grid = np.linspace(*self.step(variable).reach, 5).tolist()
         moves = self.scenarios.moves({variable: grid}, self._some_rows)
-        return bool((np.abs(np.diff(moves, 2, axis=0)) <= 1e-6 * np.ptp(moves, axis=0)).all())
+        spreads = np.linalg.norm(self.predictor.geometry, axis=0)
+        return bool((np.abs(np.diff(moves, 2, axis=0)) <= 1e-7 * spreads).all())
 
     def is_binary(self, variable: Variable) -> bool:
         if variable.category:

@@ -111,7 +111,7 @@ class Scenarios:
     ) -> Array:
         if coding.factor == variable.category and coding.places:
             return coding.of_codes(np.array([coding.places[level] for level in values]))
-        if coding.factor == variable.measure and len(coding.suffixes) == 1:
+        if coding.factor == variable.measure:
             return np.array([values], dtype=float)
         return coding.columns(self._frame, self.like_rows(variable, values))
 

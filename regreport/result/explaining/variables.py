@@ -21,6 +21,7 @@ class Variable:
     measure: Expression  # the column, a part of a date, or one of the factors
     factors: tuple[Expression, ...]  # those that move with it
     category: Expression | None  # whose levels it has, unless it is an amount
+    has_values: bool  # as a factor of several columns, such as `bs(x.rank(), df=3)`, has not
 
     @property
     def is_column(self) -> bool:
@@ -53,7 +54,9 @@ def find_variables(
         else:
             category = own[0] if coded == own else None
         is_all_of_it = measure.is_column or (category and not others and uses[name] == 1)
-        return Variable(name if is_all_of_it else measure.label, measure, tuple(own), category)
+        name = name if is_all_of_it else measure.label
+        is_single = measure not in factors or len(factors[measure].suffixes) <= 1
+        return Variable(name, measure, tuple(own), category, is_single)
 
     return [variable(measure, own) for measure, own in moved.items()]
 
