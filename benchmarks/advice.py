@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
+from statsmodels.regression.linear_model import OLS, RegressionResults
 from timing import show
 
 import regreport as rr
@@ -68,21 +69,31 @@ KINDS: dict[str, Callable[..., Tables]] = {
 FEW, MANY = rr.nested("y", ["x0", "x1", "x2"]), [f"y ~ x{at}" for at in range(40)]
 
 
+def stock(data: pd.DataFrame, predictor: str) -> RegressionResults:
+    """As statsmodels has it by default."""
+    return OLS(data.y.to_numpy(), np.c_[np.ones(len(data)), data[predictor]]).fit()
+
+
 def trial(make: Callable[..., Tables]) -> list[str]:
     rng, found = np.random.default_rng(0), []
     for formulas in FEW, MANY:
-        wrong = [rr.compare(make(rng, 0)[0], formulas).best is not None for _ in range(RUNS)]
-        found.append(f"{np.mean(wrong):.0%}")
-    promised, real, held = [], [], []
+        tables = [make(rng, 0)[0] for _ in range(RUNS)]
+        found.append(f"{np.mean([rr.compare(t, formulas).best is not None for t in tables]):.0%}")
+    significant = [min(stock(t, f"x{at}").f_pvalue for at in range(40)) < 0.05 for t in tables]
+    found[-1] += f" ({np.mean(significant):.0%})"
+    promised, real, held, held_by_stock = [], [], [], []
     for _ in range(RUNS):
         seen, unseen = make(rng, 1)
         cmp = rr.compare(seen, FEW)
         held.append(cmp.coefficients.conf_low[1] < 1 < cmp.coefficients.conf_high[1])
+        low, high = stock(seen, "x0").conf_int()[1]
+        held_by_stock.append(low < 1 < high)
         if cmp.best:
             promised.append(cmp.expected_error**2)
             real.append(np.mean((unseen.y - cmp.best.predict(unseen)) ** 2))
     honesty = np.sqrt(np.sum(promised) / np.sum(real))
-    return [*found, f"{len(real) / RUNS:.0%}", f"{honesty:.2f}", f"{np.mean(held):.0%}"]
+    holds = f"{np.mean(held):.0%} ({np.mean(held_by_stock):.0%})"
+    return [*found, f"{len(real) / RUNS:.0%}", f"{honesty:.2f}", holds]
 
 
 if __name__ == "__main__":

@@ -12,13 +12,13 @@ from regreport.resources import SAMPLE_DATA
 formulas = named(lines_of(SAMPLE_DATA / "penguins_formulas.txt"))
 html = rr.compare(rr.load_sample("penguins"), formulas).to_html(
     title="What predicts a penguin's weight?",
-    labels={"body_mass_g": "body mass"},
-    units={"body_mass_g": "g"},
+    labels={"body_mass_g": "body mass", "flipper_length_mm": "flipper length"},
+    units={"body_mass_g": "g", "flipper_length_mm": "mm"},
 )
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": 960, "height": 800})
     page.set_content(html)
-    height = page.locator("figure").nth(2).bounding_box()["y"]
+    height = page.locator(".rr-cautions").bounding_box()["y"]
     page.set_viewport_size({"width": 960, "height": int(height)})
     page.screenshot(path=Path(__file__).with_name("report.png"))
