@@ -1,15 +1,18 @@
-"""How people and programs write numbers, dates and missing values."""
+"""How people and programs write numbers, dates, missing values and names."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
+from typing import Literal
 
 # Missing wherever they stand.
 ALWAYS_MISSING = {"", "nan", "n/a", "null", "<na>", "nat", "\\n", "#n/a", "#na", "#null!", "#nv"}
 ALWAYS_MISSING |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!", "#wert!"}
 # Missing among numbers, but possible names of levels.
 MISSING = ALWAYS_MISSING | {"na", "n.a.", "none", "missing", "-", "--", "–", "—", ".", "..", "?"}
+MISSING |= {":", *(f": {flag}" for flag in ("b", "c", "m", "u", "z", "bc", "bu", "cu"))}  # Eurostat
 # Around a name or a value: spaces, and what pasting, joining or padding files leaves unseen.
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001))))
 PADDING += "\0\x1a\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
@@ -47,11 +50,15 @@ DATE = re.compile(
 
 _RAISED_OR_LOWERED = re.compile("[¹²³\u2070-\u209f]")
 _CONVINCING_VALUES = 20
+_SUFFIX = re.compile(r"(?<=\d) ?(?:[(\[]?[^\W\d]{1,8}[)\]]?|[*†‡^]+)$")
+FEW_CODES = 12
 
 
 def normalised(cell: str) -> str:
     """With plain digits and spaces. A footnote's superscript must not become a digit."""
-    return unicodedata.normalize("NFKC", _RAISED_OR_LOWERED.sub("^", cell))
+    return (
+        cell if cell.isascii() else unicodedata.normalize("NFKC", _RAISED_OR_LOWERED.sub("^", cell))
+    )
 
 
 def trusted_marks(shown: Counter[str], separator: str | None) -> set[str]:
@@ -84,5 +91,42 @@ def is_quantity(cell: str) -> bool:
     return bool(marks_of(cell) or DATE.fullmatch(cell))
 
 
-def mostly(test: Callable[[str], object], cells: Collection[str]) -> bool:
-    return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
+def unflagged(cell: str) -> str:
+    """A number without its footnote mark or unit: 109 for `109 b`."""
+    return _SUFFIX.sub("", normalised(cell))
+
+
+def quantity_in(cells: Collection[str]) -> Literal["numbers", "dates"] | None:
+    """What most cells are. A few values with a suffix, such as 1st and 2nd, are levels."""
+    if mostly(DATE.fullmatch, cells):
+        return None if are_seasons(cells) else "dates"
+    bare = map(unflagged, cells) if len(set(cells)) > FEW_CODES else cells
+    return "numbers" if mostly(marks_of, bare) else None
+
+
+def mostly(test: Callable[[str], object], cells: Iterable[str]) -> bool:
+    """Of the cells that have a value."""
+    return sum(1 if test(cell) else -1 for cell in cells if not is_missing(cell)) > 0
+
+
+def tidy_name(cell: object) -> str:
+    name = unicodedata.normalize("NFC", str(cell)).replace("\ufeff", "")
+    return " ".join(name.strip(PADDING).split())
+
+
+@lru_cache(maxsize=1 << 14)
+def name_key(name: str) -> str:
+    """The same for a name in the header and the user's spelling of it."""
+    return tidy_name(name).casefold()
+
+
+def respelled(name: str, known: Collection[str]) -> str:
+    """The one known name that `name` could mean, or else `name`."""
+    alike = [] if name in known else [n for n in known if name_key(n) == name_key(name)]
+    return alike[0] if len(alike) == 1 else name
+
+
+def likeness(level: str) -> str:
+    """What is left without case, a closing stop, extra spaces and invisible characters."""
+    words = unicodedata.normalize("NFKC", level).casefold().rstrip(".").split()
+    return "".join(filter(str.isprintable, " ".join(words)))

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from regreport.errors import RegreportError
 from regreport.files import read_file
 from regreport.files.reading import Reading
 from regreport.files.settings import Settings
@@ -15,25 +14,43 @@ from regreport.formula.names import Scope
 from regreport.formula.parsing import Parser
 from regreport.formula.syntax import possible_columns
 from regreport.missing import Code, Missing, written
-from regreport.spellings import BARE
-from regreport.wording import printable
+from regreport.spellings import BARE, name_key, respelled
 
 
 def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
+    """Options in `given` that name a column are respelled to match the frame."""
     settings = Settings(**{option: getattr(given, option) for option in vars(Settings())})
-    times, clusters = given.time or [], given.cluster or []
-    roles = [n for n in (given.groups, *clusters, given.weights, given.entity, *times) if n]
     names = possible_columns(" ".join(formulas.values()))
-    reading = read_file(given.data, settings, dict.fromkeys([*roles, *names]))
+    spelled = set(map(name_key, names))
+    others = [role for role in _roles(given) if name_key(role) not in spelled]
+    reading = read_file(given.data, settings, dict.fromkeys([*names, *others]))
+    _respell(given, list(reading.frame))
+    roles = _roles(given)
     if reading.notes or reading.doubts or reading.faults:
         scope = Scope(list(reading.frame), dict(given.context), None)
         candidates = read_candidates(formulas, Parser(scope, roles), None).candidates.values()
         factors = dict.fromkeys(factor for candidate in candidates for factor in candidate.factors)
         # Where a column only names groups, its values need not be numbers or dates.
         measured = [given.weights, *(n for f in factors if not f.is_category for n in f.columns)]
-        measured += times
+        measured += given.time or []
         _voice_concerns(reading, [*roles, *(name for f in factors for name in f.columns)], measured)
-    return reading.frame
+    # As mere text, a column of numbers would be refused again.
+    levels = [name for name in reading.frame if settings.declares("text", name)]
+    return reading.frame.astype(dict.fromkeys(levels, "category")) if levels else reading.frame
+
+
+def _roles(given: Namespace) -> list[str]:
+    named = given.groups, *(given.cluster or []), given.weights, given.entity, *(given.time or [])
+    return list(filter(None, named))
+
+
+def _respell(given: Namespace, columns: Collection[str]) -> None:
+    for option in "groups", "weights", "entity", "cluster", "time", "real":
+        if isinstance(value := getattr(given, option), str):
+            setattr(given, option, respelled(value, columns))
+        elif value:
+            setattr(given, option, [respelled(name, columns) for name in value])
+    given.missing_in = [(respelled(name, columns), word) for name, word in given.missing_in]
 
 
 def declared_missing(given: Namespace) -> Missing:
@@ -50,11 +67,6 @@ def _code(word: str) -> Code:
 
 
 def _voice_concerns(reading: Reading, used: Collection[str], measured: Collection[str]) -> None:
-    for column, note in reading.notes:
-        if column is None or column in used:
-            print(f"regreport: {printable(note)}", file=sys.stderr)
-    for name in used:
-        if name in reading.faults:
-            raise RegreportError(printable(reading.faults[name]))
-        if name in reading.doubts and name in measured:
-            raise RegreportError(printable(reading.doubts[name]()))
+    for note in reading.notes_on(used):
+        print(f"regreport: {note}", file=sys.stderr)
+    reading.check(used, measured)

@@ -1,159 +1,99 @@
 """What a column of text holds: numbers, dates, truth values or levels."""
 
-import shlex
 import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from regreport.files.quantities import DateText, Doubt, NumberText
+from regreport.files.quantities import Doubt, marks_shown, orders_shown, read_dates, read_numbers
 from regreport.files.settings import Settings
-from regreport.spellings import (
-    ALWAYS_MISSING,
-    DATE,
-    MISSING,
-    PADDING,
-    are_seasons,
-    marks_of,
-    mostly,
-)
+from regreport.files.sheet import Note, Sheet
+from regreport.spellings import ALWAYS_MISSING, MISSING, PADDING, is_missing, likeness, quantity_in
 
 _SAMPLED = 300
 _MOST_LEVELS = 5000
-_LONGEST_GAP = max(map(len, MISSING))
-_TRUTHS = {"true": True, "false": False}
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Habits:
     """What the file as a whole shows about the way it was written."""
 
-    separator: str | None
-    marks: set[str]
-    date_orders: set[str]
-    gap_spellings: Callable[[], set[str]]
+    def __init__(self, sheet: Sheet, columns: Collection["TextColumn"]) -> None:
+        numbers = [column.present[:_SAMPLED] for column in columns if column.kind == "numbers"]
+        dates = [column.present for column in columns if column.kind == "dates"]
+        self.separator, plain = sheet.separator, [sample[:40] for sample in sheet.samples]
+        self.marks = marks_shown(numbers + plain, sheet.separator) if numbers else set()
+        self.orders = set[str]().union(*map(orders_shown, dates))
+        self.gaps = {cell for sample in sheet.samples for cell in sample if is_missing(cell)}
+        self.gaps.update(*(column.gaps for column in columns if column.kind))
 
 
 class TextColumn:
+    """The work is done once for each distinct value."""
+
     def __init__(self, name: str, cells: pd.Series, settings: Settings) -> None:
-        self.name, self._cells, self._settings = name, cells, settings
-        self._is_declared = settings.is_text(name)
-        # The work is done once for each distinct value, unless finding those would cost more.
-        if len(cells) > _MOST_LEVELS and cells.iloc[:_MOST_LEVELS].is_unique:
-            self._codes, distinct = np.arange(len(cells)), cells
-        else:
-            self._codes, distinct = pd.factorize(cells)
-        self._distinct = pd.Series(distinct.array)
-        values = self._distinct.str.strip(PADDING)
-        short = values[values.str.len() <= _LONGEST_GAP]
-        unwanted = short.index[short == ""]
-        if settings.missing:
-            unwanted = unwanted.union(values.index[values.isin(settings.missing)])
-        self._values, short = _without(values, unwanted), _without(short, unwanted)
-        self._gaps = short[short.str.lower().isin(MISSING)]
-        self._present = present = _without(self._values, self._gaps.index)
-        sample = [] if self._is_declared else self._sample(present)
-        self.numbers = NumberText(present) if mostly(marks_of, sample) else None
-        is_dated = mostly(DATE.fullmatch, sample) and not are_seasons(sample)
-        self.dates = DateText(present) if is_dated else None
-        self._is_truths = (
-            bool(sample) and len(present) < 9 and present.str.lower().isin(_TRUTHS).all()
-        )
+        self.name, self._lines, self._settings = name, cells.index, settings
+        self._is_declared = settings.declares("text", name)
+        self._codes, distinct = pd.factorize(cells)
+        self._distinct = pd.Series(distinct).str.strip(PADDING)
+        self._values = self._distinct[~self._distinct.isin(["", *settings.missing])]
+        is_gap = self._values.str.lower().isin(MISSING)
+        self.gaps, self.present = self._values[is_gap], self._values[~is_gap]
+        # By row, so that a few different stray words do not outvote the numbers.
+        rows = self.present.reindex(self._codes[:: max(1, len(cells) // _SAMPLED)]).dropna()
+        self.kind = quantity_in(rows.tolist() or self.present[:_SAMPLED].tolist())
+        if self._is_declared or (settings.declares("number", name) and len(self.present)):
+            self.kind = None if self._is_declared else "numbers"
 
-    @property
-    def gap_spellings(self) -> set[str]:
-        return set(self._gaps) if self.numbers or self.dates else set()
+    def read(self, habits: Habits, notes: list[Note], doubts: dict[str, str]) -> pd.Series:
+        """Adds what it decided to `notes`, and what it could not to `doubts`."""
+        settings, present = self._settings, self.present
+        try:
+            if self.kind == "numbers":
+                numbers = read_numbers(present, self.name, habits.marks, habits.separator, settings)
+                return self._by_row(numbers)
+            if self.kind == "dates":
+                return self._by_row(read_dates(present, habits.orders, settings))
+            if not self._is_declared and 0 < len(present) <= _MOST_LEVELS:
+                if (lower := present.str.lower()).isin(["true", "false"]).all():
+                    return self._by_row(lower.eq("true").astype("boolean"))
+                self._refuse_lookalikes()
+        except Doubt as doubt:
+            doubts[self.name] = self._explain(*doubt.args)
+        levels = self._values if self._is_declared else self._without_gaps(habits.gaps, notes)
+        return self._by_row(levels.str.normalize("NFC") if len(levels) <= _MOST_LEVELS else levels)
 
-    def read(self, evidence: Evidence) -> pd.Series:
-        """Raises Doubt."""
-        settings, present = self._settings, self._present
-        if self.numbers:
-            if not settings.is_number(self.name):
-                self._refuse_codes()
-            return self._spread(
-                self.numbers.read(settings.decimal, evidence.marks, evidence.separator)
-            )
-        if self.dates:
-            return self._spread(self.dates.read(settings.date_order, evidence.date_orders))
-        if self._is_declared or len(present) > _MOST_LEVELS:
-            return self.as_levels(evidence)
-        if self._is_truths:
-            return self._spread(present.str.lower().map(_TRUTHS).astype("boolean"))
-        self._refuse_lookalikes()
-        return self.as_levels(evidence)
-
-    def as_levels(self, evidence: Evidence) -> pd.Series:
-        levels = _without(self._values, self._lost(evidence).index)
-        return self._spread(levels.str.normalize("NFC") if len(levels) <= _MOST_LEVELS else levels)
-
-    def notes(self, evidence: Evidence) -> list[str]:
-        """On each word that could be either a level or a missing value."""
-        if self.numbers or self.dates or self._is_truths:
-            return []
-        lost = set(self._lost(evidence))
-        return [
-            f'Took "{word}" in `{self.name}` as missing, as among the numbers (--text keeps it).'
-            if word in lost
-            else f'Kept "{word}" in `{self.name}` as a level (--missing drops it).'
-            for word in dict.fromkeys(self._gaps)
-            if word.lower() not in ALWAYS_MISSING
-        ]
-
-    def record_of(self, value: str) -> int:
-        code = self._values.index[self._values == value][0]
-        return int(self._cells.index[np.argmax(self._codes == code)])
-
-    def _sample(self, present: pd.Series) -> list[str]:
-        """By row, so that a few different stray words do not outvote the numbers."""
-        codes = self._codes[:: max(1, len(self._codes) // _SAMPLED)]
-        by_row = present.reindex(codes).dropna().tolist()
-        return by_row or present.head(_SAMPLED).tolist()
-
-    def _lost(self, evidence: Evidence) -> pd.Series:
+    def _without_gaps(self, used: set[str], notes: list[Note]) -> pd.Series:
         """NA is missing if the numbers use it too, unless it stands among codes like EU."""
-        gaps = self._gaps
-        if self._is_declared or gaps.empty:
-            return gaps[:0]
-        is_certain = gaps.str.lower().isin(ALWAYS_MISSING)
-        spellings = set() if is_certain.all() else evidence.gap_spellings()
-        others = self._present.head(_SAMPLED)
+        name, spell, others = self.name, self._settings.spell, self.present[:_SAMPLED]
         if len(others) and others.str.fullmatch("[A-Z]{2,5}").all():
-            spellings = spellings - {"NA"}
-        return gaps[is_certain | gaps.isin(spellings)]
-
-    def _refuse_codes(self) -> None:
-        padded = self._present[self._present.str.match(r"0\d")]
-        if len(padded) and self._present.str.isdecimal().all():
-            name = shlex.quote(self.name)
-            remedy = f"Pass --text {name} for levels, or --number {name}."
-            raise Doubt(padded.iloc[0], "could be a code or a number", remedy)
+            used = used - {"NA"}
+        is_certain = self.gaps.str.lower().isin(ALWAYS_MISSING)
+        for word in () if self.kind else self.gaps[~is_certain].unique():
+            took = f'Took "{word}" in `{name}` as missing ({spell(text=[name])} keeps it).'
+            kept = f'Kept "{word}" in `{name}` as a level ({spell(missing=[word])} drops it).'
+            notes.append((name, took if word in used else kept))
+        lost = self.gaps[is_certain | self.gaps.isin(used)]
+        return self._values.drop(lost.index) if len(lost) else self._values
 
     def _refuse_lookalikes(self) -> None:
-        spellings: dict[str, dict[str, str]] = {}
-        for value in self._present.tolist():
-            spellings.setdefault(_likeness(value), {})[unicodedata.normalize("NFC", value)] = value
-        for alike in spellings.values():
-            if len(alike) > 1:
-                rows = self._cells.str.strip(PADDING).value_counts()
-                usual, rarer, *_ = sorted(alike.values(), key=lambda value: -rows[value])
-                remedy = f"Spell them alike, or pass --text {shlex.quote(self.name)} to keep both."
-                raise Doubt(rarer, f'is nearly the same as "{usual}"', remedy)
+        rows, usual = np.bincount(self._codes[self._codes >= 0]), dict[str, str]()
+        for _, value in sorted(self.present.items(), key=lambda level: -rows[level[0]]):
+            composed = unicodedata.normalize("NFC", value)
+            if (other := usual.setdefault(likeness(value), composed)) != composed:
+                remedy = f"Spell them alike, or pass {self._settings.spell(text=[self.name])}."
+                raise Doubt(value, f'is nearly the same as "{other}"', remedy)
 
-    def _spread(self, values: pd.Series) -> pd.Series:
-        """From distinct values back to rows."""
-        if values.equals(self._distinct):
-            return self._cells
+    def _explain(self, value: str, why: str, remedy: str) -> str:
+        line = int(self._lines[np.argmax(self._codes == self._distinct.eq(value).idxmax())])
+        spell = self._settings.spell
+        remedy = remedy or (
+            f"Correct it, or pass {spell(missing=[value])} to treat it as missing, "
+            f"{spell(skip_lines=[line])} to leave out its row, or {spell(text=[self.name])} "
+            "for levels."
+        )
+        return f'Column `{self.name}` has "{value}" on line {line}, which {why}. {remedy}'
+
+    def _by_row(self, values: pd.Series) -> pd.Series:
         by_code = values.reindex(self._distinct.index).array
-        return pd.Series(by_code.take(self._codes, allow_fill=True), index=self._cells.index)
-
-
-def _likeness(level: str) -> str:
-    """What is left without case, a closing stop, extra spaces and invisible characters."""
-    words = unicodedata.normalize("NFKC", level).casefold().rstrip(".").split()
-    return "".join(filter(str.isprintable, " ".join(words)))
-
-
-def _without(values: pd.Series, codes: pd.Index) -> pd.Series:
-    return values.drop(codes, errors="ignore") if len(codes) else values
+        return pd.Series(by_code.take(self._codes, allow_fill=True), index=self._lines)

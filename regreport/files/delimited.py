@@ -1,129 +1,175 @@
 """CSV and its relatives."""
 
+import bz2
+import csv
+import gzip
+import io
+import lzma
 import re
-import warnings
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from functools import partial
-from itertools import zip_longest
+import sys
+from collections.abc import Callable, Iterator
+from itertools import islice, takewhile, zip_longest
 from pathlib import Path
+from zipfile import ZipFile
 
+import chardet
+import clevercsv
 import pandas as pd
 
 from regreport.errors import RegreportError
-from regreport.files.header import SEARCHED_ROWS, locate_header
-from regreport.files.ragged import note_short_rows
+from regreport.files.header import SEARCHED_ROWS, read_header
+from regreport.files.quantities import usual_mark
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.files.text import TextFile
-from regreport.spellings import BARE, MISSING, PADDING, is_missing, marks_of, trusted_marks
+from regreport.files.surroundings import overflow
+from regreport.spellings import BARE, PADDING, is_missing, marks_of
 
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "cp1252"
 _CODE = re.compile(r"\d{16,}|0\d+")  # as a number it would lose digits
-_MARKED_CELLS, _FEWEST_MARKED = 20_000, 25  # a wide file shows its decimal mark in fewer rows
-_GAPS = ["NaN", *sorted({case(w) for w in MISSING for case in (str.lower, str.upper, str.title)})]
+# Between tabs, a quote is often mere text. It is if it opens a cell and does not close it.
+_STRAY_QUOTE = re.compile(r'(?<![^\t\n])(?:"(?:(?:[^"\t]|"")*+|(?:[^"\n]|"")*+)" *(?![^\t\n])|("))')
+# Earlier versions drop digits unless they are asked not to.
+_EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
+
+csv.field_size_limit(2**31 - 1)
 
 
-def read_delimited(content: Path | bytes, settings: Settings) -> Sheet:
-    file, unwanted = TextFile.of(content, settings), set(settings.skip_lines)
-    records = file.records(SEARCHED_ROWS + (settings.header_line or 0))
-    head = {line: [] if line in unwanted else cells for line, cells in records}
-    if file.declares_separator:
-        head[1] = []
-    header_line, notes = locate_header(head, settings.header_line)
-    if not (settings.encoding or file.encoding.startswith("utf")):
-        notes.append(f"Read as {file.encoding} (--encoding).")
+def _unzip(content: bytes) -> bytes:
+    archive = ZipFile(io.BytesIO(content))
+    files = [name for name in archive.namelist() if not re.search(r"(^|/)(\.[^/]*)?$", name)]
+    if len(files) != 1:
+        raise RegreportError(f"holds {len(files)} files. Unpack the one that you want.")
+    return archive.read(files[0])
 
-    above = sum(line <= header_line for line in head)
-    early = enumerate(file.records(max(unwanted, default=0)))
-    skipped = {*range(above), *(record for record, (line, _) in early if line in unwanted)}
-    names, body = head[header_line], list(head.values())[above:]
-    filled = [_distinct(cells, settings) for _, *cells in zip_longest(names, *body, fillvalue="")]
-    sheet = Sheet(names, [], file.line_of, file.separator, notes=notes)
-    _parse(sheet, file, skipped, filled, settings)
-    note_short_rows(sheet, file, skipped, filled)
+
+_UNPACK: dict[str, Callable[[bytes], bytes]]
+_UNPACK = {".gz": gzip.decompress, ".bz2": bz2.decompress, ".xz": lzma.decompress, ".zip": _unzip}
+
+
+def read_delimited(path: Path, settings: Settings) -> Sheet:
+    content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    content = _UNPACK.get(path.suffix.lower(), bytes)(content)
+    seen = content.translate(None, bytes(range(32)))  # chardet takes controls for a binary file
+    found = chardet.detect(seen, max_bytes=len(seen) + 1, include_encodings=_ENCODINGS)
+    encoding = settings.encoding or found["encoding"]
+    if not encoding or (text := _decoded(content, encoding)).count("\0", 0, 200) > 5:
+        remedy = f"Give it its proper extension, or pass {settings.spell(encoding=None)}."
+        raise RegreportError(f"is not text. {remedy}")
+    del content, seen
+    text, sep = text.replace("\0", ""), settings.sep
+    if declared := re.match(r'"?sep=(.)"?(?=\n)', text):
+        text, sep = text[declared.end() :], sep or declared[1]
+    sheet = _Text(text, sep or _separator(text), settings).read()
+    if not (settings.encoding or text.isascii() or encoding.lower().startswith("utf")):
+        sheet.notes.append((None, f"Read as {encoding} ({settings.spell(encoding=None)})."))
     return sheet
 
 
-def _distinct(cells: Sequence[str], settings: Settings) -> list[str]:
-    found = dict.fromkeys(cell.strip(PADDING) for cell in cells)
-    return [cell for cell in found if not (is_missing(cell) or cell in settings.missing)]
+def _decoded(content: bytes, encoding: str) -> str:
+    return io.TextIOWrapper(io.BytesIO(content), encoding).read().lstrip("\ufeff")
 
 
-def _parse(
-    sheet: Sheet, file: TextFile, skipped: set[int], filled: list[list[str]], settings: Settings
-) -> None:
-    """pandas is fast, and is trusted with plain numbers and plain words. The rest stays text."""
-    most = max(_FEWEST_MARKED, _MARKED_CELLS // len(filled))
-    marks = [[marks_of(cell) for cell in cells[:most]] for cells in filled]
-    sheet.marks = Counter(
-        min(each) for column in marks if all(column) for each in column if len(each) == 1
-    )
-    likely = trusted_marks(sheet.marks, file.separator) or (
-        {"."} if file.separator == "," else set()
-    )
-    mark = settings.decimal or (min(likely) if len(likely) == 1 else None)
-
-    free = [at for at, name in enumerate(sheet.names) if not settings.is_text(name)]
-    plain = {
-        at for at in free if mark and filled[at] and all(map(BARE[mark].fullmatch, filled[at]))
-    }
-    plain -= {at for at in plain if any(map(_CODE.fullmatch, filled[at]))}
-    words = {at for at in free if not all(marks[at])}
-    gaps = [*_GAPS, *settings.missing]
-    while True:
-        spellings = [gaps if at in plain else [""] for at in range(len(filled))]
-        frame = _read_csv(file, mark or ".", skipped, spellings, plain | words)
-        surprises = {at for at in plain if frame[at].dtype.kind not in "iuf"}
-        surprises |= {
-            at for at in words if pd.api.types.infer_dtype(frame[at]) not in ("string", "boolean")
-        }
-        if not surprises:
-            break
-        plain, words = plain - surprises, words - surprises
-    sheet.columns = [frame[at] for at in frame]
-    sheet.gap_spellings = partial(_gap_spellings, file, {at: frame[at] for at in plain})
+def _separator(text: str) -> str:
+    lines = [line[0][:2000] for line in islice(re.finditer(r".*\S.*", text), 40)]
+    likely = [mark for mark in ",;\t|" if all(mark in line for line in lines)] or list(",;\t| ")
+    dialect = clevercsv.Detector().detect("\n".join(lines) or ",", delimiters=likely)
+    return (dialect and dialect.delimiter) or likely[0]
 
 
-def _gap_spellings(file: TextFile, numbers: Mapping[int, pd.Series]) -> set[str]:
-    gaps = {at: set(column.index[column.isna()]) for at, column in numbers.items()}
-    records = enumerate(file.records(max(set().union(*gaps.values()), default=-1) + 1))
-    return {
-        cells[at].strip(PADDING)
-        for record, (_, cells) in records
-        for at, missing in gaps.items()
-        if record in missing and at < len(cells)
-    }
+class _Text:
+    def __init__(self, text: str, sep: str, settings: Settings) -> None:
+        self.sep, self.settings = sep, settings
+        self.lines = text.encode().splitlines()
+        if sep == " ":
+            self.lines = [line.rstrip() for line in self.lines]
+        is_bare = sep == "\t" and '"' in text and any(_STRAY_QUOTE.findall(text))
+        self.quoting = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
 
+    def rows(self, start: int = 1, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Each with its line. This is slow, so pandas reads the bulk."""
+        lines = (self.lines[at].decode() + "\n" for at in range(start - 1, len(self.lines)))
+        reader = csv.reader(
+            lines, delimiter=self.sep, quoting=self.quoting, skipinitialspace=True, strict=strict
+        )
+        line = start
+        try:
+            for cells in reader:
+                yield line, cells
+                line = start + reader.line_num
+        except csv.Error:
+            raise RegreportError(f"has unmatched quotes on line {line}. Correct it.") from None
 
-def _read_csv(
-    file: TextFile, mark: str, skipped: set[int], gaps: list[list[str]], inferred: Collection[int]
-) -> pd.DataFrame:
-    """Indexed by record."""
-    only_above = max(skipped) < len(skipped)
-    try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = pd.read_csv(
-                file.source(),
-                encoding=file.encoding,
-                sep=file.separator,
-                decimal=mark,
-                header=None,
-                names=range(len(gaps)),
+    def read(self) -> Sheet:
+        head = dict(islice(self.rows(), SEARCHED_ROWS + (self.settings.header_line or 0)))
+        sheet, top = read_header(head, self.settings)
+        skipped = self.settings.skip_lines
+        body = [row for line, row in head.items() if line > top and row and line not in skipped]
+        widths, named = set(map(len, body)), len(sheet.names)
+        if self.sep == " " and widths - {named} and b"  " in b"".join(self.lines[top : top + 9]):
+            return _Text(self._realigned(top), "\t", self.settings).read()
+        if widths == {named + 1} and _are_row_names(body, self.sep):  # R's write.table
+            sheet.names.insert(0, "")
+        self._parse(sheet, top, body)
+        last = sheet.cells[max((at for at, name in enumerate(sheet.names) if name), default=0)]
+        suspects = (next(self.rows(line)) for line in last.index[last.isna()].tolist())
+        sheet.short_rows = {line: row for line, row in suspects if 0 < len(row) <= last.name}
+        return sheet
+
+    def _realigned(self, top: int) -> str:
+        """Where values hold spaces, only their alignment shows the columns."""
+        table = io.BytesIO(b"\n".join(self.lines[max(top - 1, 0) :]))
+        cells = pd.read_fwf(table, header=None, dtype=str, na_filter=False, infer_nrows=sys.maxsize)
+        return "\n" * (top - 1) + cells.to_csv(None, sep="\t", header=False, index=False)
+
+    def _parse(self, sheet: Sheet, top: int, body: list[list[str]]) -> None:
+        """pandas is trusted with numbers that it cannot misread. The rest stays text."""
+        settings, columns = self.settings, list(zip_longest(sheet.names, *body, fillvalue=""))
+        samples = [list(dict.fromkeys(cell.strip(PADDING) for cell in c[1:])) for c in columns]
+        mark = settings.decimal or usual_mark(samples, self.sep)
+        gaps, as_text = {}, {}
+        for at, sample in enumerate(samples):
+            values = [cell for cell in sample if not is_missing(cell)]
+            is_plain = mark and values and all(map(BARE[mark].fullmatch, values))
+            if settings.declares("text", columns[at][0]) or any(map(_CODE.fullmatch, values)):
+                as_text[at] = str
+            elif is_plain:
+                gaps[at] = set(filter(is_missing, sample))
+                sheet.samples.append(sample)
+            elif all(map(marks_of, values)):
+                as_text[at] = str
+        words, last = set[str]().union(*gaps.values()), max([top, *settings.skip_lines])
+        early = [line for line, _ in takewhile(lambda row: row[0] <= last, self.rows())]
+        skipped = [at for at, n in enumerate(early) if n <= top or n in settings.skip_lines]
+        try:
+            cells = pd.read_csv(
+                io.BytesIO(b"\n".join([*self.lines, b""])),
+                sep=self.sep,
+                quoting=self.quoting,
+                decimal=mark or ".",
+                names=range(len(columns)),
                 index_col=False,
-                skiprows=len(skipped) if only_above else skipped,
+                skiprows=skipped,
                 skip_blank_lines=False,
-                skipinitialspace=file.needs_trimming,
-                dtype={at: str for at in range(len(gaps)) if at not in inferred} or None,
+                skipinitialspace=True,
+                dtype=as_text or None,
                 keep_default_na=False,
-                na_values=dict(enumerate(gaps)),
+                na_values={at: ["", *(words if at in gaps else ())] for at in range(len(columns))},
+                low_memory=False,  # or a column would get a type for each chunk
+                **_EXACT,
             )
-    except pd.errors.ParserError as error:
-        detail = str(error).rpartition("error: ")[2].strip()
-        raise RegreportError(
-            f"is not a regular table ({detail}). Check its quotes, or pass --sep or --skip-lines."
-        ) from None
-    records = pd.RangeIndex(len(frame) + len(skipped))
-    frame.index = (
-        records[len(skipped) :] if only_above else records.difference(skipped)[: len(frame)]
-    )
-    return frame
+        except pd.errors.ParserError:
+            long = (n for n, row in self.rows(top + 1, strict=True) if len(row) > len(columns))
+            raise overflow(
+                next(n for n in long if n not in settings.skip_lines), settings
+            ) from None
+        lines = pd.RangeIndex(1, len(self.lines) + 1)
+        if len(cells) + len(skipped) != len(lines):  # some cell has several lines
+            lines = pd.Index([line for line, _ in self.rows(strict=True)])
+        sheet.cells, sheet.separator = cells.set_axis(lines.delete(skipped)), self.sep
+
+
+def _are_row_names(body: list[list[str]], sep: str) -> bool:
+    """Between commas, the extra value could as well come from a number such as 1,200."""
+    firsts = [row[0] for row in body]
+    is_split = sep == "," and firsts[0] not in "01" and all(row[-1].isdecimal() for row in body)
+    return len(set(firsts)) == len(body) and any(row[-1] for row in body) and not is_split

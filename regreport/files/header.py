@@ -1,58 +1,81 @@
-"""Which row holds the column names."""
+"""Which row holds the column names, and on which the data starts."""
 
-import unicodedata
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 from regreport.errors import RegreportError
-from regreport.spellings import PADDING, is_missing, is_quantity
+from regreport.files.settings import Settings
+from regreport.files.sheet import Sheet
+from regreport.spellings import DATE, PADDING, is_missing, is_quantity, mostly, tidy_name
 
 SEARCHED_ROWS = 200
 
 
-def locate_header(rows: Mapping[int, Sequence[str]], given: int | None) -> tuple[int, list[str]]:
-    """The header's line among the first rows, with a note if that passes over any text."""
-    if given is not None:
-        if not rows.get(given):
-            raise RegreportError(f"has no row on line {given}. Check --header-line.")
-        return given, []
-    line = list(rows)[_find_header(list(rows.values()))]
-    passed_over = any(
-        "".join(cells).strip(PADDING) for above, cells in rows.items() if above < line
-    )
-    return line, [f"Took line {line} as the header (--header-line)."] * passed_over
-
-
-def _find_header(rows: Sequence[Sequence[str]]) -> int:
-    """The fullest row of words above the data. Titles are shorter, and so are group headings."""
-    filled = [[text for cell in row if (text := cell.strip(PADDING))] for row in rows]
-    widths = Counter(len(cells) for cells in filled if cells)
-    if not widths:
+def read_header(head: Mapping[int, Sequence[str]], settings: Settings) -> tuple[Sheet, int]:
+    """From the first rows, by line: a sheet without cells, and the last line above them."""
+    rows = {line: [cell.strip(PADDING) for cell in cells] for line, cells in head.items()}
+    rows = {line: row for line, row in rows.items() if any(row) and line not in settings.skip_lines}
+    if not rows:
         raise RegreportError("is empty. Export it again.")
+    if (top := settings.header_line or _likeliest(rows)) not in rows:
+        raise RegreportError(f"has no row on line {top}. Check {settings.spell(header_line=None)}.")
+    sheet = Sheet([tidy_name(name) for name in settings.names or rows[top]])
+    if top > min(rows) and not settings.header_line:
+        sheet.notes.append((None, f"Began at line {top} ({settings.spell(header_line=None)})."))
+
+    below = [line for line in rows if line > top]
+    columns = zip_longest(*(rows[line] for line in below[:30]), fillvalue="")
+    figures = [at for at, cells in enumerate(columns) if mostly(is_quantity, cells)]
+
+    def among_figures(line: int) -> list[str]:
+        cells = (cell for at in figures for cell in rows[line][at : at + 1])
+        return [cell for cell in cells if not (is_missing(cell) or cell in settings.missing)]
+
+    if settings.names and len(settings.names) != (width := len(rows[top])):
+        raise RegreportError(f"has {width} columns. Give as many {settings.spell(names=None)}.")
+    headings = among_figures(top)
+    are_periods = all(re.fullmatch(r"(19|20)\d\d", h) or DATE.fullmatch(h) for h in headings)
+    if settings.names and not settings.header_line:
+        below, top = [top, *below], top - 1
+    elif not (settings.header_line or are_periods) and all(map(is_quantity, headings)):
+        raise RegreportError(
+            f"has no header: line {top} holds numbers. Name its columns with "
+            f"{settings.spell(names=None)}, or pass {settings.spell(header_line=top)}."
+        )
+    for line in below:  # labels or units, as survey tools export them
+        words = among_figures(line)
+        has_figures = any(is_quantity(word) or re.match(r"\W*\d", word) for word in words)
+        if has_figures or 2 * len(words) < max(len(figures), 1):
+            break
+        sheet.notes.append((None, f'Left out the labels on line {line}, such as "{words[0]}".'))
+        top = line
+    return sheet, top
+
+
+def _likeliest(rows: Mapping[int, Sequence[str]]) -> int:
+    """The first of the fullest rows above the data. Titles and group headings are shorter."""
+    filled = {line: list(filter(None, cells)) for line, cells in rows.items()}
+    widths = Counter(map(len, filled.values()))
     width = max(widths, key=lambda width: (widths[width], width))
-    wide = [at for at, cells in enumerate(filled) if len(cells) >= max(width - 1, min(width, 2))]
-    with_figures = {at for at in wide if any(map(is_quantity, filled[at]))}
-    full = {at for at in with_figures if len(filled[at]) >= width}
-    data_start = min((at for at in full if at + 1 in full), default=len(rows))
-
-    def merit(at: int) -> tuple[int, bool, int]:
-        names = {cell for cell in filled[at] if not is_missing(cell)}
-        is_first = filled[at] not in filled[:at]
-        return len(names), is_first and at > 0 and not filled[at - 1], -at
-
-    words = [at for at in wide if at < data_start and at not in with_figures]
+    wide = [line for line, cells in filled.items() if len(cells) >= max(width - 1, min(width, 2))]
+    with_figures = {line for line in wide if any(map(is_quantity, filled[line]))}
+    full = {line for line in with_figures if len(filled[line]) >= width}
+    start = min((line for line in full if line + 1 in full), default=wide[-1] + 1)
+    above = [line for line in wide if line < start]
     # Beneath a header that has a year in it, a row whose numbers are missing is not a better one.
     words = [
-        at for at in words if all(len(filled[up]) <= len(filled[at]) for up in wide if up < at)
+        line
+        for at, line in enumerate(above)
+        if line not in with_figures
+        and all(len(filled[up]) <= len(filled[line]) for up in above[:at])
     ]
+
+    def merit(line: int) -> tuple[int, bool]:
+        follows_gap = line > min(rows) and max(up for up in rows if up < line) < line - 1
+        return sum(not is_missing(cell) for cell in set(filled[line])), follows_gap and bool(
+            with_figures
+        )
+
     return max(words, key=merit, default=wide[0])
-
-
-def tidy_name(cell: object) -> str:
-    name = unicodedata.normalize("NFC", str(cell)).replace("\ufeff", "")
-    return " ".join(name.strip(PADDING).split())
-
-
-def name_key(name: str) -> str:
-    """The same for a name in the header and the user's spelling of it."""
-    return tidy_name(name).casefold()

@@ -1,116 +1,121 @@
 """Text to numbers and dates. Each function works on a column's distinct values."""
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 from datetime import date
 
 import pandas as pd
 
-from regreport.spellings import CURRENCY, DRESSED, normalised
+from regreport.files.settings import Settings
+from regreport.spellings import CURRENCY, is_missing, marks_of, normalised, trusted_marks, unflagged
 
 _DAY_AND_MONTH = r"^(?:[A-Za-z]{3,9},? )?(\d\d?)([-/.])(\d\d?)[-/.](\d+)"
+# A span of hours, or the name of a zone, which could be any of several.
+_UNCLEAR_TIME = r"(?i) \d\d?:\d\d ?- ?\d\d?:\d\d|:\d\d.*[^a-z](?!utc|gmt)[a-z]{3}"
 _YEARS_AHEAD = 10  # a two-digit year further off than this may well be in the last century
 
 
 class Doubt(Exception):
-    """A value that cannot be read without guessing."""
-
-    def __init__(self, value: str, why: str, remedy: str | None = None) -> None:
-        self.value, self.why, self.remedy = value, why, remedy
+    """A value that cannot be read without guessing: the value, why, and maybe the remedy."""
 
 
-class NumberText:
-    def __init__(self, values: pd.Series) -> None:
-        self.values = values
-        self._plain = values.map(normalised)
-        self._fits = {
-            m: self._plain.str.fullmatch(p.pattern).astype(bool) for m, p in DRESSED.items()
-        }
+def refuse(values: pd.Series, why: str, remedy: str = "") -> None:
+    if len(values):
+        raise Doubt(values.iloc[0], why, remedy)
 
-    @property
-    def shown(self) -> Counter[str]:
-        """How many values require each decimal mark."""
-        point, comma = self._fits["."], self._fits[","]
-        return +Counter({".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())})
 
-    def read(self, given: str | None, elsewhere: set[str], separator: str | None) -> pd.Series:
-        mark = given or self._mark(elsewhere, separator)
-        if not self._fits[mark].all():
-            raise Doubt(self.values[~self._fits[mark]].iloc[0], "is not a number like the others")
-        symbols = self._plain.str.extract(f"({CURRENCY}|%)")[0].fillna("")
-        named = symbols if (symbols == "%").any() else symbols[symbols != ""]
-        if named.nunique() > 1:
-            odd = self.values[named.index[named != named.mode()[0]][0]]
-            raise Doubt(odd, "is in another unit than the others")
-        bare = self._plain.str.replace(r"^\D*?[(−]", "-", regex=True)
-        bare = bare.str.replace(rf"[^-+\deEiInfty{mark}]", "", regex=True).str.replace(mark, ".")
-        numbers = pd.to_numeric(bare.astype(object), errors="coerce")
-        if numbers.isna().any():
-            raise Doubt(self.values[numbers.isna()].iloc[0], "is not a number like the others")
-        if numbers.dtype.kind in "iu" and numbers.max() >= 2**53:
-            return numbers.convert_dtypes()  # so that a gap does not turn them into floats
-        return numbers / 100 if (symbols == "%").any() else numbers
+def marks_shown(columns: Iterable[Iterable[str]], separator: str | None) -> set[str]:
+    """The file's decimal mark, or both if its columns leave that in doubt."""
+    required = (marks for column in columns for cell in column if len(marks := marks_of(cell)) == 1)
+    return trusted_marks(Counter(map(min, required)), separator)
 
-    def _mark(self, elsewhere: set[str], separator: str | None) -> str:
-        if shown := self.shown:
-            return max(sorted(shown, reverse=True), key=lambda mark: self._fits[mark].sum())
-        marked = self._plain.str.contains(r"\d[.,]\d").astype(bool)
-        if len(elsewhere) == 1 or not marked.any():
-            return min(elsewhere, default=".")
-        # 1.234 is the usual way to write a decimal, unless there is reason to think otherwise.
-        is_usual = separator == "," or (separator != ";" and marked.all())
-        if is_usual and not elsewhere and not self._plain.str.contains(",").any():
-            return "."
-        raise Doubt(
-            self.values[marked].iloc[0],
-            "could be a decimal or have a thousands separator",
-            "Pass the file's decimal mark: --decimal . or --decimal ,",
+
+def usual_mark(samples: Iterable[list[str]], separator: str) -> str | None:
+    numbers = (s[:40] for s in samples if all(is_missing(c) or marks_of(c) for c in s[:40]))
+    marks = marks_shown(numbers, separator) or {"." if separator == "," else None}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def read_numbers(
+    values: pd.Series, name: str, elsewhere: set[str], separator: str | None, settings: Settings
+) -> pd.Series:
+    plain = values.map(normalised)
+    if settings.declares("number", name):
+        plain = plain.map(unflagged)
+    elif values.str.isdecimal().all():
+        remedy = (
+            f"Pass {settings.spell(text=[name])} for levels, or {settings.spell(number=[name])}."
         )
+        refuse(values[values.str.match(r"0\d")], "could be a code or a number", remedy)
+    marks = plain.map(marks_of)
+    if len(odd := plain[marks == set()]) and odd.map(unflagged).map(marks_of).all():
+        remedy = f"Pass {settings.spell(number=[name])} to ignore such marks, or "
+        remedy += f"{settings.spell(text=[name])} for levels."
+        refuse(values[odd.index], "has a footnote mark or a unit", remedy)
+    refuse(values[odd.index], "is not a number like the others")
+
+    required = Counter(min(each) for each in marks if len(each) == 1) or Counter(elsewhere)
+    marked = plain.str.contains(r"\d[.,]\d")
+    # 1.234 is the usual way to write a decimal, unless there is reason to think otherwise.
+    is_usual = separator == "," or (separator != ";" and marked.all())
+    is_usual = is_usual and not elsewhere and not plain.str.contains(",").any()
+    if not (settings.decimal or is_usual or len(elsewhere) == 1) and marks.map(len).min() > 1:
+        remedy = f"Pass {settings.spell(decimal='.')} or {settings.spell(decimal=',')} as its mark."
+        refuse(values[marked], "could be a decimal or have a thousands separator", remedy)
+    mark = settings.decimal or max(".,", key=lambda mark: required[mark])
+    refuse(values[[mark not in each for each in marks]], "is not a number like the others")
+
+    units = plain.str.extract(f"({CURRENCY}|%)")[0].fillna("")
+    named = units if (is_share := (units == "%").any()) else units[units != ""]
+    refuse(values[named.index[~named.isin(named.mode()[:1])]], "is in another unit than the others")
+    bare = plain.str.replace(r"^\D*?[(−]", "-", regex=True)
+    bare = bare.str.replace(rf"[^-+\deEiInfty{mark}]", "", regex=True).str.replace(mark, ".")
+    refuse(values[bare.str.match("[-+]{2}")], "is not a number like the others")
+    numbers = bare.map(float)
+    if 2**53 <= numbers.abs().max() < 2**64 and bare.str.fullmatch(r"-?\d+").all():
+        return bare.map(int).convert_dtypes()  # so that a gap does not turn them into floats
+    return numbers / 100 if is_share else numbers
 
 
-class DateText:
-    def __init__(self, values: pd.Series) -> None:
-        self.values = values
-        parts = values[values.str.match(_DAY_AND_MONTH)].str.extract(_DAY_AND_MONTH)
-        self._either, self._joint = values[parts.index], parts[1]
-        self._first, self._second, self._third = (parts[at].astype(int) for at in (0, 2, 3))
-
-    @property
-    def shown(self) -> set[str]:
-        """The orders of day and month that some value requires."""
-        day_first = (self._first > 12) | ((self._joint == ".") & (self._second <= 12))
-        found = {"dmy": day_first.any(), "mdy": (self._second > 12).any()}
-        return {order for order, is_shown in found.items() if is_shown}
-
-    def read(self, given: str | None, elsewhere: set[str]) -> pd.Series:
-        orders = {given} if given else self.shown or elsewhere
-        remedy = "Pass --date-order dmy or --date-order mdy."
-        if not given and self._could_start_with_years():
-            remedy = "Pass --date-order ymd, dmy or mdy."
-            raise Doubt(self._either.iloc[0], "could have the year first or last", remedy)
-        if len(orders) != 1 and not self.shown and (self._first != self._second).any():
-            either = self._either[self._first != self._second].iloc[0]
-            raise Doubt(either, "could have the day or the month first", remedy)
-        month = self._second if orders & {"dmy", "ymd"} else self._first
-        if (month > 12).any():
-            why = "has its day and month in another order than the others"
-            raise Doubt(self._either[month > 12].iloc[0], why, "Correct it, or check --date-order.")
-        groups = (self._either, orders), (self.values.drop(self._either.index), set[str]())
-        dates = pd.concat(_dates(*group) for group in groups if len(group[0]))
-        dates = dates.reindex(self.values.index)
-        if (unread := dates.isna() | (dates.dt.year < 1000)).any():
-            raise Doubt(self.values[unread].iloc[0], "is not a date like the others")
-        far_off = self.values[dates.dt.year > date.today().year + _YEARS_AHEAD]
-        if len(short := far_off[~far_off.str.contains(r"\d{4}")]):
-            raise Doubt(short.iloc[0], "could be in either century", "Write its year in full.")
-        return dates
-
-    def _could_start_with_years(self) -> bool:
-        is_short = self._either.str.match(r"\d\d-\d\d-\d\d(?:\D|$)")
-        fits = (self._first <= date.today().year % 100) & (self._second <= 12) & (self._third <= 31)
-        return len(fits) > 0 and bool((is_short & fits).all())
+def _day_and_month(values: pd.Series) -> pd.DataFrame:
+    """The parts of those dates that have no name or long year to show their order."""
+    parts = values[values.str.match(_DAY_AND_MONTH)].str.extract(_DAY_AND_MONTH)
+    parts.columns = ["a", "joint", "b", "c"]
+    return parts.astype(dict.fromkeys("abc", int))
 
 
-def _dates(values: pd.Series, orders: set[str]) -> pd.Series:
-    first = {"dayfirst": "dmy" in orders, "yearfirst": "ymd" in orders}
-    dates = pd.to_datetime(values, format="mixed", utc=True, errors="coerce", **first)
-    return dates.dt.tz_localize(None).astype("datetime64[us]")
+def orders_shown(values: pd.Series) -> set[str]:
+    parts = _day_and_month(values)
+    found = {"dmy": (parts.a > 12) | (parts.joint.eq(".") & (parts.b <= 12)), "mdy": parts.b > 12}
+    return {order for order, rows in found.items() if rows.any()}
+
+
+def read_dates(values: pd.Series, elsewhere: Collection[str], settings: Settings) -> pd.Series:
+    parts, given, shown = _day_and_month(values), settings.date_order, orders_shown(values)
+    either, orders = values[parts.index], {given} if given else shown or set(elsewhere)
+    remedy = f"Pass {settings.spell(date_order='dmy')} or {settings.spell(date_order='mdy')}"
+    as_years = (parts.a <= date.today().year % 100) & (parts.b <= 12) & (parts.c <= 31)
+    if not given and (as_years & either.str.match(r"\d\d-\d\d-\d\d(?:\D|$)")).all():
+        why = "could have the year first or last"
+        refuse(either, why, f"{remedy}, or {settings.spell(date_order='ymd')}.")
+    if len(orders) != 1 and not shown:
+        refuse(either[parts.a != parts.b], "could have the day or the month first", f"{remedy}.")
+    months = parts.b if orders & {"dmy", "ymd"} else parts.a
+    refuse(either[months > 12], "has its day and month in another order than the others")
+    refuse(values[values.str.contains(_UNCLEAR_TIME)], "has no clear time of day")
+
+    def parsed(group: pd.Series, orders: Collection[str | None]) -> pd.Series:
+        group = group.str.replace(
+            r"(?i)(?:UTC|GMT) ?([-+])", r"\1", regex=True
+        )  # or it is reversed
+        first = {"dayfirst": "dmy" in orders, "yearfirst": "ymd" in orders}
+        dates = pd.to_datetime(group, format="mixed", utc=True, errors="coerce", **first)
+        return dates.dt.tz_localize(None).astype("datetime64[us]")
+
+    groups = (either, orders), (values.drop(either.index), ())
+    dates = pd.concat(parsed(*group) for group in groups if len(group[0])).reindex(values.index)
+    refuse(values[dates.isna() | (dates.dt.year < 1000)], "is not a date like the others")
+    far_off = values[dates.dt.year > date.today().year + _YEARS_AHEAD]
+    short = far_off[~far_off.str.contains(r"\d{4}")]
+    refuse(short, "could be in either century", "Write its year in full.")
+    return dates

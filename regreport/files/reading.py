@@ -1,157 +1,110 @@
 """From a sheet to a frame, with what was decided on the way and what could not be."""
 
-import shlex
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
-from functools import cache, partial
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from regreport.errors import RegreportError
-from regreport.execution.threads import THREADS, in_threads
-from regreport.files.cells import Evidence, TextColumn
-from regreport.files.header import name_key, tidy_name
-from regreport.files.quantities import Doubt
+from regreport.files import surroundings
+from regreport.files.cells import Habits, TextColumn
 from regreport.files.settings import Settings
-from regreport.files.sheet import Sheet
-from regreport.files.surroundings import (
-    first_footnote,
-    is_empty,
-    refuse_overflow,
-    refuse_totals,
-    without_empty_rows,
-)
-from regreport.spellings import BARE, trusted_marks
-
-_THREADED_ROWS = 100_000
-
-_Notes = list[tuple[str | None, str]]  # each with its column
-_Doubts = dict[str, Callable[[], str]]  # a message is costly to make: it needs a line number
+from regreport.files.sheet import Note, Sheet
+from regreport.spellings import BARE, respelled
+from regreport.wording import printable
 
 
 @dataclass
 class Reading:
     frame: pd.DataFrame
-    notes: _Notes
-    doubts: _Doubts  # columns that were left as text, and can still serve as levels
-    faults: dict[str, str]  # columns that cannot serve at all
+    notes: list[Note]
+    doubts: dict[str, str] = field(default_factory=dict)  # left as text: they can serve as levels
+    faults: dict[str, str] = field(default_factory=dict)  # columns that cannot serve at all
+
+    def notes_on(self, used: Collection[str]) -> list[str]:
+        return [printable(note) for column, note in self.notes if column is None or column in used]
+
+    def check(self, used: Collection[str], measured: Collection[str]) -> None:
+        for name in used:
+            if fault := self.faults.get(name) or (name in measured and self.doubts.get(name)):
+                raise RegreportError(printable(fault))
 
 
 def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Reading:
     """A column whose name differs only in case from a `wanted` one takes that spelling."""
-    names = _spelled_as_wanted(map(tidy_name, sheet.names), wanted)
-    names = [name or f"column {at + 1}" for at, name in enumerate(names)]
-    refuse_overflow(sheet)
-    columns = sheet.columns[: len(names)]
-    notes: _Notes = [(None, note) for note in sheet.notes]
-    if not sheet.rows_are_typed and (footnote := first_footnote(sheet)):
-        columns = [column.loc[: footnote - 1] for column in columns]
-        notes.append((None, f"Left out the remarks from line {sheet.line_of(footnote)} on."))
+    spelled = {respelled(name, sheet.names): name for name in reversed(list(wanted))}
+    names = [n if n in wanted else spelled.get(n, n) for n in sheet.names]
+    names = [name or f"column {at}" for at, name in enumerate(names, 1)]
+    reading = Reading(sheet.cells, [(n and spelled.get(n, n), note) for n, note in sheet.notes])
+    if sheet.separator:
+        surroundings.refuse_overflow(sheet, settings)
+    if not sheet.is_typed and (line := surroundings.first_footnote(sheet)):
+        sheet.cells = sheet.cells.loc[: line - 1]
+        reading.notes.append((None, f"Left out the remarks from line {line} on."))
 
-    values, column_notes, doubts = _read_cells(columns, names, sheet, settings)
-    notes += column_notes
-    for at, name in enumerate(names):
-        if name not in wanted and is_empty(values[at]):
-            notes.append((name, f"Left out `{name}`, which is empty."))
-            del values[at]
-    frame = without_empty_rows(pd.DataFrame(values, copy=False))
-    if frame.empty:
+    frame = _read_cells(sheet, names, settings, reading)
+    figures = [
+        dtype.kind in "iufM" or names[at] in reading.doubts for at, dtype in frame.dtypes.items()
+    ]
+    for at, line in (
+        () if settings.pad_rows else surroundings.shifted_columns(sheet, figures).items()
+    ):
+        reading.faults[names[at]] = (
+            f"Line {line} has fewer values than the header has names, so `{names[at]}` could get "
+            f"another column's. Correct it, or pass {settings.spell(pad_rows=True)} if only the "
+            f"last values are missing, or {settings.spell(skip_lines=[line])} to leave it out."
+        )
+    filled = frame.notna()
+    if not (rows := filled.any(axis="columns")).any():
         raise RegreportError("has a header but no rows. Export it again.")
-    if not sheet.rows_are_typed:
-        refuse_totals(frame, sheet)
-    frame = pd.DataFrame({at: _narrowed(column) for at, column in frame.items()}, copy=False)
-    frame.columns, frame.index = [names[at] for at in frame], pd.RangeIndex(len(frame))
-    shifted = {} if settings.pad_rows else sheet.shifted
-    faults = {names[at]: _explain_shift(names[at], line) for at, line in shifted.items()}
-    return Reading(frame, notes, doubts, faults)
+    empty = [at for at in frame.columns[~filled.any()] if names[at] not in wanted]
+    reading.notes += [(names[at], f"Left out `{names[at]}`, which is empty.") for at in empty]
+    kept = frame if rows.all() else frame[rows]
+    frame = pd.DataFrame({at: _narrowed(kept[at]) for at in kept if at not in empty}, copy=False)
+    if not sheet.is_typed:
+        surroundings.refuse_totals(frame, settings)
+
+    def labels_rows(at: int) -> bool:
+        """As R and pandas save their index: first, and without a name."""
+        is_unnamed = re.fullmatch(r"(Unnamed: \d+)?", sheet.names[at]) and names[at] not in wanted
+        return bool(is_unnamed) and (frame[at].dtype.kind == "i" or frame[at].is_unique)
+
+    index = list(takewhile(labels_rows, frame.columns[:-1]))
+    frame = frame.set_index(index) if index else frame.reset_index(drop=True)
+    frame.columns, frame.index.names = [names[at] for at in frame], [None] * frame.index.nlevels
+    reading.frame = frame
+    return reading
 
 
 def _read_cells(
-    columns: list[pd.Series], names: list[str], sheet: Sheet, settings: Settings
-) -> tuple[dict[int, pd.Series], _Notes, _Doubts]:
-    values = dict(enumerate(columns))
-    for at, column in values.items():
-        if settings.is_text(names[at]) and column.dtype.kind in "iuf":
-            values[at] = column.convert_dtypes().astype(object).map(str, na_action="ignore")
-    unread = [
-        at
-        for at, column in values.items()
-        if at not in sheet.settled and pd.api.types.infer_dtype(column) == "string"
-    ]
-    threads = THREADS if unread[1:] and len(columns[0]) > _THREADED_ROWS else 1
-    surveyed = in_threads(lambda at: TextColumn(names[at], values[at], settings), unread, threads)
-    texts = dict(zip(unread, surveyed, strict=True))
-    evidence = _evidence(texts.values(), sheet)
-    notes: _Notes = [(text.name, note) for text in texts.values() for note in text.notes(evidence)]
-    doubts: _Doubts = {}
-    for at, text in texts.items():
-        try:
-            values[at] = text.read(evidence)
-        except Doubt as doubt:
-            values[at] = text.as_levels(evidence)
-            doubts[text.name] = partial(_explain, doubt, text, sheet)
-    for at, column in values.items() if settings.missing else ():
-        values[at] = column.mask(column.isin(_as_stored(settings.missing, column)))
-    return values, notes, doubts
-
-
-def _evidence(texts: Collection[TextColumn], sheet: Sheet) -> Evidence:
-    marks = sum((text.numbers.shown for text in texts if text.numbers), Counter[str]())
-    return Evidence(
-        sheet.separator,
-        trusted_marks(marks | sheet.marks, sheet.separator),
-        _union(text.dates.shown for text in texts if text.dates),
-        cache(lambda: _union(text.gap_spellings for text in texts) | sheet.gap_spellings()),
-    )
-
-
-def _as_stored(words: Collection[str], column: pd.Series) -> Collection[object]:
-    """Typed cells never passed through text, and a float32 holds -999.9 in its own way."""
-    if column.dtype.kind not in "iuf":
-        return list(words) if column.dtype.kind == "O" else []
-    numbers = [float(word) for word in words if BARE["."].fullmatch(word)]
-    return np.array(numbers, dtype=np.float32 if column.dtype == np.float32 else float)
-
-
-def _union(sets: Iterable[set[str]]) -> set[str]:
-    return set().union(*sets)
-
-
-def _spelled_as_wanted(names: Iterable[str], wanted: Collection[str]) -> list[str]:
-    spelled = list(names)
-    folded = [name_key(name) for name in spelled]
-    for name in wanted:
-        if folded.count(key := name_key(name)) == 1:
-            at = folded.index(key)
-            spelled[at] = spelled[at] if spelled[at] in wanted else name
-    return spelled
-
-
-def _explain(doubt: Doubt, text: TextColumn, sheet: Sheet) -> str:
-    line = sheet.line_of(text.record_of(doubt.value))
-    remedy = doubt.remedy or (
-        f"Correct it, or pass --missing {shlex.quote(doubt.value)} to treat it as missing, "
-        f"--skip-lines {line} to leave out its row, or --text {shlex.quote(text.name)} for levels."
-    )
-    return f'Column `{text.name}` has "{doubt.value}" on line {line}, which {doubt.why}. {remedy}'
-
-
-def _explain_shift(name: str, line: int) -> str:
-    return (
-        f"Line {line} has fewer values than the header has names, so `{name}` could get another "
-        f"column's. Correct it, or pass --pad-rows if only the last values are missing, or "
-        f"--skip-lines {line} to leave it out."
-    )
+    sheet: Sheet, names: list[str], settings: Settings, reading: Reading
+) -> pd.DataFrame:
+    columns, texts = {at: sheet.cells[at] for at in range(len(names)) if at in sheet.cells}, {}
+    codes = [float(word) for word in settings.missing if BARE["."].fullmatch(word)]
+    for at, column in columns.items():
+        is_number = column.dtype.kind in "iuf"
+        is_open = not sheet.is_typed or settings.declares("number", names[at])
+        if settings.missing:  # a float32 holds -999.9 in its own way
+            stored = np.array(codes, np.float32 if column.dtype == np.float32 else float)
+            columns[at] = column = column.mask(
+                column.isin(stored if is_number else settings.missing)
+            )
+        if is_number and settings.declares("text", names[at]):
+            columns[at] = column.convert_dtypes().astype(object).map(str, na_action="ignore")
+        elif is_open and infer_dtype(column) == "string":
+            texts[at] = TextColumn(names[at], column, settings)
+    habits = Habits(sheet, texts.values())
+    columns |= {at: text.read(habits, reading.notes, reading.doubts) for at, text in texts.items()}
+    return pd.DataFrame(columns, copy=False)
 
 
 def _narrowed(column: pd.Series) -> pd.Series:
     """An empty row must not change a type, and 12.0 must make the same level as 12."""
-    if column.dtype != bool and pd.api.types.infer_dtype(column) == "boolean":
+    if infer_dtype(column) == "boolean":
         return column.astype("boolean" if column.hasnans else bool)
-    if column.dtype != float:
-        return column
-    values = column.to_numpy()
-    is_whole = all((part == np.trunc(part)).all() for part in (values[:100], values))
+    is_whole = column.dtype == float and np.array_equal(values := column.to_numpy(), values.round())
     return column.astype("int64") if is_whole and np.abs(values).max() < 2**53 else column

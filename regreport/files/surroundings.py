@@ -1,88 +1,81 @@
-"""What surrounds a table and is not data: empty rows, footnotes, totals and spilt values."""
+"""What is amiss with a table's rows: footnotes, totals, and too many values or too few."""
 
 import math
 import re
 
-import numpy as np
 import pandas as pd
 
 from regreport.errors import RegreportError
+from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.spellings import PADDING, is_quantity
+from regreport.spellings import PADDING, is_missing, is_quantity
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|mean|summe|gesamt)\b:?", re.IGNORECASE)
 _FOOTNOTES = 30  # rows that may follow the last figures
 
 
-def refuse_overflow(sheet: Sheet) -> None:
+def overflow(line: int, settings: Settings) -> RegreportError:
+    return RegreportError(
+        f"has more values on line {line} than the header has names. Quote values that hold the "
+        f"separator, or pass {settings.spell(skip_lines=[line], sep=None, header_line=None)}."
+    )
+
+
+def refuse_overflow(sheet: Sheet, settings: Settings) -> None:
     """An unquoted separator pushes a row's last value past the header's last name."""
-    for at, column in list(enumerate(sheet.columns))[sheet.width :] if sheet.separator else ():
-        cells = column.dropna().astype(str).str.strip(PADDING)
-        values = cells[cells != ""]
-        if at < len(sheet.names):  # the header ends in a separator: this may be a real column
-            is_like_last = values.isin(sheet.columns[at - 1].head(5000).astype(str))
-            is_rare = 2 * len(values) < len(column)
-            values = (
-                values[is_like_last | values.map(is_quantity).astype(bool)]
-                if is_rare
-                else values[:0]
-            )
+    for at in reversed(sheet.cells.columns):
+        if any(sheet.names[at:]):
+            break
+        values = sheet.cells[at].dropna().astype(str).str.strip(PADDING)
+        values = values[values != ""]
+        if 0 < at < len(sheet.names):  # the header ends in a separator: this may be a real column
+            is_spilt = values.isin(sheet.cells[at - 1].astype(str)) | values.map(is_quantity)
+            values = values[is_spilt & (2 * len(values) < len(sheet.cells))]
         if len(values):
-            raise RegreportError(
-                f"has more values on line {sheet.line_of(values.index[0])} than the header has "
-                "names. Quote values that hold the separator, or pass --sep, --header-line or "
-                "--skip-lines."
-            )
+            raise overflow(int(values.index[0]), settings)
 
 
 def first_footnote(sheet: Sheet) -> int | None:
-    """The record from which only remarks follow: lone cells, unseparated or after an empty row."""
-    ends = [column.tail(_FOOTNOTES) for column in sheet.columns]
-    rows = zip(ends[0].index, *(end.tolist() for end in ends), strict=True) if ends[1:] else ()
+    """The line from which only remarks follow: lone cells, unseparated or after an empty row."""
     first = remark = None
-    for record, *cells in reversed(list(rows)):
+    end = sheet.cells.tail(_FOOTNOTES if sheet.names[1:] else 0)
+    for line, *cells in end[::-1].itertuples(name=None):
         filled = [text for cell in cells if pd.notna(cell) and (text := str(cell).strip(PADDING))]
         if len(filled) > 1 or any(map(is_quantity, filled)):
             return first
-        remark = record if filled else remark
-        if not filled or record in sheet.unseparated:
+        remark = line if filled else remark
+        if not filled or len(sheet.short_rows.get(line, ())) == 1:
             first = remark
     return None
 
 
-def is_empty(column: pd.Series) -> bool:
-    return bool(column.iloc[:100].isna().all() and column.isna().all())
+def shifted_columns(sheet: Sheet, holds_figures: list[bool]) -> dict[int, int]:
+    """Each column that a short row could have given another's value, with that row's line."""
+    shifted: dict[int, int] = {}
+    width = len(holds_figures)
+    for line, cells in sheet.short_rows.items():
+        # Had a value been left out before a cell, that cell and all after it would fit further on.
+        for at in reversed(range(len(cells) if cells[1:] else 0)):
+            if not is_missing(cell := cells[at].strip(PADDING)):
+                if is_quantity(cell) not in holds_figures[at + 1 : at + 1 + width - len(cells)]:
+                    break
+                shifted = dict.fromkeys(range(at, width), line) | shifted
+    return shifted
 
 
-def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    blank = np.ones(len(frame), dtype=bool)
-    for _, column in frame.items():
-        blank &= column.isna().to_numpy()
-        if not blank.any():
-            return frame
-    return frame[~blank]
-
-
-def refuse_totals(frame: pd.DataFrame, sheet: Sheet) -> None:
+def refuse_totals(frame: pd.DataFrame, settings: Settings) -> None:
     """A row of totals would pass for one enormous observation."""
-    numbers = [at for at, column in frame.items() if column.dtype.kind in "iuf"]
-    figures = frame.tail(_FOOTNOTES)[numbers].dropna(how="all")
-    if figures.empty:
-        return
-    record = figures.index[-1]
-    labels = [
-        cell
-        for at, cell in frame.loc[record].items()
-        if isinstance(cell, str) and _TOTAL.match(cell) and (frame[at] == cell).sum() == 1
-    ]
-    last = {at: cell for at, cell in figures.loc[record].dropna().items() if cell}
-    sums = (math.isclose(frame[at].sum(), 2.0 * cell, rel_tol=1e-6) for at, cell in last.items())
-    if labels:  # "Total sales" must add up, since "Total Recall" is a film
-        is_total = any(map(_TOTAL.fullmatch, labels)) or any(sums)
-    else:
-        is_total = len(frame) > 5 and len(last) > 1 and all(sums)
-    if is_total:
-        line = sheet.line_of(record)
-        raise RegreportError(
-            f"ends with a row of totals on line {line}. Pass --skip-lines {line} to leave it out."
-        )
+    figures = frame.tail(_FOOTNOTES).select_dtypes("number", "timedelta").dropna(how="all")
+    for line in figures.index[-1:].tolist():
+        labels = [
+            cell
+            for at, cell in frame.loc[line].items()
+            if isinstance(cell, str) and _TOTAL.match(cell) and (frame[at] == cell).sum() == 1
+        ]
+        last = {at: cell for at, cell in figures.loc[line].dropna().items() if cell}
+        sums = [math.isclose(frame[at].sum(), 2.0 * n, rel_tol=1e-6) for at, n in last.items()]
+        # "Total sales" must add up, since "Total Recall" is a film.
+        is_named = any(map(_TOTAL.fullmatch, labels)) or (labels and any(sums))
+        if is_named or (len(frame) > 5 and len(sums) > 1 and all(sums)):
+            remedy = f"Pass {settings.spell(skip_lines=[line])} to leave it out."
+            raise RegreportError(f"ends with a row of totals on line {line}. {remedy}")
