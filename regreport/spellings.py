@@ -1,10 +1,9 @@
-"""How people and programs write numbers, dates, missing values and names."""
+"""How people and programs write numbers, dates and missing values."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
-from functools import lru_cache
 from typing import Literal
 
 # Missing wherever they stand.
@@ -107,26 +106,3 @@ def quantity_in(cells: Collection[str]) -> Literal["numbers", "dates"] | None:
 def mostly(test: Callable[[str], object], cells: Iterable[str]) -> bool:
     """Of the cells that have a value."""
     return sum(1 if test(cell) else -1 for cell in cells if not is_missing(cell)) > 0
-
-
-def tidy_name(cell: object) -> str:
-    name = unicodedata.normalize("NFC", str(cell)).replace("\ufeff", "")
-    return " ".join(name.strip(PADDING).split())
-
-
-@lru_cache(maxsize=1 << 14)
-def name_key(name: str) -> str:
-    """The same for a name in the header and the user's spelling of it."""
-    return tidy_name(name).casefold()
-
-
-def respelled(name: str, known: Collection[str]) -> str:
-    """The one known name that `name` could mean, or else `name`."""
-    alike = [] if name in known else [n for n in known if name_key(n) == name_key(name)]
-    return alike[0] if len(alike) == 1 else name
-
-
-def likeness(level: str) -> str:
-    """What is left without case, a closing stop, extra spaces and invisible characters."""
-    words = unicodedata.normalize("NFKC", level).casefold().rstrip(".").split()
-    return "".join(filter(str.isprintable, " ".join(words)))

@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -97,6 +98,35 @@ def test_dates_as_text_are_refused(data, pattern):
     data["day"] = pd.date_range("2020-01-01", periods=len(data)).strftime(pattern)
     with pytest.raises(rr.RegreportError, match="to_datetime"):
         rr.compare(data, "y ~ day")
+
+
+def follow_advice(data, name, quoted):
+    with pytest.raises(rr.RegreportError, match=re.escape(quoted)) as raised:
+        rr.compare(data, f"y ~ {name}")
+    return eval(re.search(r"`(pd\..*?)`", str(raised.value))[1], {"pd": pd, "df": data})
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        float,
+        "${:,.1f}".format,
+        "{:.1f} e".format,
+        lambda n: f"{n:,.1f} €".translate(str.maketrans(",.-", ".,−")),
+        lambda n: f"({-n:,.1f})" if n < 0 else f"{n:,.1f}",
+    ],
+)
+def test_the_advice_on_numbers_as_text_works_and_names_the_stray_word(data, write):
+    cost = (data.b * 3000 - 900).round(1).where(data.index != 30)
+    data["cost"] = cost.map(write).astype(object).where(cost.notna(), "see note 3")
+    assert list(follow_advice(data, "cost", "'see note 3'")) == approx(list(cost), nan_ok=True)
+
+
+@pytest.mark.parametrize("pattern", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y"])
+def test_the_advice_on_dates_as_text_works(data, pattern):
+    days = pd.date_range("2020-01-01", periods=len(data))
+    data["day"] = days.strftime(pattern)
+    assert list(follow_advice(data, "day", data.day[0])) == list(days)
 
 
 def test_a_few_short_codes_are_categories(data):

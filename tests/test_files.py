@@ -3,9 +3,11 @@ import io
 import re
 import sys
 import unicodedata
+import zipfile
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 import regreport as rr
@@ -68,6 +70,12 @@ SAVED = {
     "plain": csv,
     "semicolons": lambda t: csv(t, sep=";"),
     "pipes": lambda t: csv(t, sep="|"),
+    "single spaces": lambda t: csv(t, sep=" "),
+    "aligned": lambda t: t.to_string(index=False),
+    "aligned under a title": lambda t: "Sales\n\n" + t.to_string(index=False),
+    "rows of labels": lambda t: csv(t).replace(
+        "\n", "\nWhere?,Paid,Up,Sold,When,Ad\n,€,%,,day,\n", 1
+    ),
     "tabs in UTF-16": lambda t: csv(t, sep="\t").encode("utf-16"),
     "byte-order mark": lambda t: csv(t, lineterminator="\r\n").encode("utf-8-sig"),
     "carriage returns": lambda t: csv(t, lineterminator="\r"),
@@ -99,7 +107,7 @@ SAVED = {
     "empty columns": lambda t: "".join(f",{line},\n" for line in csv(t).splitlines()),
     **{
         f"missing as {w}": lambda t, w=w: csv(t, na_rep=w)
-        for w in ("NA", "n/A", "-", "#DIV/0!", ".")
+        for w in ("NA", "n/A", ":", "-", "#DIV/0!", ".")
     },
     **{
         f"dates as {pattern}": lambda t, pattern=pattern: csv(t, date_format=pattern)
@@ -164,11 +172,68 @@ def test_a_number_can_stand_for_missing_in_any_format(tmp_path, suffix):
     assert rr.read_table(path, missing=["-999"]).x.dropna().tolist() == [1.5, 2]
 
 
-def test_a_stata_number_with_one_label_is_not_a_category(tmp_path):
-    frame = pd.DataFrame({"age": np.int16([31, 99, 45, 52])})
-    frame.to_stata(path := tmp_path / "t.dta", value_labels={"age": {99: "refused"}})
-    with pytest.raises(rr.RegreportError, match="refused"):
-        rr.read_table(path, ["age"])
+@pytest.mark.parametrize("suffix", ["dta", "sav"])
+def test_labels_make_a_category_only_if_most_values_have_one(tmp_path, caplog, suffix):
+    frame = pd.DataFrame({"age": [31, 97, 45, 52, 99], "mood": [1, 2, 3, 4, 1]})
+    labels = {"age": {97: "97 or older", 99: "refused"}, "mood": {1: "low", 2: "fair", 3: "high"}}
+    path = tmp_path / f"t.{suffix}"
+    if suffix == "dta":
+        frame.assign(age=frame.age.replace(99, np.nan)).to_stata(path, value_labels=labels)
+    else:
+        declared = {"variable_value_labels": labels, "missing_ranges": {"age": [99]}}
+        pyreadstat.write_sav(frame, str(path), **declared)
+    table = rr.read_table(path)
+    assert table.age.dropna().tolist() == [31, 97, 45, 52]
+    assert '97 "97 or older"' in caplog.text
+    assert table.mood.tolist() == ["low", "fair", "high", "4", "low"]
+    table = rr.read_table(path, number=["mood"], missing=["97", "fair"])
+    assert table[["age", "mood"]].dropna().to_numpy().tolist() == [[31, 1], [45, 3], [52, 4]]
+
+
+def test_stata_takes_an_encoding(tmp_path):
+    town = "Житичи".encode("cp1251").decode("latin-1")
+    pd.DataFrame({"town": [town]}).to_stata(path := tmp_path / "t.dta")
+    assert rr.read_table(path, encoding="cp1251").town[0] == "Житичи"
+
+
+def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "t.xlsx", engine="openpyxl") as book:
+        for name, values in ("Lookup", [1, 2]), ("Data", [3, 4]):
+            pd.DataFrame({"x": values}).to_excel(book, sheet_name=name, index=False)
+        book.sheets["Lookup"].sheet_state = "hidden"
+    assert [rr.read_table(path, sheet=sheet).x[0] for sheet in (None, "Lookup")] == [3, 1]
+
+
+def test_a_zip_holds_one_table_and_what_a_mac_adds(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "t.zip", "w") as archive:
+        for name in "__MACOSX/d/._t.csv", "d/", "d/.DS_Store", "d/t.csv":
+            archive.writestr(name, "y,x\n1,2" if name == "d/t.csv" else "")
+    assert rr.read_table(path).to_numpy().tolist() == [[1, 2]]
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("other.csv", "y,x\n3,4")
+    with pytest.raises(rr.RegreportError, match="holds 2 files"):
+        rr.read_table(path)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"sep": "\t", "index_label": False}, {"sep": " ", "index_label": False}]
+)
+@pytest.mark.parametrize("labels", ["{}", "row {}"])
+def test_saved_row_labels_are_the_index(clean, read, options, labels):
+    table = read(clean.rename(labels.format).to_csv(**options))
+    assert list(map(str, table.index)) == list(map(labels.format, clean.index))
+    assert_same(table.reset_index(drop=True), clean)
+
+
+@pytest.mark.parametrize("role", ["--cluster", "--groups", "--real"])
+@pytest.mark.parametrize(("term", "option"), [("city", "CITY"), ("CITY", "city"), ("City", "CITY")])
+def test_a_column_can_be_spelled_two_ways(clean, tmp_path, capsys, role, term, option):
+    clean.assign(city=clean.index % 9).to_csv(path := tmp_path / "t.csv", index=False)
+    shown = []
+    for spelling in term, option:
+        assert main([str(path), "-f", f"price ~ {term}", role, spelling]) == 0
+        shown.append(capsys.readouterr().out)
+    assert shown[0] == shown[1]
 
 
 def test_stata_values_that_share_a_label_stay_apart_and_in_order(tmp_path):
@@ -209,89 +274,13 @@ def test_an_empty_column_that_a_formula_uses_is_blamed(tmp_path, capsys):
     assert "in every row, x is missing." in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    ("text", "named", "option", "settled"),
-    [
-        ('k,x\na,12\nb,"1,234"', '"1,234" on line 3.*--decimal', {"decimal": "."}, [12, 1234]),
-        ("k;x\na;1.234\nb;2.500", '"1.234" on line 2.*--decimal', {"decimal": ","}, [1234, 2500]),
-        ("k\tx\na\t850\nb\t1.234", '"1.234" on line 3.*--decimal', {"decimal": "."}, [850, 1.234]),
-        (
-            "k,x\na,03/04/2025",
-            '"03/04/2025" on line 2.*--date-order',
-            {"date_order": "dmy"},
-            [pd.Timestamp("2025-04-03")],
-        ),
-        (
-            'T\n\nk,x\n"a\nb",1\n\nc,ask Jo\nd,3',
-            "\"ask Jo\" on line 7.*--missing 'ask Jo'",
-            {"missing": ["ask Jo"]},
-            [1, 3],
-        ),
-        ("k,x\nname,kg\na,1\nb,2", '"kg" on line 2.*--skip-lines 2', {"skip_lines": [2]}, [1, 2]),
-        ("k,x\n1,1\n2,2\n3,3+", r'"3\+" on line 4.*--text x', {"text": ["x"]}, ["1", "2", "3+"]),
-        (
-            "k,x\n1,MALE\n2,Male\n3,Male",
-            '"MALE" on line 2.*--text',
-            {"text": ["x"]},
-            ["MALE", "Male", "Male"],
-        ),
-        (
-            "k,x\na,02134\nb,10001",
-            '"02134" on line 2.*--text x',
-            {"text": ["X"]},
-            ["02134", "10001"],
-        ),
-        (
-            "k,x\n1,Le\u200beds\n2,Leeds\n3,Leeds",
-            'on line 2.*nearly the same as "Leeds"',
-            {"skip_lines": [2]},
-            ["Leeds", "Leeds"],
-        ),
-        ("k,x\u200b\na,01\nb,12", '"01" on line 2', {"text": ["x"]}, ["01", "12"]),
-        ("k,x\na,12\nb,07", '"07" on line 3.*--number x', {"number": ["x"]}, [12, 7]),
-        ("k,x,z\na,1,2\nb,3\nc,4,5", "Line 3 has fewer.*--pad-rows", {"pad_rows": True}, [1, 3, 4]),
-        (
-            "k,x,z\n1,a,2\n3,4\n5,b,6",
-            "Line 3 has fewer.*--skip-lines 3",
-            {"skip_lines": [3]},
-            ["a", "b"],
-        ),
-        ("k,x\na,1\nb,2\nTotal,3", "totals on line 4.*--skip-lines 4", {"skip_lines": [4]}, [1, 2]),
-        ("k,x\na,1\nb,2,500\nc,3", "more values on line 3", {"skip_lines": [3]}, [1, 3]),
-        (
-            "k,x\na,5%\nb,6%\nc,0.07",
-            '"0.07" on line 4.*another unit',
-            {"skip_lines": [4]},
-            [0.05, 0.06],
-        ),
-        ("k;x\na;1,5\nb;2,5\nc;3.5", '"3.5" on line 4', {"skip_lines": [4]}, [1.5, 2.5]),
-        (
-            "k,x\na,25/04/2025\nb,04/26/2025",
-            '"04/26/2025" on line 3',
-            {"skip_lines": [3]},
-            [pd.Timestamp("2025-04-25")],
-        ),
-        (
-            "k,x\na,2025-02-01\nb,2025-02-31",
-            '"2025-02-31" on line 3',
-            {"skip_lines": [3]},
-            [pd.Timestamp("2025-02-01")],
-        ),
-    ],
-)
-def test_what_is_ambiguous_is_named_and_an_option_settles_it(read, text, named, option, settled):
-    with pytest.raises(rr.RegreportError, match=named):
-        read(text, ["x"])
-    assert read(text, ["x"], **option).x.dropna().tolist() == settled
-
-
 def test_another_column_can_settle_it(read):
     table = read("x;y;d;e\n1.234;0,5;03/04/2025;25/04/2025")
     assert (table.x[0], table.d[0]) == (1234, pd.Timestamp("2025-04-03"))
 
 
 @pytest.mark.parametrize(
-    ("late", "named"), [("1.234", "line 402.*--decimal"), ("x", '"x" on line 402')]
+    ("late", "named"), [("1.234", "line 402.*decimal="), ("x", '"x" on line 402')]
 )
 def test_a_surprise_after_the_first_rows_is_not_misread(read, late, named):
     with pytest.raises(rr.RegreportError, match=named):
@@ -313,7 +302,7 @@ def test_a_level_called_na_is_not_silently_lost(read, caplog, text, levels, told
 
 def test_without_columns_an_ambiguous_one_stays_text_and_cannot_be_fitted(read, caplog):
     table = read('y,x\n1,"1,234"\n2,"2,345"\n4,"3,456"')
-    assert "--decimal" in caplog.text
+    assert "decimal=" in caplog.text
     with pytest.raises(rr.RegreportError, match="numbers as text"):
         rr.compare(table, "y ~ x")
 
@@ -351,13 +340,15 @@ def test_other_encodings_and_headers_can_be_named(read):
         ("y,x\n", "t.csv", "no rows"),
         ('y,x\n1,"2\n3,4', "t.csv", "quotes"),
         ("y,x\n" + "1,2\n" * 300 + "1,2,3", "t.csv", "line 302"),
-        (bytes(300), "t.sav", "not text"),
+        (bytes(300), "t.bin", "not text"),
+        ("y,x", "t.sav", "cannot be read"),
+        ('y,x\n1,"a\n2,b\n3,"c\n4,d', "t.csv", "quotes on line 2"),
         (gzip.compress(b"y,x\n1,2")[:-9], "t.csv.gz", "cannot be read"),
         ("y,x", "t.xlsx", "cannot be read"),
         ("y,x", "t.parquet", "cannot be read"),
         ("y,x", "t.dta", "cannot be read"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_broken_file_gives_one_line(read, content, name, cause):
     with pytest.raises(rr.RegreportError, match=rf"^.*{name} .*{cause}.*$"):
@@ -393,8 +384,8 @@ def test_the_command_matches_case_and_refuses_only_what_it_uses(
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ('x,picks\n1.234,"1,2"\n2.345,"2,3"', '"1.234" on line 2.*--decimal'),
-        ("x;version\n1.234;1.2\n950;1.3", '"1.234" on line 2.*--decimal'),
+        ('x,picks\n1.234,"1,2"\n2.345,"2,3"', '"1.234" on line 2.*decimal='),
+        ("x;version\n1.234;1.2\n950;1.3", '"1.234" on line 2.*decimal='),
         ("k,x\na,1\nb,2\nTotal,3\nSource: ours,", "totals on line 4"),
         ("k,x\na,1\nb,2\nTotal sales,3", "totals on line 4"),
         ("k,x\na,21/05/80\nb,15/03/65", '"15/03/65" on line 3.*century'),
@@ -432,8 +423,22 @@ def test_what_only_looks_ordinary_is_not_misread(read, text, named):
         ("k,x\n" + "1,a\n" * 250 + '2, "b"\n 3, a', {}, ["a"] * 250 + ["b", "a"]),
         ("k,x\n" + "a,1\n" * 250 + "b, NA\nc, 2 ", {}, [1] * 250 + [2]),
         ("k,x\na,1\nb,2\n\nc,3", {}, [1, 2, 3]),
+        ("k,x\na,2024-01-15 10:00 UTC+02:00", {}, [pd.Timestamp("2024-01-15 08:00")]),
+        ("k,x\na,2024-01-15 09:00:00-10:00", {}, [pd.Timestamp("2024-01-15 19:00")]),
+        ("k,x\na,0.00000000000000000123\nb,0.30000000000000004", {}, [1.23e-18, 0.1 + 0.2]),
+        ("k,x\na,$0.00000000000000000123", {}, [1.23e-18]),
+        ('k\tx\n1\t"a\n2\tb\n3\tc"\n4\td', {}, ['"a', "b", 'c"', "d"]),
+        ('k\tx\n1\t"a\nb"\n2\t"c\td"', {}, ["a\nb", "c\td"]),
+        ("k,x\n" + "1,1;2;3;4\n" * 9, {}, ["1;2;3;4"] * 9),
+        (f'k,x\n1,"{"a, " * 50_000}z"\n2,b', {}, ["a, " * 50_000 + "z", "b"]),
+        ("k,x\n1,1st\n2,2nd\n3,3rd", {}, ["1st", "2nd", "3rd"]),
+        ("Title\n1,2\n3,4", {"names": ["k", "x"]}, [2, 4]),
+        ("a,b\n1,2\n3,4", {"names": ["k", "x"], "header_line": 1}, [2, 4]),
+        ("k,x\nname,kg\na,1\nb,2", {}, [1, 2]),
+        ('k,x\na,1\n"b\nc",9\nd,2', {"skip_lines": [3]}, [1, 2]),
+        ("x,5yr,10yr\na,1,2\nb,3,4", {}, ["a", "b"]),
     ],
-    ids=range(13),
+    ids=range(27),
 )
 def test_what_only_looks_odd_is_read(read, text, options, expected):
     assert read(text, ["x"], **options).x.dropna().tolist() == list(expected)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 import pandas as pd
 
 from regreport.files import read_file
+from regreport.files.names import name_key, respelled
 from regreport.files.reading import Reading
 from regreport.files.settings import Settings
 from regreport.formula.candidates import read_candidates
@@ -14,7 +15,7 @@ from regreport.formula.names import Scope
 from regreport.formula.parsing import Parser
 from regreport.formula.syntax import possible_columns
 from regreport.missing import Code, Missing, written
-from regreport.spellings import BARE, name_key, respelled
+from regreport.spellings import BARE
 
 
 def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:

@@ -6,10 +6,11 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from regreport.files.names import likeness
 from regreport.files.quantities import Doubt, marks_shown, orders_shown, read_dates, read_numbers
 from regreport.files.settings import Settings
 from regreport.files.sheet import Note, Sheet
-from regreport.spellings import ALWAYS_MISSING, MISSING, PADDING, is_missing, likeness, quantity_in
+from regreport.spellings import ALWAYS_MISSING, MISSING, PADDING, is_missing, quantity_in
 
 _SAMPLED = 300
 _MOST_LEVELS = 5000

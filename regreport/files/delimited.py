@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import islice, takewhile, zip_longest
 from pathlib import Path
+from typing import Literal
 from zipfile import ZipFile
 
 import chardet
@@ -25,6 +26,7 @@ from regreport.files.surroundings import overflow
 from regreport.spellings import BARE, PADDING, is_missing, marks_of
 
 _ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "cp1252"
+_WITHOUT_CONTROLS = bytes.maketrans(bytes(range(32)), b" " * 32)
 _CODE = re.compile(r"\d{16,}|0\d+")  # as a number it would lose digits
 # Between tabs, a quote is often mere text. It is if it opens a cell and does not close it.
 _STRAY_QUOTE = re.compile(r'(?<![^\t\n])(?:"(?:(?:[^"\t]|"")*+|(?:[^"\n]|"")*+)" *(?![^\t\n])|("))')
@@ -49,7 +51,7 @@ _UNPACK = {".gz": gzip.decompress, ".bz2": bz2.decompress, ".xz": lzma.decompres
 def read_delimited(path: Path, settings: Settings) -> Sheet:
     content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     content = _UNPACK.get(path.suffix.lower(), bytes)(content)
-    seen = content.translate(None, bytes(range(32)))  # chardet takes controls for a binary file
+    seen = content.translate(_WITHOUT_CONTROLS)  # or one of them would make it a binary file
     found = chardet.detect(seen, max_bytes=len(seen) + 1, include_encodings=_ENCODINGS)
     encoding = settings.encoding or found["encoding"]
     if not encoding or (text := _decoded(content, encoding)).count("\0", 0, 200) > 5:
@@ -83,7 +85,7 @@ class _Text:
         if sep == " ":
             self.lines = [line.rstrip() for line in self.lines]
         is_bare = sep == "\t" and '"' in text and any(_STRAY_QUOTE.findall(text))
-        self.quoting = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
+        self.quoting: Literal[0, 3] = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
 
     def rows(self, start: int = 1, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Each with its line. This is slow, so pandas reads the bulk."""

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from regreport.errors import RegreportError
+from regreport.files.names import tidy_name
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.spellings import DATE, PADDING, is_missing, is_quantity, mostly, tidy_name
+from regreport.spellings import DATE, PADDING, is_missing, is_quantity, mostly
 
 SEARCHED_ROWS = 200
 

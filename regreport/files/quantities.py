@@ -32,7 +32,7 @@ def marks_shown(columns: Iterable[Iterable[str]], separator: str | None) -> set[
 
 def usual_mark(samples: Iterable[list[str]], separator: str) -> str | None:
     numbers = (s[:40] for s in samples if all(is_missing(c) or marks_of(c) for c in s[:40]))
-    marks = marks_shown(numbers, separator) or {"." if separator == "," else None}
+    marks = marks_shown(numbers, separator) or set("." if separator == "," else ".,")
     return marks.pop() if len(marks) == 1 else None
 
 

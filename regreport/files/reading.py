@@ -12,9 +12,10 @@ from pandas.api.types import infer_dtype
 from regreport.errors import RegreportError
 from regreport.files import surroundings
 from regreport.files.cells import Habits, TextColumn
+from regreport.files.names import respelled
 from regreport.files.settings import Settings
 from regreport.files.sheet import Note, Sheet
-from regreport.spellings import BARE, respelled
+from regreport.spellings import BARE
 from regreport.wording import printable
 
 
@@ -88,7 +89,9 @@ def _read_cells(
     for at, column in columns.items():
         is_number = column.dtype.kind in "iuf"
         is_open = not sheet.is_typed or settings.declares("number", names[at])
-        if settings.missing:  # a float32 holds -999.9 in its own way
+        if (
+            settings.missing and column.dtype.kind in "iufO"
+        ):  # a float32 holds -999.9 in its own way
             stored = np.array(codes, np.float32 if column.dtype == np.float32 else float)
             columns[at] = column = column.mask(
                 column.isin(stored if is_number else settings.missing)

@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from regreport.errors import RegreportError, require_choice
+from regreport.files.names import name_key
 from regreport.options import DATE_ORDERS, DECIMAL_MARKS
-from regreport.spellings import name_key
 
 
 @dataclass(frozen=True, kw_only=True)

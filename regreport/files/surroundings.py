@@ -29,7 +29,9 @@ def refuse_overflow(sheet: Sheet, settings: Settings) -> None:
         values = sheet.cells[at].dropna().astype(str).str.strip(PADDING)
         values = values[values != ""]
         if 0 < at < len(sheet.names):  # the header ends in a separator: this may be a real column
-            is_spilt = values.isin(sheet.cells[at - 1].astype(str)) | values.map(is_quantity)
+            is_spilt = values.isin(sheet.cells[at - 1].astype(str)) | values.map(is_quantity).eq(
+                True
+            )
             values = values[is_spilt & (2 * len(values) < len(sheet.cells))]
         if len(values):
             raise overflow(int(values.index[0]), settings)

@@ -12,9 +12,9 @@ from pandas.io.stata import StataReader
 
 from regreport.errors import RegreportError, suggestion
 from regreport.files.header import SEARCHED_ROWS, read_header
+from regreport.files.names import tidy_name
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.spellings import tidy_name
 from regreport.wording import listing, quoted
 
 
@@ -29,7 +29,9 @@ def read_spreadsheet(path: Path, settings: Settings) -> Sheet:
                 raise RegreportError(f'has no sheet "{given}". {suggestion(str(given), tabs)}')
             choices = [known[str(given).casefold()]]
         for tab in choices:
-            cells = book.parse(tab, header=None, dtype=object, keep_default_na=False, na_values="")
+            cells = pd.read_excel(
+                book, tab, header=None, dtype=object, keep_default_na=False, na_values=""
+            )
             if (cells.map(is_number, na_action="ignore").eq(True).sum() > 1).any():
                 break  # this is no cover page
     cells.index += 1
@@ -56,7 +58,7 @@ def read_spss(path: Path, settings: Settings) -> Sheet:
     from pyreadstat import read_sav
 
     frame, about = read_sav(str(path), encoding=settings.encoding, dates_as_pandas_datetime=True)
-    return _typed(frame.mask(frame.isin([""])), about.variable_value_labels, settings)
+    return _typed(frame.mask(frame.eq("")), about.variable_value_labels, settings)
 
 
 def read_stata(path: Path, settings: Settings) -> Sheet:
@@ -68,7 +70,7 @@ def read_stata(path: Path, settings: Settings) -> Sheet:
     with Reader(path, convert_categoricals=False) as file:
         frame, sets = file.read(), file.value_labels()
         labels = {name: sets.get(key, {}) for name, key in zip(frame, file._lbllist, strict=True)}
-    return _typed(frame.mask(frame.isin([""])), labels, settings)
+    return _typed(frame.mask(frame.eq("")), labels, settings)
 
 
 READERS: dict[str, Callable[[Path, Settings], Sheet]] = {
