@@ -14,6 +14,9 @@ import regreport as rr
 from regreport.cli import main
 from regreport.files import typed
 
+# pandas makes this call, not we.
+pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells:DeprecationWarning")
+
 
 @pytest.fixture
 def clean():

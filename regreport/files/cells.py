@@ -30,14 +30,15 @@ class Habits:
 
 
 class TextColumn:
-    """The work is done once for each distinct value."""
+    """The work is done once for each distinct value, unless finding those would cost more."""
 
     def __init__(self, name: str, cells: pd.Series, settings: Settings) -> None:
         self.name, self._lines, self._settings = name, cells.index, settings
         self._is_declared = settings.declares("text", name)
-        self._codes, distinct = pd.factorize(cells)
-        self._distinct = pd.Series(distinct).str.strip(PADDING)
-        self._values = self._distinct[~self._distinct.isin(["", *settings.missing])]
+        is_unique = len(cells) > _MOST_LEVELS and cells.iloc[:_MOST_LEVELS].is_unique
+        self._codes, distinct = (np.arange(len(cells)), cells) if is_unique else cells.factorize()
+        self._distinct = pd.Series(distinct.array).str.strip(PADDING)
+        self._values = self._distinct[~self._distinct.isin(["", *settings.missing])].dropna()
         is_gap = self._values.str.lower().isin(MISSING)
         self.gaps, self.present = self._values[is_gap], self._values[~is_gap]
         # By row, so that a few different stray words do not outvote the numbers.

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import islice, takewhile, zip_longest
 from pathlib import Path
-from typing import Literal
+from typing import Any
 from zipfile import ZipFile
 
 import chardet
@@ -25,7 +25,7 @@ from regreport.files.sheet import Sheet
 from regreport.files.surroundings import overflow
 from regreport.spellings import BARE, PADDING, is_missing, marks_of
 
-_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "cp1252"
+_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"
 _WITHOUT_CONTROLS = bytes.maketrans(bytes(range(32)), b" " * 32)
 _CODE = re.compile(r"\d{16,}|0\d+")  # as a number it would lose digits
 # Between tabs, a quote is often mere text. It is if it opens a cell and does not close it.
@@ -72,7 +72,8 @@ def _decoded(content: bytes, encoding: str) -> str:
 
 
 def _separator(text: str) -> str:
-    lines = [line[0][:2000] for line in islice(re.finditer(r".*\S.*", text), 40)]
+    filled = islice(re.finditer(r"[^ \n].*", text), 40)
+    lines = [re.sub(" +", " ", line[0][:2000]) for line in filled]
     likely = [mark for mark in ",;\t|" if all(mark in line for line in lines)] or list(",;\t| ")
     dialect = clevercsv.Detector().detect("\n".join(lines) or ",", delimiters=likely)
     return (dialect and dialect.delimiter) or likely[0]
@@ -80,19 +81,21 @@ def _separator(text: str) -> str:
 
 class _Text:
     def __init__(self, text: str, sep: str, settings: Settings) -> None:
-        self.sep, self.settings = sep, settings
-        self.lines = text.encode().splitlines()
-        if sep == " ":
-            self.lines = [line.rstrip() for line in self.lines]
+        self.sep, self.settings, self.lines = sep, settings, text.encode().splitlines()
         is_bare = sep == "\t" and '"' in text and any(_STRAY_QUOTE.findall(text))
-        self.quoting: Literal[0, 3] = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
+        quoting = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
+        self.dialect: dict[str, Any] = {"delimiter": sep, "quoting": quoting}
+        # Two spaces are an empty cell only if that makes all rows equally long.
+        first, *rest = [row for _, row in islice(self.rows(), SEARCHED_ROWS) if row] or [[]]
+        widths = {len(row) - len(first) for row in rest}
+        if sep != " " or not all(first[1:]) or widths not in ({0}, {1}) or not rest[0][0]:
+            self.dialect["skipinitialspace"] = True
+            self.lines = [line.rstrip() for line in self.lines] if sep == " " else self.lines
 
     def rows(self, start: int = 1, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Each with its line. This is slow, so pandas reads the bulk."""
         lines = (self.lines[at].decode() + "\n" for at in range(start - 1, len(self.lines)))
-        reader = csv.reader(
-            lines, delimiter=self.sep, quoting=self.quoting, skipinitialspace=True, strict=strict
-        )
+        reader = csv.reader(lines, strict=strict, **self.dialect)
         line = start
         try:
             for cells in reader:
@@ -107,14 +110,19 @@ class _Text:
         skipped = self.settings.skip_lines
         body = [row for line, row in head.items() if line > top and row and line not in skipped]
         widths, named = set(map(len, body)), len(sheet.names)
-        if self.sep == " " and widths - {named} and b"  " in b"".join(self.lines[top : top + 9]):
+        padded = sum(b"  " in line for line in self.lines[top : top + len(body)])
+        is_aligned = "skipinitialspace" in self.dialect and 2 * padded > len(body)
+        if self.sep == " " and widths - {named} and is_aligned:
             return _Text(self._realigned(top), "\t", self.settings).read()
         if widths == {named + 1} and _are_row_names(body, self.sep):  # R's write.table
             sheet.names.insert(0, "")
         self._parse(sheet, top, body)
-        last = sheet.cells[max((at for at, name in enumerate(sheet.names) if name), default=0)]
-        suspects = (next(self.rows(line)) for line in last.index[last.isna()].tolist())
-        sheet.short_rows = {line: row for line, row in suspects if 0 < len(row) <= last.name}
+        last = max((at for at, name in enumerate(sheet.names) if name), default=0)
+        for line in sheet.cells.index[sheet.cells[last].isna()].tolist():
+            raw = self.lines[line - 1]
+            could_be_short = self.sep == " " or b'"' in raw or raw.count(self.sep.encode()) < last
+            if could_be_short and 0 < len(row := next(self.rows(line))[1]) <= last:
+                sheet.short_rows[line] = row
         return sheet
 
     def _realigned(self, top: int) -> str:
@@ -145,18 +153,16 @@ class _Text:
         try:
             cells = pd.read_csv(
                 io.BytesIO(b"\n".join([*self.lines, b""])),
-                sep=self.sep,
-                quoting=self.quoting,
                 decimal=mark or ".",
                 names=range(len(columns)),
                 index_col=False,
                 skiprows=skipped,
                 skip_blank_lines=False,
-                skipinitialspace=True,
                 dtype=as_text or None,
                 keep_default_na=False,
                 na_values={at: ["", *(words if at in gaps else ())] for at in range(len(columns))},
                 low_memory=False,  # or a column would get a type for each chunk
+                **self.dialect,
                 **_EXACT,
             )
         except pd.errors.ParserError:

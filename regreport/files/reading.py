@@ -89,13 +89,11 @@ def _read_cells(
     for at, column in columns.items():
         is_number = column.dtype.kind in "iuf"
         is_open = not sheet.is_typed or settings.declares("number", names[at])
-        if (
-            settings.missing and column.dtype.kind in "iufO"
-        ):  # a float32 holds -999.9 in its own way
+        if settings.missing and column.dtype.kind in "iufO":
+            # A float32 holds -999.9 in its own way.
             stored = np.array(codes, np.float32 if column.dtype == np.float32 else float)
-            columns[at] = column = column.mask(
-                column.isin(stored if is_number else settings.missing)
-            )
+            is_lost = column.isin(stored if is_number else settings.missing)
+            columns[at] = column = column.mask(is_lost)
         if is_number and settings.declares("text", names[at]):
             columns[at] = column.convert_dtypes().astype(object).map(str, na_action="ignore")
         elif is_open and infer_dtype(column) == "string":
