@@ -394,6 +394,7 @@ def test_the_command_matches_case_and_refuses_only_what_it_uses(
         ("k,x\na,21/05/80\nb,15/03/65", '"15/03/65" on line 3.*century'),
         ("k,x\na,24-01-15\nb,25-03-28", "year first or last"),
         ("k,x,\n1,2,\n1,200,5\n3,4,\n5,6,", "more values on line 3"),
+        ("k,x\n1,2,5\n2,3,5", "more values on line 2"),
         ("k,x\na,12\nb,135¹\nc,14", '"135¹" on line 3'),
     ],
 )
@@ -440,8 +441,13 @@ def test_what_only_looks_ordinary_is_not_misread(read, text, named):
         ("k,x\nname,kg\na,1\nb,2", {}, [1, 2]),
         ('k,x\na,1\n"b\nc",9\nd,2', {"skip_lines": [3]}, [1, 2]),
         ("x,5yr,10yr\na,1,2\nb,3,4", {}, ["a", "b"]),
+        (",x\n2024-01-01,1\n2024-01-02,2", {}, [1, 2]),
+        ("x\nNew York\nRome\nSan Jose", {}, ["New York", "Rome", "San Jose"]),
+        ("a,b,geo\tx\tz\nA,PC,AT\t109 b\t: \nA,PC,BE\t10.5 \t3 p", {"number": ["x"]}, [109, 10.5]),
+        ('"k","x"\n"1",5,2\n"2",6,3', {}, [2, 3]),
+        ("k§x\n1§2", {"sep": "§"}, [2]),
     ],
-    ids=range(27),
+    ids=range(32),
 )
 def test_what_only_looks_odd_is_read(read, text, options, expected):
     assert read(text, ["x"], **options).x.dropna().tolist() == list(expected)

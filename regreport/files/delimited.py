@@ -61,6 +61,8 @@ def read_delimited(path: Path, settings: Settings) -> Sheet:
     text, sep = text.replace("\0", ""), settings.sep
     if declared := re.match(r'"?sep=(.)"?(?=\n)', text):
         text, sep = text[declared.end() :], sep or declared[1]
+    if sep and not sep.isascii():  # pandas needs a single byte
+        text, sep = text.replace(sep, "\x1f"), "\x1f"
     sheet = _Text(text, sep or _separator(text), settings).read()
     if not (settings.encoding or text.isascii() or encoding.lower().startswith("utf")):
         sheet.notes.append((None, f"Read as {encoding} ({settings.spell(encoding=None)})."))
@@ -74,7 +76,10 @@ def _decoded(content: bytes, encoding: str) -> str:
 def _separator(text: str) -> str:
     filled = islice(re.finditer(r"[^ \n].*", text), 40)
     lines = [re.sub(" +", " ", line[0][:2000]) for line in filled]
-    likely = [mark for mark in ",;\t|" if all(mark in line for line in lines)] or list(",;\t| ")
+    # Beneath a name of one word, spaces belong to the values.
+    possible = ",;\t|" if re.match(r"\S+\n.", text) else ",;\t| "
+    likely = [mark for mark in ",;\t|" if all(mark in line for line in lines)] or list(possible)
+    likely = ["\t"] if all("\t" in line for line in lines) else likely  # it is never mere text
     dialect = clevercsv.Detector().detect("\n".join(lines) or ",", delimiters=likely)
     return (dialect and dialect.delimiter) or likely[0]
 
@@ -114,7 +119,7 @@ class _Text:
         is_aligned = "skipinitialspace" in self.dialect and 2 * padded > len(body)
         if self.sep == " " and widths - {named} and is_aligned:
             return _Text(self._realigned(top), "\t", self.settings).read()
-        if widths == {named + 1} and _are_row_names(body, self.sep):  # R's write.table
+        if widths == {named + 1} and self._are_row_names(body, top):  # R's write.table
             sheet.names.insert(0, "")
         self._parse(sheet, top, body)
         last = max((at for at, name in enumerate(sheet.names) if name), default=0)
@@ -124,6 +129,13 @@ class _Text:
             if could_be_short and 0 < len(row := next(self.rows(line))[1]) <= last:
                 sheet.short_rows[line] = row
         return sheet
+
+    def _are_row_names(self, body: list[list[str]], top: int) -> bool:
+        """Between commas, the extra value could as well come from a number such as 1,200."""
+        is_bare = self.sep == "," and not self.lines[top].startswith(b'"')
+        is_split = is_bare and all(any(map(str.isdecimal, row[2:])) for row in body)
+        is_unique = len({row[0] for row in body}) == len(body)
+        return is_unique and any(row[-1] for row in body) and not is_split
 
     def _realigned(self, top: int) -> str:
         """Where values hold spaces, only their alignment shows the columns."""
@@ -174,10 +186,3 @@ class _Text:
         if len(cells) + len(skipped) != len(lines):  # some cell has several lines
             lines = pd.Index([line for line, _ in self.rows(strict=True)])
         sheet.cells, sheet.separator = cells.set_axis(lines.delete(skipped)), self.sep
-
-
-def _are_row_names(body: list[list[str]], sep: str) -> bool:
-    """Between commas, the extra value could as well come from a number such as 1,200."""
-    firsts = [row[0] for row in body]
-    is_split = sep == "," and firsts[0] not in "01" and all(row[-1].isdecimal() for row in body)
-    return len(set(firsts)) == len(body) and any(row[-1] for row in body) and not is_split

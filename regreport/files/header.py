@@ -60,7 +60,8 @@ def _likeliest(rows: Mapping[int, Sequence[str]]) -> int:
     filled = {line: list(filter(None, cells)) for line, cells in rows.items()}
     widths = Counter(map(len, filled.values()))
     width = max(widths, key=lambda width: (widths[width], width))
-    wide = [line for line, cells in filled.items() if len(cells) >= max(width - 1, min(width, 2))]
+    wide = [line for line in rows if len(filled[line]) >= width - 1 and any(rows[line][1:])]
+    wide = wide or list(rows)
     with_figures = {line for line in wide if any(map(is_quantity, filled[line]))}
     full = {line for line in with_figures if len(filled[line]) >= width}
     start = min((line for line in full if line + 1 in full), default=wide[-1] + 1)
