@@ -1,4 +1,5 @@
 import io
+import json
 import sys
 
 import numpy as np
@@ -125,3 +126,27 @@ def test_a_data_file_may_be_named_predict(capsys):
     generated(30).to_csv("predict", index=False)
     assert main(["predict", "--cv", "5", "-f", "y ~ a"]) == 0
     assert "y ~ a" in capsys.readouterr().out
+
+
+def test_examples_and_new_rows_come_from_files_read_like_the_data(data, tmp_path, capsys):
+    data = data.assign(kind=data.kind.replace({"007": "elm"}))
+    paths = [str(tmp_path / f"{name}.csv") for name in ("old", "new", "cases")]
+    data[:60].to_csv(paths[0], index=False)
+    new = data[60:].query("kind == '12'")
+    new.to_csv(paths[1], index=False, sep=";", decimal=",")
+    (tmp_path / "cases.csv").write_text("case,A,kind\nA young oak,3,12\n")
+    options = ["--test", paths[1], "--examples", paths[2], "--level", "kind", "12=oak"]
+    assert main([paths[0], "-f", "y ~ a + kind", *options, "--format", "json"]) == 0
+    found, model = json.loads(capsys.readouterr().out), rr.compare(data[:60], "y ~ a + kind").best
+    assert found["test"]["table"][0]["rmse"] == approx(model.evaluate(new).rmse.iloc[0])
+    assert found["examples"][0]["case"] == "A young oak"
+    assert found["examples"][0]["predicted"] == approx(model.predict({"a": 3, "kind": "12"})[0])
+    assert main([paths[0], "-f", "y ~ a + kind", *options, "--brief"]) == 0
+    assert "kind: oak" in capsys.readouterr().out
+
+
+def test_the_model_that_is_named_is_the_one_saved(data, tmp_path):
+    data.to_csv(path := tmp_path / "data.csv", index=False)
+    saving = ["--model", "M2", "--save-model", str(tmp_path / "m.json")]
+    assert main([str(path), "-f", "y ~ a", "-f", "y ~ c", *saving]) == 0
+    assert rr.load_model(tmp_path / "m.json").formula == "y ~ c"

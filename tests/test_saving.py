@@ -35,7 +35,7 @@ rr.compare(data, formulas, cv=5).report().save(*(f"r.{suffix}" for suffix in suf
 def test_markdown_has_its_charts_beside_it(penguins, tmp_path):
     penguins.save(tmp_path / "my (1).md")
     links = re.findall(r"^!\[.*\]\((.*)\)$", (tmp_path / "my (1).md").read_text("utf-8"), re.M)
-    assert len(links) == 6
+    assert len(links) == 9
     for link in links:
         assert ElementTree.parse(tmp_path / unquote(link)).getroot().tag.endswith("}svg")
 
@@ -86,13 +86,13 @@ def test_a_bad_path_is_explained(penguins, tmp_path, name, cause):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs file modes")
 def test_charts_are_as_private_as_their_markdown(data, tmp_path):
-    for name, mode in ("r.md", 0o640), ("r-cliff.svg", 0o666), ("r-qq.svg", 0o600):
+    for name, mode in ("r.md", 0o640), ("r-error.svg", 0o666), ("r-qq.svg", 0o600):
         (tmp_path / name).touch()
         (tmp_path / name).chmod(mode)
     rr.compare(data, "y ~ a").save(tmp_path / "r.md")
     modes = {path.name: path.stat().st_mode & 0o777 for path in tmp_path.iterdir()}
     assert modes.pop("r-qq.svg") == 0o600
-    assert list(modes.values()) == [0o640] * 6
+    assert list(modes.values()) == [0o640] * 5
 
 
 @pytest.mark.parametrize("name", ["r.md", "r-error.svg"])

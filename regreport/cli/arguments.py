@@ -195,7 +195,7 @@ def _presentation(parser: argparse.ArgumentParser) -> None:
         help="the reader's name for one of a column's levels",
     )
     add("--model", metavar="NAME", help="the one to describe (default: the recommended)")
-    add("--examples", metavar="FILE", help="a few cases to work out; a first column may name them")
+    add("--examples", metavar="FILE", help="a few cases to work out")
     add("--test", metavar="FILE", help="new rows with their outcomes, to score the models on")
     add("--brief", action="store_true", help="one printed page")
     add(

@@ -20,7 +20,7 @@ from regreport.spellings import BARE
 
 def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
     """Options in `given` that name a column are respelled to match the frame."""
-    settings = Settings(**{option: getattr(given, option) for option in vars(Settings())})
+    settings = settings_of(given)
     names = possible_columns(" ".join(formulas.values()))
     spelled = set(map(name_key, names))
     others = [role for role in _roles(given) if name_key(role) not in spelled]
@@ -34,10 +34,14 @@ def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
         # Where a column only names groups, its values need not be numbers or dates.
         measured = [given.weights, *(n for f in factors if not f.is_category for n in f.columns)]
         measured += given.time or []
-        _voice_concerns(reading, [*roles, *(name for f in factors for name in f.columns)], measured)
+        voice_concerns(reading, [*roles, *(name for f in factors for name in f.columns)], measured)
     # As mere text, a column of numbers would be refused again.
     levels = [name for name in reading.frame if settings.declares("text", name)]
     return reading.frame.astype(dict.fromkeys(levels, "category")) if levels else reading.frame
+
+
+def settings_of(given: Namespace) -> Settings:
+    return Settings(**{option: getattr(given, option) for option in vars(Settings())})
 
 
 def _roles(given: Namespace) -> list[str]:
@@ -67,7 +71,7 @@ def _code(word: str) -> Code:
     return float(word) if BARE["."].fullmatch(word) and written(float(word)) == word else word
 
 
-def _voice_concerns(reading: Reading, used: Collection[str], measured: Collection[str]) -> None:
+def voice_concerns(reading: Reading, used: Collection[str], measured: Collection[str]) -> None:
     for note in reading.notes_on(used):
         print(f"regreport: {note}", file=sys.stderr)
     reading.check(used, measured)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from regreport.errors import RegreportError
 from regreport.paths import expanded
-from regreport.report.saving import check_writable
+from regreport.saving import check_writable
 
 
 def check_outputs(

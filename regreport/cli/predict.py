@@ -2,26 +2,21 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from regreport.cli.data import _voice_concerns, declared_missing
+from regreport.cli.data import settings_of
+from regreport.cli.new_rows import read_rows, without_codes
 from regreport.cli.outputs import check_outputs
 from regreport.cli.spreadsheets import to_csv, writer_of
-from regreport.errors import RegreportError, suggestion
-from regreport.files import read_file
-from regreport.files.settings import Settings
 from regreport.formula.usage import measured
-from regreport.frame.blanking import blanked
 from regreport.paths import expanded
-from regreport.report.saving import write_all
 from regreport.result.model import LoadedModel
 from regreport.result.stored import Stored
 from regreport.result.stored.reading import read_model
-from regreport.spellings import MISSING
+from regreport.saving import write_all
 from regreport.wording import count
 
 
@@ -53,23 +48,9 @@ def _read(given: Namespace, stored: Stored) -> pd.DataFrame:
     times = inputs.structure.calendar.columns if inputs.structure.calendar else ()
     weights = [inputs.weights] if inputs.weights and given.interval == "prediction" else []
     used = [*inputs.kinds, *inputs.structure.columns, *weights]
-    # What was fitted as text stays text, though this file may show only the 12 among its codes.
-    texts = _texts(stored)
-    settings = Settings(**{option: getattr(given, option) for option in vars(Settings())})
-    reading = read_file(given.data, replace(settings, text=[*given.text, *texts]), used)
-    amounts = [name for factor in inputs.factors for name in measured(factor)]
-    _voice_concerns(reading, used, [*amounts, *times, *weights])
-
-    rows, codes = reading.frame, dict(declared_missing(given).by_column)
-    for name in texts.keys() & {*rows}:
-        words = {*rows[name].to_numpy().ravel()} - texts[name]
-        gaps = [word for word in words if isinstance(word, str) and word.lower() in MISSING]
-        codes[name] = (*codes.get(name, ()), *(() if settings.is_text(name) else gaps))
-    for name, own in codes.items():
-        if list(rows).count(name) != 1:
-            raise RegreportError(f"The data needs one column `{name}`. {suggestion(name, rows)}")
-        rows[name] = blanked(rows[name], own)
-    return rows
+    amounts = [*(name for factor in inputs.factors for name in measured(factor)), *times, *weights]
+    rows = read_rows(given.data, settings_of(given), used, amounts, _texts(stored))
+    return without_codes(rows, given)
 
 
 def _texts(stored: Stored) -> dict[str, set[Any]]:

@@ -10,6 +10,7 @@ from typing import Any
 from regreport.api import compare
 from regreport.cli.data import declared_missing, read_data
 from regreport.cli.formulas import candidates
+from regreport.cli.new_rows import read_beside
 from regreport.cli.outputs import check_outputs
 from regreport.errors import RegreportError, require_choice
 from regreport.judging.thresholds import Thresholds
@@ -28,8 +29,12 @@ def run(given: Namespace) -> int:
     formulas = candidates(given)
     for name, _ in given.threshold:
         require_choice("--threshold", name, vars(Thresholds()))
+    data = read_data(given, formulas)
+    examples, test = (
+        read_beside(path, data, formulas, given) for path in (given.examples, given.test)
+    )
     comparison = compare(
-        read_data(given, formulas),
+        data,
         formulas,
         focus=given.focus,
         intercept=_INTERCEPTS[given.intercept],
@@ -56,6 +61,8 @@ def run(given: Namespace) -> int:
         levels=_levels(given),
         units=dict(given.unit),
         model=given.model,
+        examples=examples,
+        test=test,
         brief=given.brief,
         sections=given.sections,
         accent=given.accent,
@@ -66,13 +73,13 @@ def run(given: Namespace) -> int:
     # Built before any file is replaced, since it may refuse a name.
     table = comparison.regression_table(**table_options) if given.table else None
     if given.save_model:  # first, since it may refuse too
-        if comparison.best is None:
+        if (model := comparison[given.model] if given.model else comparison.best) is None:
             raise RegreportError(
                 "No model is recommended, so --save-model has none to save, and nothing was "
-                "written. Run again without it, and the report will say why."
+                "written. Name one in --model, or run without it, and the report will say why."
             )
-        comparison.best.save(given.save_model)
-        print(printable(f'Wrote "{comparison.best.name}" to {given.save_model}.'), file=sys.stderr)
+        model.save(given.save_model)
+        print(printable(f'Wrote "{model.name}" to {given.save_model}.'), file=sys.stderr)
     for document, paths in (report, given.output), (table, given.table):
         if document and paths:
             document.save(*paths)
@@ -96,7 +103,8 @@ def _levels(given: Namespace) -> dict[str, dict[str, str]]:
 
 
 def _check_files(given: Namespace) -> None:
-    inputs, owners = [Path(given.data), *given.formulas], dict[str, str]()
+    files = filter(None, [given.data, given.examples, given.test])
+    inputs, owners = [*map(Path, files), *given.formulas], dict[str, str]()
     for option, paths, check_format in (
         ("-o", given.output, format_of),
         ("--table", given.table, partial(format_of, formats=TABLE_FORMATS)),

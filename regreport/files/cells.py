@@ -36,7 +36,8 @@ class TextColumn:
         self.name, self._lines, self._settings = name, cells.index, settings
         self._is_declared = settings.declares("text", name)
         is_unique = len(cells) > _MOST_LEVELS and cells.iloc[:_MOST_LEVELS].is_unique
-        self._codes, distinct = (np.arange(len(cells)), cells) if is_unique else cells.factorize()
+        codes, distinct = (np.arange(len(cells)), cells) if is_unique else cells.factorize()
+        self._codes = np.asarray(codes)
         self._distinct = pd.Series(distinct.array).str.strip(PADDING)
         self._values = self._distinct[~self._distinct.isin(["", *settings.missing])].dropna()
         is_gap = self._values.str.lower().isin(MISSING)

@@ -5,10 +5,10 @@ from os import PathLike
 from regreport.paths import expanded
 from regreport.quiet import quiet_numerics
 from regreport.report.content.journal import journal_table
-from regreport.report.saving import write_all
 from regreport.report.table_options import TableOptions
 from regreport.report.writers import html, latex, markdown, notebook, table_file, text
 from regreport.result.record import Result
+from regreport.saving import write_all
 
 
 class RegressionTable:

@@ -9,9 +9,9 @@ from regreport.quiet import quiet_numerics
 from regreport.report.content.outline import document_of, subject_of
 from regreport.report.document import Document
 from regreport.report.presentation import Presentation
-from regreport.report.saving import write_all
 from regreport.report.writers import files, html, json, markdown, notebook, text
 from regreport.result.record import Result
+from regreport.saving import write_all
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

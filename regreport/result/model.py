@@ -10,7 +10,6 @@ import pandas as pd
 from regreport.errors import RegreportError, needs_all_rows, require_choice
 from regreport.paths import expanded
 from regreport.quiet import quiet_numerics
-from regreport.report.saving import write_all
 from regreport.result.choices import INTERVALS, SCALES, UNSEEN_RULES, require_json
 from regreport.result.evaluation import Promise, score, tabulated
 from regreport.result.explaining.explanation import Explanation
@@ -22,6 +21,7 @@ from regreport.result.inputs import table_of
 from regreport.result.stored import Stored
 from regreport.result.stored.reading import read_model
 from regreport.result.stored.writing import model_file
+from regreport.saving import write_all
 
 if TYPE_CHECKING:  # a saved model predicts without statsmodels
     from regreport.result.record import Result
