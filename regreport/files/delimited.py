@@ -25,7 +25,7 @@ from regreport.files.sheet import Sheet
 from regreport.files.surroundings import overflow
 from regreport.spellings import BARE, PADDING, is_missing, marks_of
 
-_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"
+_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _WITHOUT_CONTROLS = bytes.maketrans(bytes(range(32)), b" " * 32)
 _CODE = re.compile(r"\d{16,}|0\d+")  # as a number it would lose digits
 # Between tabs, a quote is often mere text. It is if it opens a cell and does not close it.
