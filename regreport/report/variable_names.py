@@ -96,10 +96,7 @@ class VariableNames:
         return variable.is_column and self.explanation.rows.table[variable.name].kind == "date"
 
     def is_year(self, variable: Variable) -> bool:
-        step, unit = (
-            self.explanation.step(variable),
-            self.labels.units.get(key_of(variable.measure)),
-        )
+        step, unit = self.explanation.step(variable), self.labels.units.get(variable.name)
         return step.is_whole and unit in (None, "years") and are_years(np.array(step.reach))
 
     def is_private(self, variable: Variable) -> bool:
@@ -122,9 +119,13 @@ class VariableNames:
         """The few values at which to show another input's effect: for levels, the commonest."""
         if variable.category is None:
             return self.explanation.values(variable)
-        levels = self.common_levels(variable)
-        commonest = sorted(levels, key=lambda level: -levels[level])[:_MOST_SPLITS]
-        return [level for level in levels if level in commonest]
+        return self.commonest(variable, _MOST_SPLITS)
+
+    def commonest(self, variable: Variable, most: int) -> list[Any]:
+        """Of the levels that are not rare, in their own order."""
+        common = self.common_levels(variable)
+        chosen = sorted(common, key=lambda level: -common[level])[:most]
+        return [level for level in self.explanation.levels(variable) if level in chosen]
 
     def level(self, variable: Variable, level: Any) -> str:
         """With its rows."""

@@ -6,10 +6,12 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from regreport.errors import RegreportError, needs_all_rows, require_choice
+from regreport.report.charts.bars import MOST_LINES
 from regreport.report.charts.canvas import Drawing, captioned_figure
 from regreport.report.charts.cliff import cliff_charts
 from regreport.report.charts.course import time_charts
-from regreport.report.charts.effects import effect_charts, importance_charts
+from regreport.report.charts.effects import effect_charts
+from regreport.report.charts.importance import importance_charts
 from regreport.report.charts.intervals import coefficient_charts, error_charts, trial_charts
 from regreport.report.charts.residuals import residual_charts
 from regreport.report.charts.specifications import specification_charts
@@ -54,10 +56,10 @@ def figure(kind: str, subject: Subject, accent: str, title: str | None) -> Figur
     return captioned_figure(panels, accent, title)
 
 
-def _shares(subject: Subject) -> list[Chart]:
+def _shares(subject: Subject, most: int = MOST_LINES) -> list[Chart]:
     """One input has all of R². Without an intercept, shares can be far below zero."""
     shares = subject.explanation.importance.values()
-    return importance_charts(subject) if len(shares) > 1 and min(shares) > -1e-9 else []
+    return importance_charts(subject, most) if len(shares) > 1 and min(shares) > -1e-9 else []
 
 
 def _of_effects(subject: Subject) -> list[Chart]:
@@ -74,7 +76,7 @@ def _of_evidence(subject: Subject) -> list[Chart]:
 def _in_brief(subject: Subject) -> list[Chart]:
     lead = specification_charts(subject)[:1]
     if subject.is_explained:
-        lead = [*_shares(subject), *time_charts(subject), *effect_charts(subject, most=1)]
+        lead = [*_shares(subject, most=5), *time_charts(subject), *effect_charts(subject, most=1)]
     return (lead or [*time_charts(subject), *error_charts(subject)])[:2]
 
 

@@ -1,7 +1,8 @@
-"""How much each input matters, and the prediction against each of the leading ones."""
+"""The prediction against each of the leading inputs."""
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from regreport.report.charts.lettering import shortened
 from regreport.report.document import Chart
 from regreport.report.subject import Subject
 from regreport.result.explaining.variables import Variable
-from regreport.wording import count, digits_for, listing, number, percent
+from regreport.wording import digits_for, listing, number
 
 _POINTS = 40
+_MONTHS = 12  # so many levels are all shown
 _DASHES = "-", (0, (4, 2)), (0, (1, 1.5))
 
 
@@ -29,124 +31,99 @@ class _Band(NamedTuple):
     high: Array
 
 
-def importance_charts(subject: Subject) -> list[Chart]:
-    if not (subject.described and (shares := subject.explanation.importance)):
-        return []
-    lines = [
-        Line(subject.names.of_share(name), _share(share), min(share, 0), share, max(share, 0), True)
-        for name, share in list(shares.items())[:MOST_LINES]
-    ]
-    caption = (
-        f"The model explains {percent(sum(shares.values()))} of the variation, shared out here. "
-        "Inputs that move together split what they explain."
-    )
-    if len(shares) > len(lines):
-        caption += f" Shown: the largest {len(lines)} of {len(shares):,}."
-    drawn = [
-        line._replace(low=100 * line.low, value=100 * line.value, high=100 * line.high)
-        for line in lines
-    ]
-    response = subject.labels.of(subject.explanation.predictor.transform.response)
-    drawing = bars(drawn, (), around(drawn, 0), f"% of the variation in {response}")
-    return [Chart("importance", "What matters most?", caption, summary(lines), drawing)]
-
-
 def effect_charts(subject: Subject, most: int = 3) -> list[Chart]:
-    charts: list[Chart] = []
-    for variable in filter(
-        subject.is_shown, subject.explanation.variables if subject.described else ()
-    ):
-        if len({*subject.explanation.values(variable)}) > 1:
-            charts += _chart(subject, variable, numbered("effects", most)[len(charts)])
-        if len(charts) == most:
-            break
-    return charts
+    variables = subject.explanation.variables if subject.described else ()
+    plots = (_Plot(subject, each) for each in variables if subject.is_shown(each))
+    drawable = islice((plot for plot in plots if plot.bands), most)
+    return [
+        plot.chart(kind) for plot, kind in zip(drawable, numbered("effects", most), strict=False)
+    ]
 
 
-def _share(share: float) -> str:
-    return "< 0.1%" if -1e-9 < share < 0.001 else percent(share)
+class _Plot:
+    """The prediction along one input, for each of a few values of another that it interacts with."""
 
+    def __init__(self, subject: Subject, variable: Variable) -> None:
+        self._explanation, self._names = explanation, names = subject.explanation, subject.names
+        self._labels, self._variable = subject.labels, variable
+        self._partner = partner = next(
+            filter(subject.is_shown, explanation.partners(variable)), None
+        )
+        self._splits = names.splits(partner) if partner else [None]
+        self._values: Any = explanation.values(variable)
+        self._is_curve = not (variable.category or explanation.is_binary(variable))
+        if variable.category:
+            is_year_round = not partner and len(self._values) <= _MONTHS
+            room = _MONTHS if is_year_round else MOST_LINES // len(self._splits)
+            self._values = names.commonest(variable, room)
+        elif self._is_curve:
+            self._values = explanation.step(variable).grid(_POINTS)
+        bands = map(self._band, self._splits) if len({*self._values}) > 1 else ()
+        self.bands = [band for band in bands if not np.isnan(band.value).all()]
 
-def _chart(subject: Subject, variable: Variable, kind: str) -> list[Chart]:
-    explanation, names, labels = subject.explanation, subject.names, subject.labels
-    is_stepped = bool(variable.category) or explanation.is_binary(variable)
-    partner = next(filter(subject.is_shown, explanation.partners(variable)), None)
-    splits = names.splits(partner) if partner else [None]
-    values: Any = (
-        explanation.values(variable) if is_stepped else explanation.step(variable).grid(_POINTS)
-    )
-    caption = "For a row that is average in all else, with 95% intervals for that average."
-    if variable.category and len(levels := names.common_levels(variable)) > 1:
-        room = (MOST_LINES if partner or len(levels) > 12 else 12) // len(splits)
-        commonest = sorted(levels, key=lambda level: -levels[level])[:room]
-        values = [level for level in values if level in commonest]
-        caption += _shown(len(values), len(explanation.levels(variable)), "")
-    if partner and partner.category:
-        caption += _shown(len(splits), len(explanation.levels(partner)), f" of {names.of(partner)}")
-    if explanation.now(variable):
-        caption += " Each value is taken to have lasted."
-    bands = [_band(subject, variable, values, partner, split) for split in splits]
-    if not (bands := [band for band in bands if not np.isnan(band.value).all()]):
-        return []
-    outcome = explanation.predictor.transform.base
-    up = labels.axis(f"Predicted {names.outcome}", outcome)
-    title = (
-        f"Predicted {names.outcome} by {listing(map(names.of, filter(None, [variable, partner])))}"
-    )
-    digits = digits_for(
-        np.nanmax(bands[0].value), np.nanmax(bands[0].value) - np.nanmin(bands[0].value)
-    )
+    def chart(self, kind: str) -> Chart:
+        names, variable, partner = self._names, self._variable, self._partner
+        caption = "For a row that is average in all else, with 95% intervals for that average."
+        for each, shown in (variable, self._values), (partner, self._splits):
+            if (
+                each
+                and each.category
+                and len(shown) < (levels := len(self._explanation.levels(each)))
+            ):
+                caption += (
+                    f" Shown: the commonest {len(shown)} of {levels:,} levels of {names.of(each)}."
+                )
+        if self._explanation.now(variable):
+            caption += " Each value is taken to have lasted."
+        predicted, inputs = f"Predicted {names.outcome}", filter(None, [variable, partner])
+        axis = self._labels.axis(predicted, self._explanation.predictor.transform.base)
+        told, drawing = self._curves(axis) if self._is_curve else self._bars(axis)
+        return Chart(
+            kind, f"{predicted} by {listing(map(names.of, inputs))}", caption, told, drawing
+        )
 
-    def amount(value: float) -> str:
-        return labels.amount(number(float(f"{value:.{digits}g}"), digits), outcome)
-
-    if is_stepped:
-        lines = [
-            Line(
-                ", ".join(filter(None, [names.value(variable, level), name])),
-                amount(y[at]),
-                low[at],
-                y[at],
-                high[at],
-                True,
-            )
-            for at, level in enumerate(values)
-            for name, low, y, high in bands
-            if not np.isnan(y[at])
-        ]
-        if not (partner or variable.date_part):
+    def _bars(self, axis: str) -> tuple[str, Drawing]:
+        lines = []
+        for at, level in enumerate(self._values):
+            for split, low, value, high in self.bands:
+                name = ", ".join(filter(None, [self._names.value(self._variable, level), split]))
+                if not np.isnan(value[at]):
+                    lines.append(
+                        Line(name, self._amount(value[at]), low[at], value[at], high[at], True)
+                    )
+        if not (self._partner or self._variable.date_part):
             lines.sort(key=lambda line: -line.value)
-        told, drawing = summary(lines), bars(lines, (), around(lines), up)
-    else:
-        step = explanation.step(variable)
+        return summary(lines), bars(lines, (), around(lines), axis)
+
+    def _curves(self, axis: str) -> tuple[str, Drawing]:
+        names, variable, step = self._names, self._variable, self._explanation.step(self._variable)
         first, last = (names.value(variable, step.rounded(end)) for end in step.reach)
         each = (
-            f"{f'for {b.name}, ' * bool(b.name)}{amount(b.value[0])} to {amount(b.value[-1])}"
-            for b in bands
+            f"{self._amount(value[0])} to {self._amount(value[-1])}{split and f' for {split}'}"
+            for split, _, value, _ in self.bands
         )
-        told = f"From about {first} to {last}, the prediction goes: {'; '.join(each)}."
-        along = names.of(variable) + " (days)" * (bool(step.noun) and not names.is_date(variable))
-        draw = partial(_draw, values, bands, names.is_date(variable), names.is_year(variable))
-        margins = Margins(50, 16, 52 if partner else 22, 38)
-        drawing = Drawing(draw, margins, 260, labels.axis(along, variable.measure), up)
-    return [Chart(kind, title, caption, told, drawing)]
+        is_date = names.is_date(variable)
+        along = names.of(variable) + (" (days)" if step.noun and not is_date else "")
+        draw = partial(_draw, self._values, self.bands, is_date, names.is_year(variable))
+        margins = Margins(50, 16, 52 if self._partner else 22, 38)
+        drawing = Drawing(draw, margins, along=self._labels.axis(along, variable.measure), up=axis)
+        return f"From about {first} to {last}, the prediction goes from {listing(each)}.", drawing
 
+    def _band(self, split: Any) -> _Band:
+        predictor, partner = self._explanation.predictor, self._partner
+        others = {partner: [split] * len(self._values)} if partner else {}
+        curve = self._explanation.curve({self._variable: self._values} | others)
+        heights = np.array([curve.values, *curve.interval()])
+        value, *ends = predictor.transform.restore(heights, predictor.bias)
+        name = self._names.value(partner, split) if partner else ""
+        return _Band(name, np.minimum(*ends), value, np.maximum(*ends))
 
-def _shown(shown: int, levels: int, whose: str) -> str:
-    return f" Shown: the commonest {shown} of {count(levels, 'level')}{whose}." * (shown < levels)
-
-
-def _band(
-    subject: Subject, variable: Variable, values: Any, partner: Variable | None, split: Any
-) -> _Band:
-    predictor = subject.explanation.predictor
-    others = {partner: [split] * len(values)} if partner else {}
-    curve = subject.explanation.curve({variable: values} | others)
-    low, high = np.sort(
-        predictor.transform.restore(np.array(curve.interval()), predictor.bias), axis=0
-    )
-    name = subject.names.value(partner, split) if partner else ""
-    return _Band(name, low, predictor.transform.restore(curve.values, predictor.bias), high)
+    def _amount(self, value: float) -> str:
+        """To as many digits as tell its highest from its lowest."""
+        highest, lowest = np.nanmax(self.bands[0].value), np.nanmin(self.bands[0].value)
+        digits = digits_for(highest, highest - lowest)
+        text = number(float(f"{value:.{digits}g}"), digits)
+        return self._labels.amount(text, self._explanation.predictor.transform.base)
 
 
 def _draw(

@@ -62,6 +62,7 @@ def in_brief(subject: Subject, raised: Alarms) -> list[Bullets]:
     lines: list[Text] = []
     for flags in grave[:_MOST_IN_BRIEF]:
         models = quoted(dict.fromkeys(flag.model for flag in flags if flag.model), 2)
+        models += ", ruled out" * (bool(models) and flags[0].severity == "critical")
         detail = f" ({models})." if models else f". {subject.labels.sentence(flags[0].message)}"
         lines.append((Span(KINDS[flags[0].code].title, "strong"), Span(detail)))
     if rest := [KINDS[flags[0].code].tag for flags in grave[_MOST_IN_BRIEF:]]:

@@ -147,14 +147,18 @@ class _Sentences:
         yield Span(".")
         rare = len(self._explanation.levels(variable)) - len(levels)
         others = len(found) - len(told)
-        rest = [f"{count(others, 'other')} lie{'s' * (others == 1)} between those two"] * bool(
-            others
-        )
-        rest += [f"{count(rare, 'rare level')} {'is' if rare == 1 else 'are'} left out"] * bool(
-            rare
-        )
+        rest = [
+            f"{count(size, noun)} {one if size == 1 else several}"
+            for size, noun, one, several in (
+                (others, "other", "lies between those two", "lie between those two"),
+                (rare, "rare level", "is left out", "are left out"),
+            )
+            if size
+        ]
         if rest and not self._is_brief:
             yield Span(f" {', and '.join(rest)}.")
+        if self._explanation.now(variable) and not names.is_past(variable):
+            yield Span(" These are totals, for a change that lasts.")
         if (partners := self._explanation.partners(variable)) and not self._is_brief:
             yield Span(f" These are averages over {listing(map(names.of, partners), 3)}.")
 

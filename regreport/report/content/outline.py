@@ -181,9 +181,10 @@ class _Brief(_Page):
         return []
 
     def effects(self) -> _Part:
+        charts = self._gallery("brief") if self._given.examples is None else []  # room for one
         if not self._subject.is_explained:
-            return "", self._gallery("brief")
-        return self._drivers, [*effects(self._subject, is_brief=True), *self._gallery("brief")]
+            return "", charts
+        return self._drivers, [*effects(self._subject, is_brief=True), *charts]
 
     def leaderboard(self) -> _Part:
         return self._ranking, [leaderboard(self._subject, self._alarms, is_brief=True)]
