@@ -31,7 +31,7 @@ def three_columns(rows: int) -> pd.DataFrame:
     return mixed(rows)[0][["y", "x0", "channel"]]
 
 
-LONG = 100_000, 400_000
+LONG = 100_000, 1_000_000
 # Each with its lengths, and the columns that `read_csv` must be told are dates.
 TABLES = {
     "36 columns, mostly numbers": (lambda rows: mixed(rows)[0].round(4), LONG, []),

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from regreport.arrays import Array
 from regreport.files.names import likeness
 from regreport.files.quantities import Doubt, marks_shown, orders_shown, read_dates, read_numbers
 from regreport.files.settings import Settings
@@ -35,6 +36,7 @@ class TextColumn:
     def __init__(self, name: str, cells: pd.Series, settings: Settings) -> None:
         self.name, self._lines, self._settings = name, cells.index, settings
         self._is_declared = settings.declares("text", name)
+        self._codes: Array
         is_unique = len(cells) > _MOST_LEVELS and cells.iloc[:_MOST_LEVELS].is_unique
         codes, distinct = (np.arange(len(cells)), cells) if is_unique else cells.factorize()
         self._codes = np.asarray(codes)
