@@ -41,7 +41,7 @@ def effect_charts(subject: Subject, most: int = 3) -> list[Chart]:
 
 
 class _Plot:
-    """The prediction along one input, for each of a few values of another that it interacts with."""
+    """The prediction along one input, at a few values of another that it interacts with."""
 
     def __init__(self, subject: Subject, variable: Variable) -> None:
         self._explanation, self._names = explanation, names = subject.explanation, subject.names

@@ -50,7 +50,8 @@ _HIGHLIGHTS_ACROSS = 4
 def write(document: Document) -> bytes:
     writer = _Writer(document.title, document.accent)
     writer.number_pages()
-    return writer.saved("".join(map(writer.section, in_order(document.page))))
+    body = "".join(map(writer.section, in_order(document.page)))
+    return writer.saved(body + writer.appendix())
 
 
 def write_table(content: Table) -> bytes:
@@ -62,6 +63,7 @@ class _Writer:
     def __init__(self, title: str, accent: str) -> None:
         self._file, self._accent = docx.Document(), tint(accent)
         self._title, self._picture_ids = printable(title), count(1)
+        self._put_off: list[Folds] = []
         self._page = page = self._file.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
         page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
@@ -104,7 +106,16 @@ class _Writer:
         return undated.getvalue()
 
     def section(self, section: Section) -> str:
-        return self._under(int(section.name != "header"), section.heading, section.blocks)
+        """Paper cannot fold, so what is folded beside other things goes to the appendix."""
+        blocks = list(section.blocks)
+        for at, block in enumerate(blocks):
+            if isinstance(block, Folds) and blocks[1:]:
+                self._put_off.append(block)
+                blocks[at] = Paragraph(f"{block.title}: see the appendix.", is_quiet=True)
+        return self._under(int(section.name != "header"), section.heading, blocks)
+
+    def appendix(self) -> str:
+        return self._under(1, "Appendix", self._put_off) if self._put_off else ""
 
     def _under(self, depth: int, heading: str, blocks: Iterable[Block]) -> str:
         style = f"Heading{min(depth, 3)}" if depth else "Title"
