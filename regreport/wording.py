@@ -85,6 +85,12 @@ def code(names: Iterable[object]) -> str:
     return listing(f"`{name}`" for name in names)
 
 
+def between(low: str, high: str) -> str:
+    """Such as "2 to 5 cm": a unit that follows both is said once."""
+    start, _, unit = low.partition(" ")
+    return f"{start if high.endswith(f' {unit}') else low} to {high}"
+
+
 def quoted(names: Iterable[str], most: int = 5) -> str:
     return listing((f'"{name}"' for name in names), most)
 

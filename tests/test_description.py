@@ -28,7 +28,7 @@ def test_numbers_and_levels_in_the_readers_words(data, right):
     assert f"age: 5 yr more goes with {-5 * fit.params.a:.1f} cm lower height" in text
     assert (
         f"kind: against Elm ({rows.elm} rows), fir goes with {fit.params.iloc[1]:.2f} cm higher "
-        f"height ({rows.fir} rows; 95% interval {low:.2f} cm to {high:.2f} cm) and oak with no "
+        f"height ({rows.fir} rows; 95% interval {low:.2f} to {high:.2f} cm) and oak with no "
         "clear difference"
     ) in text
 
@@ -58,7 +58,7 @@ def test_an_interaction_is_told_for_each_level(data):
     data = data.assign(y=data.y + 2 * data.a * (data.kind == "oak"))
     slopes = 5 * stock("y ~ 0 + kind + kind:a", data).params.iloc[3:]
     found = re.search(
-        r"By kind, it is (\S+) for elm, (\S+) for fir and (\S+) for oak\.",
+        r"That is (\S+) where kind is elm, (\S+) where it is fir and (\S+) where it is oak\.",
         said(rr.compare(data, "y ~ a * kind")).replace("−", "-"),
     )
     assert list(map(float, found.groups())) == approx(list(slopes), rel=5e-3)
@@ -82,7 +82,10 @@ def test_a_lag_is_told_now_and_in_total():
     effects = cmp.best.effects.set_index("input").estimate
     now, total = (f"{effects[name]:.2f} higher y" for name in ("b (now)", "b"))
     assert re.search(f"{now} now .* If it lasts, it goes with {total} in total", said(cmp))
-    assert "earlier y: an increase" in said(rr.compare(data, "y ~ a + b + lag(y)"), model="M1")
+    text = said(rr.compare(data, "y ~ diff(a) + b + lag(b) + lag(y)"), model="M1")
+    for phrase in "earlier y: an increase", "change in a: an increase", "none counts what carries":
+        assert phrase in text
+    assert "If it lasts" not in text
 
 
 def test_two_yes_or_no_inputs_are_told_together(data):
@@ -90,7 +93,10 @@ def test_two_yes_or_no_inputs_are_told_together(data):
     extra = stock("y ~ flag * post + a", data).params["flag[T.True]:post"]
     text = said(rr.compare(data, "y ~ flag * post + a"), levels={"post": {0: "early", 1: "late"}})
     assert re.search(r"late rather than early goes with", text)
-    assert re.search(rf"together: having both \(.*\) goes with {extra:.2f} higher y, beyond", text)
+    gap = (
+        rf"together: the gap in y by \w+ \(.*?\) is {extra:.2f} higher where \w+ is (late|yes) than"
+    )
+    assert re.search(gap, text)
 
 
 def test_no_rare_level_leads_or_is_the_one_to_compare_with():
@@ -186,7 +192,7 @@ def test_examples_have_stock_predictions_and_are_marked_outside_the_data(data):
     cases = pd.DataFrame({"a": [5, 99, np.nan], "kind": "fir"}, index=["Usual", "Huge", "Unsure"])
     cmp = rr.compare(data, "y ~ a + kind")
     expected = stock("y ~ a + kind", data).get_prediction(cases[:1]).summary_frame().iloc[0]
-    figures = "{mean:.1f} cm {obs_ci_lower:.1f} cm to {obs_ci_upper:.1f} cm".format(**expected)
+    figures = "{mean:.1f} cm {obs_ci_lower:.1f} to {obs_ci_upper:.1f} cm".format(**expected)
     text = said(cmp, "examples", examples=cases, units={"y": "cm"}, labels={"a": "age"})
     assert f"Usual age: 5; kind: fir {figures} Huge" in text
     assert text.count("cm outside the data") == 1
@@ -194,6 +200,29 @@ def test_examples_have_stock_predictions_and_are_marked_outside_the_data(data):
     assert "Huge" in str(cmp.report(examples=cases))
     worked = json.loads(cmp.to_json(examples=cases))["examples"]
     assert (worked[0]["predicted"], worked[1]["outside"]) == (approx(expected["mean"]), True)
+
+
+def test_examples_need_no_weight_and_may_have_a_new_level(data):
+    cmp = rr.compare(data, "y ~ a + kind", weights="w")
+    (case,) = json.loads(cmp.to_json(examples={"a": 5, "kind": "yew"}))["examples"]
+    new = {"a": 5, "kind": "yew", "w": data.w.mean()}
+    assert case["upper"] == approx(cmp.best.predict(new, "prediction", unseen="average").upper[0])
+    assert case["outside"]
+
+
+def test_examples_of_a_model_with_lags_are_a_path_or_alternatives():
+    data = series(84)
+    cmp, later = rr.compare(data[:80], "y ~ a + lag(y)"), data[80:].drop(columns="y")
+
+    def worked(cases):
+        found = json.loads(cmp.to_json(model="M1", examples=cases))["examples"]
+        return [case["predicted"] for case in found]
+
+    assert worked(later) == approx(list(cmp["M1"].predict(later)))
+    alternatives = later.assign(month=later.month.iloc[0])
+    assert worked(alternatives) == approx([worked(alternatives[at : at + 1])[0] for at in range(4)])
+    with pytest.raises(rr.RegreportError, match=r"has lags, .* Give `month`"):
+        worked(later[["a"]])
 
 
 def test_examples_that_cannot_be_worked_out(data):

@@ -1,6 +1,7 @@
 """`model.effects`, `model.importance` and standardised coefficients, against stock statsmodels."""
 
 import itertools
+import re
 
 import dask.dataframe as dd
 import numpy as np
@@ -43,7 +44,7 @@ def brute_force(fitted, formula, data, name, low, high):
         "y ~ kind * C(size) * a",
         "y ~ 0 + kind + kind:a",
         "y ~ 0 + a + a:b",
-        "y ~ a + I(a * b) + I(c / w):kind",
+        "y ~ a + I(a * b) + I(c / w):kind + w",
         "y ~ C(kind, Treatment('oak')) * center(a) + C(size, Sum)",
         "y ~ a + I(a > 7) + bs(b, df=3):flag",
         "y ~ I(a > 7) + I(kind == 'fir') + b",
@@ -95,11 +96,33 @@ def test_a_distributed_lag_has_an_effect_now_and_in_total(terms):
     assert found.estimate["b (now)"] == approx(slopes.iloc[0] * step)
 
 
-def test_a_change_has_an_effect_now_and_none_in_total():
-    cmp = rr.compare(series(), "y ~ diff(a)")
-    found = cmp["M1"].effects.set_index("input")
-    step = found.high["a"] - found.low["a"]
-    assert list(found.estimate) == approx([0, cmp.coefficients.estimate[1] * step])
+@pytest.mark.parametrize("term", ["diff(a)", "I(a - lag(a))", "I(b / w)"])
+def test_a_change_or_a_ratio_is_moved_as_a_whole(term):
+    cmp = rr.compare(series(), f"y ~ {term}")
+    ((name, low, high, estimate, *_),) = cmp["M1"].effects.to_numpy()
+    assert (name, high - low) == (term, approx(1))
+    assert estimate == approx(cmp.coefficients.estimate[1])
+
+
+def test_a_square_or_product_in_a_column_of_its_own_moves_with_its_parts(data):
+    data = data.assign(post=1 * (data.b > 0), flag=1 * data.flag)
+    made = data.assign(square=(data.a**2 / 100).astype("float32"), both=data.post * data.flag)
+    by_hand = rr.compare(made, "y ~ square + a + post + flag + both")["M1"]
+    written = rr.compare(data, "y ~ a + I(a ** 2) + post * flag")["M1"]
+    pd.testing.assert_frame_equal(by_hand.effects, written.effects, rtol=1e-4)
+    pd.testing.assert_frame_equal(by_hand.importance, written.importance, rtol=1e-4)
+
+
+@pytest.mark.parametrize("effects_as", ["| firm + month", "+ firm + C(month)"])
+def test_fixed_effects_leave_only_the_difference_in_differences(effects_as):
+    data = firms().assign(
+        treated=lambda d: 1 * (d.firm > "F4"), post=lambda d: 1 * (d.month.dt.year > 1800)
+    )
+    cmp = rr.compare(data, f"y ~ treated:post {effects_as}")
+    found = cmp["M1"].effects.set_index("input").estimate
+    assert found[["treated", "post"]].isna().all()
+    assert found.iloc[-1] == approx(cmp.coefficients.estimate.iloc[-1])
+    assert not re.search(r"\*\*(post|treated):", cmp.to_markdown(model="M1", sections=["effects"]))
 
 
 def test_a_trend_and_a_season_are_two_inputs():

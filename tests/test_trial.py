@@ -31,7 +31,7 @@ def test_a_kept_promise_is_told_with_stock_figures(cmp, new):
     held = new.y.between(frame.obs_ci_lower, frame.obs_ci_upper).mean()
     assert told(cmp, new)["findings"] == (
         f'On 200 new rows, "Lean" has an error of {rms(frame["mean"] - new.y):#.3g}, against the '
-        f"{cmp.expected_error:#.3g} that was promised. The gap is small, or could be chance. "
+        f"{cmp.expected_error:#.3g} that was promised. The gap is small. "
         f"The recommendation stands. Its 95% ranges held {held:.0%} of the outcomes."
     )
 
@@ -44,14 +44,34 @@ def test_the_chart_has_each_error_beside_its_promise(cmp, new):
 
 
 def test_a_shifted_outcome_is_biased_but_the_model_is_still_the_one_to_use(cmp, new):
-    new["y"] += 2
+    new["y"] += 0.8
     scores, found = cmp.evaluate(new).loc["Lean"], told(cmp, new)
     assert found["stands"]
-    assert (
-        f"That is {scores.rmse / scores.promised:.1f} times as much as promised"
-        in found["findings"]
+    assert f"That is {scores.rmse / scores.promised - 1:.0%} more than" in found["findings"]
+    assert f"run {-scores.bias:.3f} too low. It is still the one to use" in found["findings"]
+    assert 'Use "Lean", but on new rows it misses by more than promised.' in str(
+        cmp.report(test=new)
     )
-    assert f"run {-scores.bias:.2f} too low. It is still the one to use" in found["findings"]
+
+
+def test_a_promise_that_is_far_out_does_not_stand(cmp, new):
+    page = cmp.to_markdown(test=new.assign(y=new.y + 3))
+    assert '## "Lean" was the pick, but on new rows it misses by far more than promised.' in page
+    assert "half of the misses are within" not in page
+
+
+def test_the_fitted_rows_are_no_test(cmp):
+    found = told(cmp, generated(400)[::2].astype({"kind": "category"}))
+    assert found["stands"] is None
+    assert "But 200 of the rows are ones that it was fitted to" in found["findings"]
+
+
+def test_the_order_of_dated_rows_does_not_matter():
+    data = series(160, memory=0.9)
+    cmp, later = rr.compare(data[:100], "y ~ a", time="month"), data[100:].eval("y = y + 1.5")
+    assert (
+        told(cmp, later)["findings"] == told(cmp, later.sample(frac=1, random_state=0))["findings"]
+    )
 
 
 def test_no_format_recommends_what_new_rows_overturn(new):

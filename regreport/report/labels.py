@@ -116,7 +116,7 @@ def key_of(expression: Expression) -> str:
 def level_key(level: object) -> str:
     """The same for 1, 1.0, "1" and True, as a column may store a code in any of those ways."""
     text = re.sub(r"(?<=\d)\.0$", "", str(level))
-    return {"True": "1", "False": "0"}.get(text, text)
+    return {"true": "1", "false": "0"}.get(text.lower(), text)
 
 
 def _with_unit(text: str, unit: str | None) -> str:

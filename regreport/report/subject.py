@@ -42,15 +42,14 @@ class Subject:
         return None if self.new is None else Trial(self.result, self.shown, pick, self.new)
 
     @property
+    def trial_of_best(self) -> Trial | None:
+        """The trial, if it can judge the recommendation."""
+        trial, best = self.trial, None if self.result.focus else self.result.ranking.best
+        return trial if trial and trial.pick is best and trial.can_tell else None
+
+    @property
     def is_overturned(self) -> bool:
-        """Whether new rows speak against the recommendation."""
-        trial, result = self.trial, self.result
-        return bool(
-            trial
-            and trial.pick is result.ranking.best
-            and not result.focus
-            and trial.stands is False
-        )
+        return bool(self.trial_of_best and not self.trial_of_best.stands)
 
     @cached_property
     def names(self) -> VariableNames:

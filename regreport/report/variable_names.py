@@ -43,7 +43,23 @@ class VariableNames:
         name = self.labels.of(variable.factors[0] if variable.date_part else variable.measure)
         if name in self.design.structure.columns and self.is_date(variable):
             return f"time ({name})"
-        return f"earlier {name}" if self.is_past(variable) else name
+        return f"earlier {name}" if self.is_past(variable) else self._in_words(variable) or name
+
+    def _in_words(self, variable: Variable) -> str | None:
+        """For the usual ways to write a change."""
+        label = variable.measure.label
+        found = re.fullmatch(r"(lag\()?diff\((np\.log\()?\w+\)+", label)
+        if not found or label in self.labels.given:
+            return None
+        column = self.labels.of(Expression.of_column(variable.measure.columns[0]))
+        return f"{'earlier ' * bool(found[1])}change in {'log ' * bool(found[2])}{column}"
+
+    @property
+    def has_carry_over(self) -> bool:
+        """Whether the outcome's own past is an input."""
+        own = {*self.explanation.predictor.response.columns}
+        factors = self.explanation.predictor.inputs.factors
+        return any(factor.follows_order and own.intersection(factor.columns) for factor in factors)
 
     def of_share(self, name: str) -> str:
         """Of an entry of the importance, which may be the fixed effects."""
@@ -159,12 +175,13 @@ class VariableNames:
                 2 if high - estimate > abs(estimate) / 20 else digits_for(estimate, high - estimate)
             )
             return f"{sign}{number(100 * value, digits)}%"
-        text = sign + number(value, digits_for(estimate, high - estimate))
+        text = sign + number(value, min(digits_for(estimate, high - estimate), 5))
         return self.labels.difference(text, transform.base)
 
 
 def plain_number(value: float) -> str:
-    """A round number, with no more digits than it has."""
+    """With no more digits than it has."""
     if value and not -5 < math.log10(abs(value)) < 15:
         return number(value)
+    value = float(f"{value:.7g}") if 0 < abs(value) < 1e4 else value  # as float32 would show noise
     return f"{value:z,.12g}".replace("-", "−") if abs(value) < 1e12 else f"{value:,.0f}"

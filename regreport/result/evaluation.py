@@ -121,8 +121,8 @@ class Evaluation:
     """A comparison on new rows. Comparable models are scored on those that all of them can be."""
 
     def __init__(self, result: "Result", new: Any) -> None:
-        self._result, self._table = result, table_of(new, result.design.options.missing)
-        self.rows = np.ones(len(self._table.index), dtype=bool)  # those that they share
+        self._result, self.new = result, table_of(new, result.design.options.missing)
+        self.rows = np.ones(len(self.new.index), dtype=bool)  # those that they share
         self._figures: dict[str, list[Any]] = {}
         with quiet_numerics():
             for fit in result.fits:
@@ -144,7 +144,7 @@ class Evaluation:
         with quiet_numerics():
             scored = self._score(fit)
         columns = {"actual": scored.actual, "miss": scored.misses}
-        return pd.DataFrame(columns, self._table.index)[self.rows]
+        return pd.DataFrame(columns, self.new.index)[self.rows]
 
     def _score(self, fit: "Fit") -> Scored:
         result = self._result
@@ -155,4 +155,4 @@ class Evaluation:
             none = np.full(len(self.rows), np.nan)
             return Scored(none, none, none, none, promise.rmse, predictor.response.label)
         history = History.of(predictor, result.model_frame) if result.model_frame else None
-        return score(predictor, history, promise, self._table)
+        return score(predictor, history, promise, self.new)

@@ -7,18 +7,22 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from regreport.arrays import Array
+from regreport.frame.table import Table
+from regreport.frame.timeline import Timeline
 from regreport.result.evaluation import Evaluation
 from regreport.result.record import Result
 from regreport.scoring.fit import AVERAGE, Fit
 
 FEWEST_ROWS = 8
+_REPEATED = 0.2  # of the rows
 _STRETCHES = 10  # of linked rows, whose losses are then nearly independent
 _LEVEL = 0.025  # for each finding, one-sided
 # Ratios of root mean squared misses that matter: to what was promised, and to a rival's.
-_MATERIAL, _AHEAD = 1.1, 1.05
+_MATERIAL, _BROKEN, _AHEAD = 1.1, 1.5, 1.05
 
 
 class Trial:
@@ -37,17 +41,46 @@ class Trial:
 
     @property
     def can_tell(self) -> bool:
-        return bool(self.figures["n"] >= FEWEST_ROWS and self.pick.coded.comparable)
+        is_enough = self.figures["n"] >= FEWEST_ROWS and not self.already_fitted
+        return bool(is_enough and self.pick.coded.comparable)
+
+    @cached_property
+    def already_fitted(self) -> int:
+        """How many of the rows are no news, if more are than chance would repeat."""
+        frame, table = self._result.sample, self._evaluation.new
+        names = {name for factor in self.pick.coded.candidate.factors for name in factor.columns}
+        names = {
+            name for name in (*names, *self._result.design.structure.columns) if table.has(name)
+        }
+        old, new = (
+            _fingerprints(frame.table, sorted(names))[frame.kept],
+            _fingerprints(table, sorted(names)),
+        )
+        repeated, by_chance = (
+            int(pd.Series(new).isin(old).sum()),
+            pd.Series(old).duplicated(keep=False).mean(),
+        )
+        return repeated if repeated > (by_chance + _REPEATED) * len(new) else 0
+
+    @property
+    def is_within_margin(self) -> bool:
+        """Whether its misses are too near the promise to matter."""
+        rmse, promised = self.figures["rmse"], self.figures["promised"]
+        return bool(promised / _MATERIAL <= rmse <= promised * _MATERIAL)
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether its misses are so far above the promise that it is another model."""
+        return self.drift > 0 and bool(self.figures["rmse"] > _BROKEN * self.figures["promised"])
 
     @cached_property
     def drift(self) -> int:
         """1 if its misses are larger than promised, -1 if smaller, and 0 if as promised."""
         promised, held_out = self.figures["promised"] ** 2, self.pick.held_out
         own_error = promised * held_out.loss_error / held_out.loss if held_out.loss else 0
-        excess, loss = self._losses(self.pick) - promised, self.figures["rmse"] ** 2
-        if loss > _MATERIAL**2 * promised and self._is_above_zero(excess, own_error):
-            return 1
-        return -int(loss < promised / _MATERIAL**2 and self._is_above_zero(-excess, own_error))
+        excess = self._losses(self.pick) - promised
+        side = 1 if excess.mean() > 0 else -1
+        return side * (not self.is_within_margin and self._is_above_zero(side * excess, own_error))
 
     @cached_property
     def is_biased(self) -> bool:
@@ -74,16 +107,27 @@ class Trial:
 
     @property
     def stands(self) -> bool | None:
-        return not (self.better or self.lost_to) if self.can_tell else None
+        return not (self.better or self.lost_to or self.is_broken) if self.can_tell else None
 
     def misses(self, fit: Fit) -> Array:
         if fit not in self._misses:
-            self._misses[fit] = self._evaluation.by_row(fit)["miss"].to_numpy()
+            self._misses[fit] = self._evaluation.by_row(fit)["miss"].to_numpy()[self._order]
         return self._misses[fit]
 
     def loss_error(self, fit: Fit) -> float:
         """The standard error of its mean squared miss."""
         return self._error(self._losses(fit))[0]
+
+    @cached_property
+    def _order(self) -> Array | slice:
+        """Of the rows that are scored, so that linked ones stand together."""
+        structure, table = self._result.design.structure, self._evaluation.new
+        if not (structure and all(map(table.has, structure.columns))):
+            return slice(None)
+        timeline, rows = Timeline(table, structure), self._evaluation.rows
+        times = structure.calendar.instants(table) if structure.calendar else timeline.periods
+        keys = [times[rows], timeline.entities[rows]]
+        return np.lexsort(keys[::-1] if self._result.method.horizon else keys)
 
     def _losses(self, fit: Fit) -> Array:
         return self.misses(fit) ** 2
@@ -107,3 +151,16 @@ class Trial:
             values = np.array([each.mean() for each in np.array_split(values, _STRETCHES)])
         df = len(values) - 1
         return (float(values.std() / math.sqrt(df)) if df else math.nan), df
+
+
+def _fingerprints(table: Table, names: Sequence[str]) -> Array:
+    """The same for rows with the same values, however those are stored."""
+    prints = np.zeros(len(table.index), dtype=np.uint64)
+    for column in map(table.__getitem__, names):
+        if column.is_quantity:
+            own = pd.util.hash_array(column.numbers)
+        else:
+            codes, levels = column.factorized
+            own = pd.util.hash_array(np.array([*map(str, levels), ""], dtype=object))[codes]
+        prints = pd.util.hash_array(prints ^ own)
+    return prints

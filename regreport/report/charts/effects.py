@@ -58,7 +58,8 @@ class _Plot:
             self._values = names.commonest(variable, room)
         elif self._is_curve:
             self._values = explanation.step(variable).grid(_POINTS)
-        bands = map(self._band, self._splits) if len({*self._values}) > 1 else ()
+        can_move = len({*self._values}) > 1 and not explanation.is_settled(variable)
+        bands = map(self._band, self._splits) if can_move else ()
         self.bands = [band for band in bands if not np.isnan(band.value).all()]
 
     def chart(self, kind: str) -> Chart:

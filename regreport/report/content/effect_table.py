@@ -8,7 +8,7 @@ from regreport.report.document import Cell, Fold, Folds, Row, Table, numeric
 from regreport.report.subject import Subject
 from regreport.result.explaining.explanation import Effect
 from regreport.result.explaining.variables import Variable
-from regreport.wording import UNDEFINED, score
+from regreport.wording import UNDEFINED, between, score
 
 _MOST_ROWS = 200
 
@@ -16,10 +16,13 @@ _MOST_ROWS = 200
 def effect_tables(subject: Subject) -> Folds:
     names, importance = subject.names, subject.explanation.importance
     rows = list(islice(_rows(subject), _MOST_ROWS + 1))
-    note = "Each difference is shown with its 95% interval. Rows are those of the level."
+    note = "Each difference is shown with its 95% interval."
     if len(rows) > _MOST_ROWS:
         note += " The rest are in the JSON result."
-    headers = ["Input", "Change", f"Difference in {names.outcome}", "Rows"]
+    headers = ["Input", "Change", f"Difference in {names.outcome}"]
+    if any(row.cells[-1].text for row in rows):
+        headers, note = [*headers, "Rows"], f"{note} Rows are those of the level."
+    rows = [Row(row.cells[: len(headers)]) for row in rows]
     shares = [
         Row([Cell(names.of_share(name)), numeric(share, score)])
         for name, share in islice(importance.items(), _MOST_ROWS)
@@ -61,4 +64,4 @@ def _difference(subject: Subject, effect: Effect) -> Cell:
     value, *ends = (subject.names.change(each, figures, signed=True) for each in figures)
     if math.isnan(low):
         return Cell(value, estimate, "no interval")
-    return Cell(value, estimate, " to ".join(ends), (low, high))
+    return Cell(value, estimate, between(*ends), (low, high))

@@ -10,7 +10,7 @@ from regreport.report.document import Block, Bullets, Paragraph, Span, Text
 from regreport.report.subject import Subject
 from regreport.result.explaining.explanation import Effect
 from regreport.result.explaining.variables import Variable
-from regreport.wording import count, listing
+from regreport.wording import between, count, listing
 
 _MOST_INPUTS, _MOST_IN_BRIEF = 10, 4
 _MOST_LEVELS = 4
@@ -20,11 +20,20 @@ _POINTS = 41  # at which a curve is searched for its turn
 def effects(subject: Subject, *, is_brief: bool) -> list[Block]:
     explanation, sentences = subject.explanation, _Sentences(subject, is_brief)
     leading = explanation.variables[: _MOST_IN_BRIEF if is_brief else _MOST_INPUTS]
-    items = [_led(subject.names.of(each), sentences.of(each)) for each in leading]
-    for first, second, effect in explanation.synergies():
-        if first in leading and second in leading:
-            both = f"{subject.names.of(first)} and {subject.names.of(second)} together"
-            items.append(_led(both, sentences.of_synergy(first, second, effect)))
+    pairs = [
+        (first, second, effect)
+        for first, second, effect in explanation.synergies()
+        if effect.is_clear or first in leading
+    ][: len(leading)]
+    paired = {variable for first, second, _ in pairs for variable in (first, second)}
+    items: list[Text] = [
+        _led(subject.names.of(each), sentences.of(each))
+        for each in leading
+        if not (each in paired and explanation.is_settled(each))
+    ]
+    for first, second, effect in pairs:
+        both = f"{subject.names.of(first)} and {subject.names.of(second)} together"
+        items.append(_led(both, sentences.of_synergy(first, second, effect)))
     if rest := [subject.names.of(each) for each in explanation.variables[len(leading) :]]:
         items.append(f"The other inputs matter less: {listing(rest, 8)}.")
     assert subject.described is not None
@@ -40,10 +49,11 @@ def _preamble(subject: Subject) -> str:
     source = f'According to "{name}"'
     if subject.described is not result.ranking.best and not result.focus:
         source += f", which is not recommended ({result.ranking.standings[name]})"
+    carry_over = f", earlier {subject.names.outcome} among them, so none counts what carries over"
     return (
         f"{source}, the most important first. Each figure compares rows that are alike in the "
-        "model's other inputs. These are associations: they do not show that one thing causes "
-        "another."
+        f"model's other inputs{carry_over * subject.names.has_carry_over}. These are associations: "
+        "they do not show that one thing causes another."
     )
 
 
@@ -71,9 +81,19 @@ class _Sentences:
             yield from self._of_step(variable)
 
     def of_synergy(self, first: Variable, second: Variable, effect: Effect) -> Iterator[Span]:
-        both = (self._names.value(v, self._explanation.values(v)[1]) for v in (first, second))
-        ending = ", beyond what the two give apart"
-        yield from self._finding(f"having both ({listing(both)})", effect, ending)
+        names = self._names
+        (no, yes), (before, after) = (
+            [names.value(each, value) for value in self._explanation.values(each)]
+            for each in (first, second)
+        )
+        gap = f"the gap in {names.outcome} by {names.of(first)} ({yes} rather than {no})"
+        if math.isnan(effect.estimate):
+            yield Span(f"how {gap} differs with {names.of(second)} cannot be told.")
+            return
+        size, interval = self._size(effect)
+        where = f"where {names.of(second)} is {after} than where it is {before}"
+        yield Span(f"{gap} is {size or 'not clearly different'} {where} ")
+        yield from (Span(interval, "aside"), Span("."))
 
     def _of_step(self, variable: Variable) -> Iterator[Span]:
         explanation, names = self._explanation, self._names
@@ -90,7 +110,8 @@ class _Sentences:
         now = None if names.is_past(variable) else explanation.now(variable)
         if now:
             yield from self._finding(step, now, " now")
-            yield from self._finding(" If it lasts, it", effect, " in total")
+            lead = " With its lags, it" if names.has_carry_over else " If it lasts, it"
+            yield from self._finding(lead, effect, " in total")
         else:
             yield from self._finding(step, effect, " on average" * bool(partners))
         if not (self._is_brief or math.isnan(effect.estimate)):
@@ -117,12 +138,12 @@ class _Sentences:
         estimate, low, high = figures = self._names.changes(effect)
         if low <= 0 <= high:
             value, *ends = (self._names.change(each, figures, signed=True) for each in figures)
-            return "", f"{value}; 95% interval {ends[0]} to {ends[1]}"
+            return "", f"{value}; 95% interval {between(*ends)}"
         value, *ends = (
             self._names.change(each, [abs(estimate), 0, max(abs(low), abs(high))])
             for each in (abs(estimate), *sorted([abs(low), abs(high)]))
         )
-        interval = "no interval" if math.isnan(low) else f"95% interval {ends[0]} to {ends[1]}"
+        interval = "no interval" if math.isnan(low) else f"95% interval {between(*ends)}"
         return f"{value} {'higher' if estimate > 0 else 'lower'}", interval
 
     def _of_levels(self, variable: Variable) -> Iterator[Span]:
@@ -136,7 +157,7 @@ class _Sentences:
         found.sort(key=lambda effect: -names.changes(effect)[0])
         is_all = len(found) < _MOST_LEVELS
         yield Span(f"against {names.level(variable, found[0].low)}, ")
-        told = found if is_all else [found[0], found[-1]]
+        told = sorted(found if is_all else [found[0], found[-1]], key=lambda e: not e.is_clear)
         for at, effect in enumerate(told):
             size, interval = self._size(effect)
             joint = "" if not at else " and " if effect is told[-1] else ", "
@@ -158,7 +179,7 @@ class _Sentences:
         if rest and not self._is_brief:
             yield Span(f" {', and '.join(rest)}.")
         if self._explanation.now(variable) and not names.is_past(variable):
-            yield Span(" These are totals, for a change that lasts.")
+            yield Span(" These are totals over its lags.")
         if (partners := self._explanation.partners(variable)) and not self._is_brief:
             yield Span(f" These are averages over {listing(map(names.of, partners), 3)}.")
 
@@ -186,8 +207,15 @@ class _Sentences:
         names = self._names
         partner = next((each for each in partners if not names.is_private(each)), None)
         if partner:
-            each = [self._where(variable, partner, value) for value in names.splits(partner)]
-            yield f" By {names.of(partner)}, it is {listing(each)}."
+            values = names.splits(partner)
+            sizes = [self._where(variable, partner, value) for value in values]
+            each = (
+                f"{size} where {'it' if at else names.of(partner)} is {names.value(partner, value)}"
+                for at, (size, value) in enumerate(zip(sizes, values, strict=True))
+            )
+            levels = len(self._explanation.values(partner))
+            others = f" (the commonest {len(values)} of {levels:,})" * (len(values) < levels)
+            yield f" That is {listing(each)}{others}."
             partners = [other for other in partners if other != partner]
         if partners:
             yield f" The model lets it differ with {listing(map(names.of, partners), 3)}."
@@ -195,9 +223,6 @@ class _Sentences:
     def _where(self, variable: Variable, partner: Variable, value: Any) -> str:
         (effect,) = self._explanation.effects(variable, where=(partner, value))
         figures = self._names.changes(effect)
-        size = (
-            "unknown"
-            if np.isnan(figures[0])
-            else self._names.change(figures[0], figures, signed=True)
-        )
-        return f"{size} {'for' if partner.category else 'at'} {self._names.value(partner, value)}"
+        if np.isnan(figures[0]):
+            return "unknown"
+        return self._names.change(figures[0], figures, signed=True)

@@ -14,18 +14,36 @@ from regreport.report.subject import Subject
 from regreport.report.variable_names import plain_number
 from regreport.result.inputs import table_of
 from regreport.result.model import Model
-from regreport.wording import UNDEFINED, clipped, digits_for, number
+from regreport.wording import UNDEFINED, between, clipped, code, digits_for, number
 
 
 def predicted(subject: Subject, cases: Any) -> pd.DataFrame:
     assert subject.described is not None
-    found = Model(subject.described, subject.result).predict(cases, "prediction")
-    if not 0 < len(found) <= MAX_EXAMPLES:
+    model, predictor = Model(subject.described, subject.result), subject.explanation.predictor
+    table = table_of(cases, predictor.inputs.missing)
+    if not 0 < (size := len(table.index)) <= MAX_EXAMPLES:
         raise RegreportError(
-            f"`examples` has {len(found):,} rows, and a report shows from 1 to {MAX_EXAMPLES}. "
+            f"`examples` has {size:,} rows, and a report shows from 1 to {MAX_EXAMPLES}. "
             "Choose a few cases, or use the model's `predict` for all."
         )
-    return found
+    names = filter(table.has, [*table.names, *predictor.structure.columns])
+    rows = pd.DataFrame(
+        {name: table.read(name).reset_index(drop=True) for name in names}, range(size)
+    )
+    if (weights := predictor.inputs.weights) and weights not in rows:
+        rows[weights] = subject.described.solution.reduced.weight / subject.described.n
+    runs = [rows]
+    if any(factor.follows_order for factor in predictor.inputs.factors):
+        when = list(predictor.structure.columns)
+        if not (predictor.structure.calendar and {*when} <= {*rows}):
+            raise RegreportError(
+                f'"{model.name}" has lags, so `examples` must be periods that follow the data. '
+                + (f"Give {code(when)}." if predictor.structure.calendar else "Pass `time` too.")
+            )
+        if rows.duplicated(when).any():  # they are alternatives, and no path
+            runs = [rows[at : at + 1] for at in range(size)]
+    found = pd.concat(model.predict(run, "prediction", unseen="average") for run in runs)
+    return found.set_axis(table.index)
 
 
 def examples(subject: Subject, cases: Any) -> list[Block]:
@@ -42,13 +60,15 @@ def examples(subject: Subject, cases: Any) -> list[Block]:
         cells = [
             Cell(f"Case {at + 1}" if is_unnamed else str(case), None, _inputs(subject, table, at)),
             Cell(UNDEFINED, None, mark) if math.isnan(value) else Cell(middle, value, mark),
-            Cell(UNDEFINED) if math.isnan(low) else Cell(" to ".join(ends), interval=(low, high)),
+            Cell(UNDEFINED) if math.isnan(low) else Cell(between(*ends), interval=(low, high)),
         ]
         rows.append(Row(cells, "outside" * bool(is_outside)))
     note = f'By "{subject.described.name}". The range should hold 19 such cases in 20.'
+    if (weights := subject.result.design.options.weights) and not table.has(weights):
+        note += " It is for a row of average weight."
     if found["outside"].any():
         note += (
-            " A case outside the data has an input beyond any that the model was fitted to, so "
+            " A case outside the data has a value beyond or unlike any that was fitted, so "
             "neither figure can be trusted."
         )
     headers = ["Case", f"Predicted {labels.of(outcome)}", "Likely range"]
@@ -58,7 +78,9 @@ def examples(subject: Subject, cases: Any) -> list[Block]:
 def _inputs(subject: Subject, table: Columns, at: int) -> str:
     explanation, labels, parts = subject.explanation, subject.labels, []
     columns = (name for variable in explanation.variables for name in variable.measure.columns)
-    for name in filter(table.has, dict.fromkeys([*columns, *explanation.predictor.inputs.kinds])):
+    predictor = explanation.predictor
+    names = dict.fromkeys([*predictor.structure.columns, *columns, *predictor.inputs.kinds])
+    for name in (n for n in names if table.has(n) and n not in predictor.response.columns):
         column, variable = table[name], explanation.by_name.get(name)
         value, factor = column.stored.iloc[at], Expression.of_column(name)
         if pd.isna(value):

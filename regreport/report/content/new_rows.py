@@ -22,6 +22,8 @@ def findings(subject: Subject, trial: Trial) -> Iterator[str]:
     )
     if trial.can_tell:
         yield from _judgement(subject, trial)
+    elif repeated := trial.already_fitted:
+        yield f"But {repeated:,} of the rows are ones that it was fitted to, so this is no test."
     elif trial.pick.coded.comparable:
         yield "Those are too few to judge it by."
     if figures["coverage"] >= 0:
@@ -29,14 +31,18 @@ def findings(subject: Subject, trial: Trial) -> Iterator[str]:
     if unseen := figures["unseen"]:
         yield f"{count(unseen, 'row')} had a level that it never saw, and got the average effect."
     if lost := trial.given - figures["n"]:
-        yield f"{count(lost, 'more row')} could not be scored, for want of a value."
+        why = "for want of a usable value" + " or an earlier period" * bool(
+            subject.result.method.time
+        )
+        yield f"{count(lost, 'more row')} could not be scored, {why}."
 
 
 def why_it_fell(trial: Trial) -> str:
     if trial.lost_to:
         return f"it does no better than {trial.lost_to}"
-    assert trial.better is not None
-    return f'"{trial.better.name}" does clearly better'
+    if trial.better:
+        return f'"{trial.better.name}" does clearly better'
+    return "it misses by far more than promised"
 
 
 def scores(subject: Subject, trial: Trial) -> Table:
@@ -57,13 +63,14 @@ def scores(subject: Subject, trial: Trial) -> Table:
 def _judgement(subject: Subject, trial: Trial) -> Iterator[str]:
     figures, result = trial.figures, subject.result
     if trial.drift > 0:
-        yield f"That is {times(figures['rmse'] / max(figures['promised'], 1e-300))} promised."
+        # A log model's errors are shown as percentages, whose ratio is not that of the logs.
+        ratio = figures["rmse"] / max(figures["promised"], 1e-300)
+        excess = "clearly more than" if result.design.outcome.is_log else times(ratio)
+        yield f"That is {excess} promised."
+    elif trial.drift:
+        yield "That is better than promised."
     else:
-        yield (
-            "That is better than promised."
-            if trial.drift
-            else "The gap is small, or could be chance."
-        )
+        yield "The gap is small." if trial.is_within_margin else "The gap could be chance."
     if trial.is_biased:
         size = str(_bias(subject, trial.pick, figures["bias"]).text).replace("−", "").lstrip("+")
         yield f"Its predictions run {size} too {'high' if figures['bias'] > 0 else 'low'}."
@@ -71,6 +78,8 @@ def _judgement(subject: Subject, trial: Trial) -> Iterator[str]:
     if not trial.stands:
         lead = "The recommendation does not stand" if is_recommended else "On these rows"
         yield f"{lead}{':' if is_recommended else ','} {why_it_fell(trial)}."
+        if trial.is_broken:
+            yield "Check that the new rows are in the same units, or fit it again."
     elif is_recommended and trial.drift > 0:
         yield "It is still the one to use, but expect the larger misses, or fit it again."
     elif is_recommended:

@@ -94,7 +94,7 @@ class _Page:
     def verdict(self) -> _Part:
         found = reported(self._subject)
         reasons = Paragraph(" ".join(found.reasons))
-        figures = () if self._subject.is_overturned else highlights(self._result, self._labels)
+        figures = () if found.is_outdated else highlights(self._result, self._labels)
         models = introductions(found.headline, self._result, self._labels)
         return found.headline, [*models, *figures, reasons]
 

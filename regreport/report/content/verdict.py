@@ -28,6 +28,7 @@ class Verdict:
     headline: str
     reasons: list[str]
     advice: tuple[str, ...] = ()  # for the analyst, as it names options
+    is_outdated: bool = False  # whether new rows have shown its figures to be wrong
 
     def __str__(self) -> str:
         return " ".join([self.headline, *self.reasons, *self.advice])
@@ -52,13 +53,14 @@ def verdict(result: Result, labels: Labels) -> Verdict:
 
 def reported(subject: Subject) -> Verdict:
     """No report may both recommend a model and find against it."""
-    found, trial = verdict(subject.result, subject.labels), subject.trial
-    if not (trial and subject.is_overturned):
+    found, trial = verdict(subject.result, subject.labels), subject.trial_of_best
+    if not trial or (trial.stands and trial.drift <= 0):
         return found
-    headline = f'"{trial.pick.name}" was the pick, but on new rows {why_it_fell(trial)}.'
-    return Verdict(
-        headline, ["This is how it did on the rows that it was chosen on.", *found.reasons]
-    )
+    headline = f'Use "{trial.pick.name}", but on new rows it misses by more than promised.'
+    if not trial.stands:
+        headline = f'"{trial.pick.name}" was the pick, but on new rows {why_it_fell(trial)}.'
+    lead = "This is how it did on the rows that it was chosen on."
+    return Verdict(headline, [lead, *found.reasons], is_outdated=True)
 
 
 def introductions(headline: str, result: Result, labels: Labels) -> list[Paragraph]:

@@ -24,7 +24,7 @@ from regreport.report.document import (
 )
 from regreport.report.writers.layout import broken
 from regreport.report.writers.templating import render
-from regreport.wording import clipped, printable
+from regreport.wording import printable
 
 
 def write(document: Document) -> str:
@@ -95,7 +95,7 @@ def _block(block: Block) -> str:
 
 
 def _cell(cell: Cell, width: int) -> str:
-    detail = clipped(broken(cell.detail), width)
+    detail = textwrap.fill(printable(cell.detail), width, max_lines=6, placeholder="…")
     return f"{broken(plain(cell.text))}\n{detail}".rstrip()
 
 

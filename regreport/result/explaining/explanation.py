@@ -15,6 +15,7 @@ from regreport.formula.parsing import Term
 from regreport.frame.model_frame import ModelFrame
 from regreport.frame.summary import Levels
 from regreport.inference.estimates import Estimates
+from regreport.result.explaining.dependence import definitions, is_settled_by
 from regreport.result.explaining.importance import Geometry, shares
 from regreport.result.explaining.scenarios import Scenarios, Settings
 from regreport.result.explaining.steps import Step, round_step
@@ -69,7 +70,9 @@ class Explanation:
     def by_name(self) -> dict[str, Variable]:
         inputs = self.predictor.inputs
         factors = {factor: inputs.factors[factor] for term in self._terms for factor in term}
-        return {each.name: each for each in find_variables(factors, inputs.kinds)}
+        return {
+            each.name: each for each in find_variables(factors, inputs.kinds, self._definitions)
+        }
 
     @property
     def fixed_effects(self) -> tuple[Term, ...]:
@@ -111,6 +114,10 @@ class Explanation:
     def is_absorbed(self, variable: Variable) -> bool:
         return (variable.category,) in self.fixed_effects
 
+    def is_settled(self, variable: Variable) -> bool:
+        """Whether some category of the model fixes its value, so that it has no effect apart."""
+        return variable in self._settled
+
     def effects(
         self,
         variable: Variable,
@@ -121,7 +128,9 @@ class Explanation:
     ) -> list[Effect]:
         """From the first of the values to each of the others, perhaps with another input set."""
         values = self.values(variable) if values is None else values
-        if self.is_absorbed(variable):
+        if self.is_settled(variable):
+            changes, start = [[np.nan] * 3] * (len(values) - 1), np.nan
+        elif self.is_absorbed(variable):
             changes = np.array(self._coefficients.with_intervals())[self._dummies].tolist()
             start = np.nan
         else:
@@ -177,7 +186,30 @@ class Explanation:
 
     @cached_property
     def scenarios(self) -> Scenarios:
-        return Scenarios(self.predictor, self.rows)
+        return Scenarios(self.predictor, self.rows, self._definitions)
+
+    @cached_property
+    def _definitions(self) -> dict[Expression, Expression]:
+        factors = dict.fromkeys(factor for term in self._terms for factor in term)
+        return definitions(factors, self.rows, self._some_rows)
+
+    @cached_property
+    def _settled(self) -> set[Variable]:
+        """Aliasing shows as much of an input that has a term of its own."""
+        factors, rows = self.predictor.inputs.factors, self._some_rows
+        alone = {term[0] for term in (*self._terms, *self.fixed_effects) if len(term) == 1}
+        crossed = [v for v in self.variables if v.is_column and self.partners(v)]
+        return {
+            variable
+            for variable in crossed
+            for category in alone - {*variable.factors}
+            if factors[category].levels
+            and variable.name not in category.columns
+            and is_settled_by(
+                self.rows.table[variable.name].stored.to_numpy()[rows],
+                self.rows.categories(category).codes[rows],
+            )
+        }
 
     @cached_property
     def _some_rows(self) -> Array:

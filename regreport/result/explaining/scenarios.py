@@ -1,6 +1,7 @@
 """What becomes of a model's mean row when some inputs are given one value on every row."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,13 @@ class Scenarios:
     A factor that is the same on every row comes out of the mean, so few of them need the rows.
     """
 
-    def __init__(self, predictor: Predictor, model_frame: ModelFrame) -> None:
-        self._predictor, self._frame = predictor, model_frame
+    def __init__(
+        self,
+        predictor: Predictor,
+        model_frame: ModelFrame,
+        definitions: Mapping[Expression, Expression],
+    ) -> None:
+        self._predictor, self._frame, self._definitions = predictor, model_frame, definitions
         self._learned = {f: info.learned for f, info in predictor.inputs.factors.items()}
         # Of products of codings. The fit has those of its own columns, unless it was weighted.
         self._means: dict[tuple[Coding, ...], Array] = {(): np.ones(1)}
@@ -50,7 +56,7 @@ class Scenarios:
         )
         derived = {f: v for v in settings if not v.is_column for f in v.factors}
         by_column = {f for variable in settings if variable.is_column for f in variable.factors}
-        mixed = {factor for factor in by_column if not {*factor.columns} <= {*cases}}
+        mixed = {factor for factor in by_column if not {*self._meant(factor).columns} <= {*cases}}
         matrix, count = self._predictor.matrix, len(next(iter(settings.values())))
         moves = np.zeros((count, matrix.width))
         for subterm, place in matrix.places.items():
@@ -124,7 +130,9 @@ class Scenarios:
     ) -> Array:
         """Scenarios by the columns of the codings' product. `mixed` ones have free inputs too."""
         rows = self._frame.kept if rows is None else rows
-        table = self._frame.table.take(rows, {name for f in mixed for name in f.columns})
+        table = self._frame.table.take(
+            rows, {name for f in mixed for name in self._meant(f).columns}
+        )
         free = {c: c.columns(self._frame, rows) for c in codings if c.factor not in mixed}
         means = []
         for at in range(len(cases)):
@@ -138,14 +146,17 @@ class Scenarios:
 
     def _evaluated(self, coding: Coding, table: Table) -> Array:
         """Columns by the table's rows, with NaN where the factor has no value that was fitted."""
-        factor, every = coding.factor, slice(None)
+        factor, every = self._meant(coding.factor), slice(None)
         frame = ModelFrame(table, Recipe((factor,), learned=self._learned))
         if frame.faults or not len(frame.kept):
             return np.full((len(coding.suffixes), len(table.index)), np.nan)
         undefined = frame.values(factor).gaps()
         if coding.places:
             undefined = undefined | (frame.codes(factor, coding.places, every) < 0)
-        return np.where(undefined, np.nan, coding.columns(frame, every))
+        return np.where(undefined, np.nan, replace(coding, factor=factor).columns(frame, every))
+
+    def _meant(self, factor: Expression) -> Expression:
+        return self._definitions.get(factor, factor)
 
     def _mean(self, codings: tuple[Coding, ...]) -> Array:
         if codings not in self._means:

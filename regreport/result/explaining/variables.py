@@ -10,6 +10,7 @@ from regreport.frame.columns import Kind
 from regreport.frame.summary import FactorInfo
 
 _DATE_PART = re.compile(r"_column0\.dt\.\w+\b(?!\()")
+_CHANGE = re.compile(r"\b(diff|pct_change)\(|_column0.*_column0")
 _QUANTITIES = {"number", "integer", "date", "duration"}
 
 
@@ -35,14 +36,18 @@ class Variable:
 
 
 def find_variables(
-    factors: Mapping[Expression, FactorInfo], kinds: Mapping[str, frozenset[Kind]]
+    factors: Mapping[Expression, FactorInfo],
+    kinds: Mapping[str, frozenset[Kind]],
+    definitions: Mapping[Expression, Expression],
 ) -> list[Variable]:
-    uses = Counter(name for factor in factors for name in factor.columns)
+    """`definitions` say what the columns that were made from others stand for."""
+    uses = Counter(name for factor in factors for name in definitions.get(factor, factor).columns)
     moved: dict[Expression, list[Expression]] = {}
     for factor, info in factors.items():
-        is_sole = all(uses[name] == 1 for name in factor.columns)
-        is_amount = any(kinds[name] <= _QUANTITIES for name in factor.columns)
-        for measure in _measures(factor, info, is_sole, is_amount):
+        meant = definitions.get(factor, factor)
+        is_sole = all(uses[name] == 1 for name in meant.columns)
+        is_amount = any(kinds[name] <= _QUANTITIES for name in meant.columns)
+        for measure in _measures(meant, info, is_sole, is_amount):
             moved.setdefault(measure, []).append(factor)
 
     def variable(measure: Expression, own: list[Expression]) -> Variable:
@@ -68,15 +73,16 @@ def _measures(
     if factor.plain.is_column:
         return columns
     is_single = len(columns) == 1
-    if info.depends_on_other_rows:  # of these, only a lag follows its column to a new level
-        return (
-            columns if is_single and factor.follows_order and not factor.accumulates else [factor]
-        )
+    if info.depends_on_other_rows:
+        # A lag follows its column to a new level. A change does not, and takes far smaller steps.
+        is_lag = factor.follows_order and not (factor.accumulates or _CHANGE.search(factor.code))
+        return columns if is_single and is_lag else [factor]
     if is_single and len(parts := {*_DATE_PART.findall(factor.code)}) == 1:
         code = parts.pop()
         return [Expression(code.replace("_column0", factor.columns[0]), factor.columns, code)]
     # A step in the column might cross no boundary between the levels that are made from it.
     is_recoded = is_sole and (info.levels is not None or not is_amount)
+    is_ratio = is_sole and not is_single and "/" in factor.code  # whose parts move together
     is_gap_marker = info.levels is not None and not factor.required
     is_accessor = re.search(r"\.(dt|str)\.", factor.code)
-    return [factor] if is_recoded or is_gap_marker or is_accessor else columns
+    return [factor] if is_recoded or is_ratio or is_gap_marker or is_accessor else columns
