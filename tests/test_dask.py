@@ -65,7 +65,7 @@ def test_partitions_give_the_in_memory_result(data, parts, options):
     spread, local = (rr.compare(d, FORMULAS, context=CONTEXT, **options) for d in (parts, data))
     assert_same(spread, local)
     pd.testing.assert_series_equal(spread["M3"].predict(data[:9]), local["M3"].predict(data[:9]))
-    assert spread.to_html().count("<svg") == 3
+    assert spread.to_html().count("<svg") == 6
 
 
 @pytest.mark.parametrize(

@@ -289,4 +289,5 @@ def test_days_of_one_year_are_not_taken_for_years():
 def test_a_clusters_own_level_is_given_no_interval_in_words():
     words = rr.compare(firms(rows=11), "y ~ a + firm").to_markdown(sections=["effects"])
     assert "**firm:** each of its 8 values has a level of its own." in words
-    assert words.count("95% interval") == 1
+    assert words.count("(95% interval") == 1
+    assert "F1" not in words

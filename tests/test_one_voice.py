@@ -152,8 +152,9 @@ def test_no_format_advises_against_a_leader(kind, seed):
     assert "critical" not in set(own.severity)
     assert not any(re.search(AGAINST, advice) for advice in own.advice)
     # All formats are written from this one document.
-    document = report._outline.document
-    for callout in document.page("cautions").blocks:
+    document = report._document
+    advice = document.page("details").blocks[0].folds[0].blocks
+    for callout in *document.page("cautions").blocks, *advice:
         leads = [p[0].text for p in getattr(callout, "points", ()) if not isinstance(p, str)]
         if names & {name for lead in leads for name in re.findall('"(.+?)"', lead)}:
             assert not re.search(AGAINST, repr(callout))
