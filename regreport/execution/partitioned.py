@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from dask import delayed
 from dask.base import get_scheduler
-from tqdm.dask import TqdmCallback
+from dask.callbacks import Callback
 
 from regreport.arrays import Array
 from regreport.execution.blocks import Block, Order, Part
@@ -26,7 +26,7 @@ from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.frame.summary import DataSummary, summarise
 from regreport.frame.table import Table
 from regreport.missing import Missing
-from regreport.progress import seconds_until_shown, tracked
+from regreport.progress import bar, seconds_until_shown, tracked
 from regreport.sums import total
 
 T = TypeVar("T")
@@ -95,10 +95,14 @@ class _Partitions:
 
 def _compute(result: Any, steps: Sequence[Any], stage: str) -> Any:
     """With the progress bar, if one is wanted."""
-    if (wait := seconds_until_shown()) == math.inf:
+    if seconds_until_shown() == math.inf:
         return result.compute()
     if (client := getattr(get_scheduler(), "__self__", None)) is None:
-        with TqdmCallback(desc=stage, delay=wait, leave=False):
+
+        def count(_: object, tasks: dict[str, Any]) -> None:
+            shown.total = len(tasks["ready"]) + len(tasks["waiting"])
+
+        with bar(stage) as shown, Callback(start_state=count, posttask=lambda *_: shown.update()):
             return result.compute()
     from distributed import as_completed  # there is a client, so it is installed
 
