@@ -4,7 +4,13 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from regreport.errors import FormulaError, RegreportError, require_choice
+from regreport.errors import (
+    FormulaError,
+    RegreportError,
+    checking_keywords,
+    require_choice,
+    stopping_briefly,
+)
 from regreport.execution.source import open_source
 from regreport.formula.candidates import Formulas, read_candidates
 from regreport.formula.names import Scope
@@ -19,6 +25,7 @@ from regreport.quiet import quiet_numerics
 from regreport.result.comparison import Comparison
 
 
+@checking_keywords
 def compare(
     data: Any,
     formulas: Formulas,
@@ -91,7 +98,7 @@ def compare(
     if not isinstance(thresholds, Thresholds):
         raise RegreportError("`thresholds` must be a `Thresholds`, such as `Thresholds(vif=5)`.")
     if context is None:
-        caller = sys._getframe(1)
+        caller = sys._getframe(2)  # past the decorator
         context = {**caller.f_globals, **caller.f_locals}
     elif not isinstance(context, Mapping):
         raise RegreportError('`context` must map names to values, such as `{"knot": 5}`.')
@@ -99,7 +106,7 @@ def compare(
     source = open_source(data, options.missing)
     scope = Scope(source.columns, context, source.rows, source.index_names)
     _check_option_columns(options, scope)
-    with quiet_numerics(), showing_progress(progress):
+    with stopping_briefly(), quiet_numerics(), showing_progress(progress):
         parser = Parser(scope, options.reserved)
         entries = read_candidates(formulas, parser, intercept)
         terms = read_focus(focus, parser, entries.candidates.values())

@@ -1,11 +1,29 @@
 """Errors that the user can fix."""
 
-from collections.abc import Collection, Iterable
+import inspect
+import traceback
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from functools import partial, wraps
+from itertools import takewhile
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class RegreportError(ValueError):
     """Bad input. The message says what is wrong, where, and how to fix it."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of our frames. `%debug` still has them."""
+        return _briefly(self, f"RegreportError: {self}")
+
+
+class UnknownOptionError(RegreportError, TypeError):
+    """A keyword that the function does not take."""
 
 
 class FormulaError(RegreportError):
@@ -33,6 +51,41 @@ def require_choice(option: str, value: object, choices: Collection[object]) -> N
     if not any(isinstance(value, type(choice)) and value == choice for choice in choices):
         listed = ", ".join(map(repr, choices))
         raise RegreportError(f"`{option}` cannot be {value!r}. Choose from {listed}.")
+
+
+def checking_keywords(function: Callable[P, R]) -> Callable[P, R]:
+    """Refuses one that is not in its signature, and names the nearest that is."""
+    parameters = inspect.signature(function).parameters.values()
+    known = [p.name for p in parameters if p.kind != p.VAR_POSITIONAL and p.name != "self"]
+
+    @wraps(function)
+    def checked(*values: P.args, **keywords: P.kwargs) -> R:
+        for name in keywords:
+            if name not in known:
+                raise UnknownOptionError(
+                    f"`{function.__name__}` has no option `{name}`. {suggestion(name, known)}"
+                )
+        return function(*values, **keywords)
+
+    return checked
+
+
+@contextmanager
+def stopping_briefly() -> Iterator[None]:
+    """IPython shows an interrupt without our frames. It stays a plain KeyboardInterrupt."""
+    try:
+        yield
+    except KeyboardInterrupt as stop:
+        vars(stop)["_render_traceback_"] = partial(_briefly, stop, "KeyboardInterrupt: stopped.")
+        raise
+
+
+def _briefly(error: BaseException, message: str) -> list[str]:
+    """The message, then the line that called us, unless that was IPython displaying a result."""
+    frames, ours = traceback.extract_tb(error.__traceback__), Path(__file__).parent
+    callers = takewhile(lambda frame: ours not in Path(frame.filename).parents, frames)
+    theirs = [frame for frame in callers if frame.line and "IPython" not in frame.filename]
+    return [message, *(f"  at line {frame.lineno}: {frame.line}" for frame in theirs[-1:])]
 
 
 def needs_all_rows(what: str) -> RegreportError:

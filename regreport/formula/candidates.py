@@ -11,6 +11,7 @@ from regreport.formula.syntax import without_intercept_terms
 from regreport.limits import MAX_CANDIDATES
 from regreport.options import Intercept
 from regreport.progress import tracked
+from regreport.wording import quoted
 
 Formulas = str | Iterable[str] | Mapping[str, str]
 
@@ -33,16 +34,27 @@ class CandidateSet:
                 self.drop_twin(name, "no model would be left")
             else:
                 self.candidates.pop(name, None)
-                self.faults[name] = f'Model "{name}" {fault}'
+                self.faults[name] = _subject(name) + fault
 
     def drop_twin(self, name: str, reason: str) -> None:
         del self.formulas[name], self.candidates[name]
         self.twinless[self.twin_of.pop(name)] = reason
 
     def error(self) -> RegreportError:
-        faults = [self.faults[name] for name in self.formulas if name in self.faults]
-        more = [f"And {len(faults) - 20:,} more."] if len(faults) > 20 else []
-        return RegreportError("\n".join(faults[:20] + more))
+        """Each fault is told once, however many candidates share it."""
+        sharing: dict[str, list[str]] = {}
+        for name in filter(self.faults.__contains__, self.formulas):
+            sharing.setdefault(self.faults[name].removeprefix(_subject(name)), []).append(name)
+        lines = [
+            self.faults[first] + f" The same goes for {quoted(others)}." * bool(others)
+            for first, *others in sharing.values()
+        ]
+        more = [f"And {len(lines) - 20:,} more."] if len(lines) > 20 else []
+        return RegreportError("\n".join(lines[:20] + more))
+
+
+def _subject(name: str) -> str:
+    return f'Model "{name}" '
 
 
 def read_candidates(formulas: Formulas, parser: Parser, intercept: Intercept) -> CandidateSet:

@@ -1,19 +1,38 @@
 """How a report is presented: nothing here changes a figure."""
 
+import inspect
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
 
-from regreport.errors import RegreportError, require_choice
+from regreport.errors import P, R, RegreportError, checking_keywords, require_choice
 from regreport.options import ACCENT, SECTIONS
 
 LevelLabels = Mapping[str, Mapping[Any, str]]
 
+_HELP = f"""Options:
+    title: the heading.
+    notes: a paragraph, or several, to show beneath it.
+    labels: the reader's name for a column or a level: `{{"sqft": "floor area"}}`.
+    levels: names for one column's levels: `{{"am": {{0: "automatic", 1: "manual"}}}}`.
+    units: the unit of a column: `{{"price": "$"}}`.
+    model: the name of the model to describe. By default, the recommended one.
+    examples: a few cases, as a frame, to show with their predictions and ranges.
+    test: new rows with their outcomes. The report says whether the recommendation stands.
+    brief: only what fits one printed page.
+    sections: those to show, of
+        {", ".join(SECTIONS)}.
+    accent: a colour, such as "{ACCENT}".
+    templates: a folder of Jinja templates that extend ours.
+    name_rows: show index labels and the levels of identifiers, which may be personal."""
+
 
 class PresentationOptions(TypedDict, total=False):
+    """The fields of `Presentation`, as a type checker needs them for `**options`."""
+
     title: str | None
     notes: str | Sequence[str]
     labels: Mapping[str, str]
@@ -70,6 +89,18 @@ class Presentation:
         notes = [self.notes] if isinstance(self.notes, str) else map(str, self.notes)
         texts = ("\n".join(line.strip() for line in note.splitlines()) for note in notes)
         return [each for text in texts for each in re.split(r"\n{2,}", text.strip()) if each]
+
+
+def with_options(method: Callable[P, R]) -> Callable[P, R]:
+    """Spells out its `**options` for help and completion, and refuses any other."""
+    *own, _ = inspect.signature(method).parameters.values()
+    options = [
+        option.replace(annotation=option.empty, default=getattr(Presentation(), name))
+        for name, option in inspect.signature(Presentation).parameters.items()
+    ]
+    vars(method)["__signature__"] = inspect.signature(method).replace(parameters=own + options)
+    method.__doc__ = f"{inspect.getdoc(method)}\n\n{_HELP}"
+    return checking_keywords(method)
 
 
 def check_labels(labels: object, units: object, levels: object) -> None:

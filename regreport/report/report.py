@@ -4,6 +4,7 @@ from collections.abc import Callable
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from regreport.errors import stopping_briefly
 from regreport.paths import expanded
 from regreport.quiet import quiet_numerics
 from regreport.report.content.outline import document_of, subject_of
@@ -51,16 +52,16 @@ class Report:
         from regreport.report.charts import figure  # matplotlib loads only if it is needed
 
         title = self._document.title if self._document.has_own_title else None
-        with quiet_numerics():
+        with stopping_briefly(), quiet_numerics():
             return figure(kind, self._subject, self._document.accent, title)
 
     def save(self, path: str | PathLike[str], *more: str | PathLike[str]) -> None:
         """Write .html, .docx, .xlsx, .eml, .md (with charts beside it), .json or .txt, or none."""
         paths = map(expanded, (path, *more))
-        with quiet_numerics():
+        with stopping_briefly(), quiet_numerics():
             reports = {each: files(self._document, each) for each in paths}
         write_all(reports)
 
     def _written(self, write: Callable[[Document], str]) -> str:
-        with quiet_numerics():
+        with stopping_briefly(), quiet_numerics():
             return write(self._document)

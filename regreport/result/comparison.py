@@ -8,9 +8,15 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
+from regreport.errors import checking_keywords
 from regreport.report.content.verdict import verdict
 from regreport.report.labels import Labels
-from regreport.report.presentation import LevelLabels, Presentation, PresentationOptions
+from regreport.report.presentation import (
+    LevelLabels,
+    Presentation,
+    PresentationOptions,
+    with_options,
+)
 from regreport.report.regression_table import RegressionTable
 from regreport.report.report import Report
 from regreport.report.table_options import Names, TableOptions
@@ -41,6 +47,9 @@ class Comparison:
 
     def __len__(self) -> int:
         return len(self._result.fits)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self)
 
     @property
     def best(self) -> Model | None:
@@ -114,34 +123,27 @@ class Comparison:
         """
         return Evaluation(self._result, new).table
 
+    @with_options
     def report(self, **options: Unpack[PresentationOptions]) -> Report:
-        """The report, presented your way. The methods below take the same options.
-
-        Args:
-            title: the heading.
-            notes: a paragraph, or several, to show beneath it.
-            labels: the reader's name for a column or a level.
-            units: the unit of a column.
-            sections: any of "verdict", "leaderboard", "cautions", "charts", "effects",
-                "coefficients" and "details".
-            accent: a colour, such as "#1769aa".
-            templates: a folder of Jinja templates that extend ours.
-            name_rows: show index labels and the levels of identifiers, which may be personal.
-        """
+        """The report, presented your way: `cmp.report(units={"price": "$"}, brief=True)`."""
         return Report(self._result, Presentation(**options))
 
+    @with_options
     def to_html(self, **options: Unpack[PresentationOptions]) -> str:
         """One self-contained page."""
         return self.report(**options).to_html()
 
+    @with_options
     def to_markdown(self, **options: Unpack[PresentationOptions]) -> str:
         """The same content as the page."""
         return self.report(**options).to_markdown()
 
+    @with_options
     def to_json(self, **options: Unpack[PresentationOptions]) -> str:
         """Every table, unrounded, as strict JSON."""
         return self.report(**options).to_json()
 
+    @with_options
     def save(
         self,
         path: str | PathLike[str],
@@ -151,10 +153,26 @@ class Comparison:
         """Write .html, .docx, .xlsx, .eml, .md, .json or .txt: all of the paths, or none."""
         self.report(**options).save(path, *more)
 
+    @with_options
     def plot(self, kind: str = "cliff", **options: Unpack[PresentationOptions]) -> "Figure":
-        """ "cliff", "error", "coefficients", "predicted", "residuals", "qq" or "specifications"."""
+        """A chart, as a matplotlib figure with its title and caption.
+
+        Kinds:
+            "cliff": R², adjusted R² and held-out R², by the size of the model.
+            "error": each model's held-out error, beside the baseline's.
+            "importance": each input's share of R².
+            "effects": how the prediction moves with each leading input.
+            "coefficients": the largest standardised coefficients, with their intervals.
+            "predicted": actual against predicted values.
+            "residuals": residuals against predicted values.
+            "qq": residuals against the normal distribution.
+            "test": the errors on the new rows that are passed as `test`.
+            "time": the outcome and its predictions over time, if the rows follow it.
+            "specifications": the estimate of the `focus` in each model.
+        """
         return self.report(**options).plot(kind)
 
+    @checking_keywords
     def regression_table(
         self,
         models: Names = None,
