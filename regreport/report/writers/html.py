@@ -8,6 +8,7 @@ from regreport.report.document import (
     Bullets,
     Callout,
     Cell,
+    Chart,
     Definitions,
     Document,
     Fold,
@@ -26,6 +27,17 @@ from regreport.report.writers.templating import framed, render
 from regreport.wording import clipped, is_right_to_left, isolated, printable
 
 _TAGS = {"code": "code", "strong": "b", "aside": "small"}
+
+
+class Page:
+    """How headings and charts are written, which is where a notebook's display differs."""
+
+    def heading(self, text: Text, tone: str = "") -> str:
+        """Of a caution or a chart."""
+        return element("h3", f"<span>{inline(tone)}</span> " * bool(tone) + inline(text))
+
+    def picture(self, chart: Chart) -> str:
+        return chart.svg()
 
 
 def write(document: Document) -> str:
@@ -74,11 +86,11 @@ def _direction(text: Text) -> dict[str, str]:
     return {"dir": "rtl" * (isinstance(text, str) and is_right_to_left(text))}
 
 
-def blocks(several: Iterable[Block]) -> str:
-    return "\n".join(map(_block, several))
+def blocks(several: Iterable[Block], page: Page | None = None) -> str:
+    return "\n".join(_block(block, page or Page()) for block in several)
 
 
-def _block(block: Block) -> str:
+def _block(block: Block, page: Page) -> str:
     match block:
         case Paragraph(text, is_quiet):
             kind = {"class": "rr-quiet" * is_quiet} | _direction(text)
@@ -92,7 +104,7 @@ def _block(block: Block) -> str:
             lines = (f"<li><b>{inline(cell.text)}</b> {inline(cell.detail)}</li>" for cell in cells)
             return element("ul", lines, {"class": "rr-figures"})
         case Callout(tone, title, points, closing):
-            heading = f"<h3><span>{inline(tone.capitalize())}</span> {inline(title)}</h3>"
+            heading = page.heading(title, tone.capitalize())
             body = blocks(
                 [*map(Paragraph, points), *[Paragraph(closing, is_quiet=True)] * bool(closing)]
             )
@@ -101,15 +113,16 @@ def _block(block: Block) -> str:
             return _table(block)
         case Gallery(charts):
             figures = (
-                f"<figure>\n<figcaption><h3>{inline(chart.title)}</h3>"
-                f"{_block(Paragraph(chart.caption, True))}</figcaption>\n{chart.svg()}\n</figure>"
+                f"<figure>\n<figcaption>{page.heading(chart.title)}"
+                f"{blocks([Paragraph(chart.caption, True)])}</figcaption>\n"
+                f"{page.picture(chart)}\n</figure>"
                 for chart in charts
             )
             return element("div", figures, {"class": "rr-gallery"})
         case Fold(title, inside):
-            return element("details", [element("summary", inline(title)), blocks(inside)])
+            return element("details", [element("summary", inline(title)), blocks(inside, page)])
         case Folds(_, folds):
-            return blocks(folds)
+            return blocks(folds, page)
 
 
 def _table(table: Table) -> str:
@@ -140,5 +153,5 @@ def _table(table: Table) -> str:
     parts = [element("thead", element("tr", headers)), element("tbody", map(line, table.rows))]
     if table.foot:  # not a tfoot, which a printer repeats on every page
         parts.append(element("tbody", map(line, table.foot)))
-    note = f"\n{_block(Paragraph(table.note, is_quiet=True))}" if table.note else ""
+    note = f"\n{blocks([Paragraph(table.note, is_quiet=True)])}" if table.note else ""
     return element("table", parts, {"aria-label": table.title}) + note
