@@ -1,11 +1,11 @@
 """The page and the notebook display, in a real Chromium."""
 
 import os
-import shutil
+import re
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from browsers import chromium, unavailable
 from support import firms, generated, series
 
 import regreport as rr
@@ -32,19 +32,14 @@ MISPLACED = """() => {
 }"""
 
 
-def unavailable(reason):
-    (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(reason)
-
-
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or unavailable("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture(scope="module")
-def reports(penguins):
+def comparisons(penguins):
     data = generated(2000).assign(shop=lambda d: "Shop " + (d.index % 200).astype(str))
     wide = data.assign(y=data.y * 1e7).rename(columns={"a": f"{LONG}_before", "y": LONG})
     growing = [
@@ -52,7 +47,7 @@ def reports(penguins):
         for i in (1, 2, 3)
         for k in range(i, 19)
     ]
-    comparisons = {
+    return {
         "penguins": penguins,
         "one model": rr.compare(data[:40], "np.log(y) ~ a"),
         "no good model": rr.compare(data[:30], ["y ~ c", "y ~ 0 + b", "y ~ ?"], errors="report"),
@@ -70,6 +65,10 @@ def reports(penguins):
         "walks": rr.compare(series(60, 5, slope=0, memory=1), ["y ~ a", "y ~ b"], horizon=15),
         "panel": rr.compare(firms(), ["y ~ a", "y ~ a + firm", "y ~ b + firm"]),
     }
+
+
+@pytest.fixture(scope="module")
+def reports(comparisons):
     return {name: cmp.to_html() for name, cmp in comparisons.items()}
 
 
@@ -96,7 +95,7 @@ def test_it_reads_offline_without_scripts_or_errors(browser, reports, tmp_path):
             page.on("request", lambda request, events=events: events.append(request.url))
             page.goto(path.as_uri())
             assert page.get_by_role("heading", name='Use "Species').is_visible()
-            assert page.get_by_role("img").count() == 6
+            assert page.get_by_role("img").count() == reports["penguins"].count("<svg") > 5
         assert events == [path.as_uri()]
 
 
@@ -132,6 +131,15 @@ def test_printing_opens_what_is_folded(browser, reports):
         assert not glossary.evaluate("entry => entry.checkVisibility()")
         page.emulate_media(media="print")
         assert glossary.evaluate("entry => entry.checkVisibility()")
+
+
+def test_a_brief_report_prints_on_one_page(browser, comparisons):
+    pages = {}
+    with browser.new_page() as page:
+        for name, cmp in comparisons.items():
+            page.set_content(cmp.to_html(brief=True))
+            pages[name] = len(re.findall(rb"/Type /Page\b", page.pdf(format="Letter")))
+    assert pages == dict.fromkeys(comparisons, 1)
 
 
 def test_the_notebook_display_keeps_its_styles_to_itself(browser, penguins):

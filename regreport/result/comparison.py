@@ -167,7 +167,7 @@ class Comparison:
             "residuals": residuals against predicted values.
             "qq": residuals against the normal distribution.
             "test": the errors on the new rows that are passed as `test`.
-            "time": the outcome and its predictions over time, if the rows follow it.
+            "time": actual, fitted and held-out values over time, if the rows follow it.
             "specifications": the estimate of the `focus` in each model.
         """
         return self.report(**options).plot(kind)

@@ -36,6 +36,7 @@ class Model:
         self.name, self.formula = candidate.name, candidate.formula
         self._explanation = Explanation(fit, result.design, result.sample)
         self._predictor, self._promise = self._explanation.predictor, Promise.of(fit, result)
+        self._standing, self._method = result.ranking.standings[fit.name], result.method
         self._fitted: Fitted | None = None
         if result.in_memory:
             rows, df = self._explanation.rows, fit.solution.df
@@ -43,6 +44,19 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {self.formula}>"
+
+    def _repr_html_(self) -> str:
+        from regreport.report.content import model_summary  # slow to load
+        from regreport.report.writers.notebook import write_model
+
+        with quiet_numerics():
+            if isinstance(self, LoadedModel):
+                blocks = model_summary.of_loaded(self.formula, self._predictor, self._promise)
+            else:
+                blocks = model_summary.of_fitted(
+                    self.formula, self._explanation, self._promise, self._standing, self._method
+                )
+        return write_model(self.name, blocks)
 
     @property
     def expected_error(self) -> float:

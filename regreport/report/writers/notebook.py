@@ -23,9 +23,8 @@ class _Output(Page):
 
     def picture(self, chart: Chart) -> str:
         image = b64encode(chart.svg(self.accent).encode()).decode()
-        return (
-            f'<img src="data:image/svg+xml;base64,{image}" alt="{escaped(plain(chart.summary))}">'
-        )
+        in_words = escaped(plain(chart.summary))
+        return f'<img src="data:image/svg+xml;base64,{image}" alt="{in_words}">'
 
 
 def write(document: Document) -> str:
@@ -36,9 +35,8 @@ def write(document: Document) -> str:
     return render("notebook.html", document, document.summary, division, escaped)
 
 
-def write_section(section: Section) -> str:
-    """One that stands alone."""
-    return framed("section.html", _division(*section, ACCENT), escaped)
+def write_model(name: str, inside: Iterable[Block]) -> str:
+    return framed("model.html", _division("model", f'Model "{name}"', inside, ACCENT), escaped)
 
 
 def write_table(table: Table) -> str:
