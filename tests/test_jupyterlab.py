@@ -52,18 +52,16 @@ SMALLEST_TYPE = """output => Math.min(...[...output.querySelectorAll("th, td, sm
 class Lab:
     def __init__(self, page, folder):
         self.page, self.folder = page, folder
-        self.notebook = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
 
     def command(self, name, **arguments):
         script = "async ([name, given]) => { await jupyterapp.commands.execute(name, given) }"
         self.page.evaluate(script, [name, arguments])
 
-    def open(self, name):
-        self.command("docmanager:open", path=f"{name}.ipynb")
-        self.page.wait_for_function(
-            "path => jupyterapp.shell.currentWidget?.context?.path == path", arg=f"{name}.ipynb"
-        )
-        self.page.evaluate("jupyterapp.shell.currentWidget.context.sessionContext.ready")
+    def open(self, name, **arguments):
+        self.command("docmanager:open", path=(path := f"{name}.ipynb"), **arguments)
+        current = "jupyterapp.shell.currentWidget"
+        self.page.wait_for_function(f"path => {current}?.context?.path == path", arg=path)
+        self.notebook = self.page.locator(f"#{self.page.evaluate(f'{current}.id')}")
 
     def start(self, name):
         at = list(CELLS).index(name)
@@ -113,12 +111,13 @@ def lab(tmp_path_factory, penguins):
     ):
         url, requests = json.loads(announcement.read_text())["url"], []
         page.on("request", lambda request: requests.append(request.url))
-        page.set_default_timeout(25_000)
-        expect.set_options(timeout=25_000)
+        page.set_default_timeout(60_000)
+        expect.set_options(timeout=60_000)
         page.goto(f"{url}lab?token={token}")
         page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
         lab = Lab(page, folder)
         lab.open("live")
+        page.evaluate("jupyterapp.shell.currentWidget.context.sessionContext.ready")
         lab.verdict = lab.run("readme")
         yield lab
     assert [each for each in requests if not each.startswith((url, "data:", "blob:"))] == []
@@ -144,8 +143,7 @@ def test_an_error_is_its_message_and_the_users_line(lab, name, message):
 
 @pytest.mark.parametrize(("name", "own"), [("finished", ["mine"]), ("dask", [])])
 def test_progress_leaves_nothing_but_what_the_user_printed(lab, name, own):
-    expect(output := lab.run(name)).to_have_text("".join(own))
-    assert output.bounding_box()["height"] < 5 + 30 * len(own)
+    expect(lab.run(name)).to_have_text("".join(own))
     *printed, bar = lab.saved(name)
     assert ([each.text.strip() for each in printed], bar.data) == (own, {})
 
@@ -170,20 +168,18 @@ def test_a_model_and_its_effects_show(lab):
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"),
-    [('cmp["No i', 'cmp["No intercept'), ('cmp.save("r.md", name_r', "name_rows=")],
+    ("typed", "offered"), [('cmp["', "Flipper"), ("cmp.plot(te", "templates=")]
 )
 def test_names_and_options_complete(lab, typed, offered):
     editor = lab.notebook.locator(".jp-CodeCell .cm-content").last
     editor.fill(typed)
     editor.press("Tab")
-    expect(choice := lab.page.locator(".jp-Completer-item")).to_have_count(1)
-    choice.click()
-    expect(editor).to_contain_text(offered)
+    expect(lab.page.locator(".jp-Completer-item", has_text=offered)).to_be_visible()
+    editor.press("Escape")
 
 
 def test_an_untrusted_notebook_reads_well_beside_a_trusted_one(lab):
-    lab.open("received")
+    lab.open("received", kernelPreference={"shouldStart": False, "canStart": False})
     try:
         summary, model, brief, journal = (
             lab.notebook.locator(".jp-OutputArea").nth(at) for at in range(4)

@@ -2,7 +2,6 @@
 
 import io
 import re
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from regreport.report.charts.lettering import FONT, fitted, fonts, known_glyphs
+from regreport.report.charts.lettering import FONT, fitted, fonts, known_glyphs, wrapped
 from regreport.wording import isolated, printable
 
 WIDTH = 350  # points: legible unshrunk on a phone, and two fit across a desktop page
@@ -127,8 +126,8 @@ def captioned_figure(
     titles, captions, drawings = zip(*panels, strict=True)
     if title and len(panels) == 1:
         titles, title = (title,), None
-    titles = tuple(textwrap.fill(printable(each), 42, max_lines=3) for each in titles)
-    captions = tuple(textwrap.fill(printable(each), 66, max_lines=8) for each in captions)
+    titles = tuple(wrapped(each, 44, 3) for each in titles)
+    captions = tuple(wrapped(each, 66, 8) for each in captions)
     above_titles = _PADDING + 22 * bool(title)
     above_captions = above_titles + 16 * max(each.count("\n") + 1 for each in titles) + 2
     above = above_captions + 11 * max(each.count("\n") + 1 for each in captions) + _PADDING

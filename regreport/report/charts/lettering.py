@@ -1,5 +1,6 @@
 """Users' text in a chart: cut to fit, and set in a font that has its letters."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,14 +27,27 @@ _FALLBACKS = (
 
 
 def fitted(text: str, letters: int = 52) -> str:
-    """Cut in the middle, since names often differ at the end. Capitals and ideographs are wide."""
+    """Cut in the middle, since names often differ at the end."""
     text = printable(text)
-    sample = text[:letters] + text[-letters:]
+    half = _room(text[:letters] + text[-letters:], letters) // 2
+    return text if len(text) <= 2 * half + 1 else f"{text[:half]}…{text[-half:]}"
+
+
+def wrapped(text: str, letters: int, lines: int) -> str:
+    text = printable(text)
+    for width in range(letters, letters // 3, -1):
+        found = textwrap.wrap(text, width, max_lines=lines, placeholder="…")
+        if all(len(line) <= _room(line, letters) for line in found):
+            break
+    return "\n".join(found)
+
+
+def _room(sample: str, letters: int) -> int:
+    """How many such letters fit in place of ordinary ones. Capitals and ideographs are wide."""
     width = sum(
         1.8 if ord(c) > 0x2E7F or c in "MW@" else 1.25 if c.isupper() else 1 for c in sample
     )
-    half = int(letters * len(sample) / max(width, 1)) // 2
-    return text if len(text) <= 2 * half + 1 else f"{text[:half]}…{text[-half:]}"
+    return int(letters * len(sample) / max(width, 1))
 
 
 def shortened(names: Sequence[str], letters: int) -> list[str]:
