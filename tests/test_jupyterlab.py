@@ -45,6 +45,10 @@ SETTINGS = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
 ]
+PREFERENCES = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "completer-extension/manager": {"providerTimeout": 60_000},  # a busy machine needs over 1 s
+}
 SMALLEST_TYPE = """output => Math.min(...[...output.querySelectorAll("th, td, small, p, code")]
     .map(part => parseFloat(getComputedStyle(part).fontSize)))"""
 
@@ -98,8 +102,10 @@ def lab(tmp_path_factory, penguins):
     cells = [new_markdown_cell("# Theirs"), *(new_code_cell(outputs=[each]) for each in outputs)]
     nbformat.write(new_notebook(cells=cells, metadata=kernel), folder / "received.ipynb")
 
-    (settings := home / "lab/user-settings/@jupyterlab/apputils-extension").mkdir(parents=True)
-    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+    for plugin, chosen in PREFERENCES.items():
+        file = home / f"lab/user-settings/@jupyterlab/{plugin}.jupyterlab-settings"
+        file.parent.mkdir(parents=True)
+        file.write_text(json.dumps(chosen))
     token = secrets.token_hex()
     environment = {f"JUPYTER_{kind}_DIR": str(home) for kind in ("CONFIG", "DATA", "RUNTIME")}
     environment |= {"IPYTHONDIR": str(home), "JUPYTER_TOKEN": token}
