@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from support import Page, generated, stock
+from support import Page, generated, series, stock
 
 import regreport as rr
 from regreport.report.charts import _KINDS
@@ -120,6 +120,14 @@ def test_a_model_shows_no_identifier_and_no_more_than_a_screen():
     assert "Ann" not in cmp["M1"]._repr_html_() + cmp["M2"]._repr_html_()
     assert len(rows(cmp["M3"])) == 15
     assert "The rest are in .effects." in cmp["M3"]._repr_html_()
+
+
+def test_a_model_with_lags_says_which_effects_take_time():
+    shown = rows(rr.compare(series(), "y ~ a + lag(a) + lag(y)")["M1"])
+    assert {name: "in total" in change for name, change, *_ in shown} == {
+        "a": True,
+        "earlier y": False,
+    }
 
 
 def test_awkward_models_show_with_their_standing(awkward):

@@ -35,7 +35,7 @@ def of_fitted(
     names = VariableNames(explanation, Labels(), cast(Design, None))
     if rows := list(islice(_rows(names, method), _MOST_ROWS + 1)):
         headers = ["Input", "Change", f"Difference in {names.outcome}", "95% interval"]
-        note = "Averages over the rows, the most important first. These are associations."
+        note = "Averages over the rows, the most important first. They are associations, and show no cause."
         note += " The rest are in .effects." * (len(rows) > _MOST_ROWS)
         blocks.append(Table("Effects", headers, rows[:_MOST_ROWS], 2, note))
     uses = f"Try {code(_USES)}, or see {code(['.effects', '.importance', '.results'])}."
@@ -74,7 +74,8 @@ def _rows(names: VariableNames, method: Method) -> Iterator[Row]:
         if levels and (is_identifier(levels) or is_clustered or explanation.is_absorbed(variable)):
             yield row(variable.name, f"{count(len(levels), 'level')}, not shown")
             continue
-        total = ", in total" * bool(explanation.now(variable))
+        is_past = names.is_past(variable)
+        total = ", in total" * bool(not is_past and explanation.now(variable))
         for effect in explanation.effects(variable, explanation.values(variable)[: _MOST_ROWS + 2]):
             change = " to ".join(names.value(variable, value) for value in effect[:2])
-            yield row(variable.name, change + total, effect)
+            yield row("earlier " * is_past + variable.name, change + total, effect)
