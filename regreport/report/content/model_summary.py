@@ -35,7 +35,7 @@ def of_fitted(
     names = VariableNames(explanation, Labels(), cast(Design, None))
     if rows := list(islice(_rows(names, method), _MOST_ROWS + 1)):
         headers = ["Input", "Change", f"Difference in {names.outcome}", "95% interval"]
-        note = "Averages over the rows, the most important first. They are associations, and show no cause."
+        note = "Averages over the rows, the most important first. They do not show cause."
         note += " The rest are in .effects." * (len(rows) > _MOST_ROWS)
         blocks.append(Table("Effects", headers, rows[:_MOST_ROWS], 2, note))
     uses = f"Try {code(_USES)}, or see {code(['.effects', '.importance', '.results'])}."
