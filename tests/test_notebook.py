@@ -116,7 +116,7 @@ def test_a_model_shows_no_identifier_and_no_more_than_a_screen():
     data["who"] = [f"Ann {at % 200}" for at in data.index]
     data["shop"] = [f"Shop {at % 29}" for at in data.index]
     cmp = rr.compare(data, ["y ~ a + who", "y ~ a | who", "y ~ a + shop"])
-    assert ["who", "200 levels, not shown", "–", "–"] in rows(cmp["M1"])
+    assert ["who", "200 levels, not shown", "–"] in rows(cmp["M1"])
     assert "Ann" not in cmp["M1"]._repr_html_() + cmp["M2"]._repr_html_()
     assert len(rows(cmp["M3"])) == 15
     assert "The rest are in .effects." in cmp["M3"]._repr_html_()

@@ -7,7 +7,6 @@ from typing import Any
 from regreport.report.labels import Labels
 from regreport.report.variable_names import VariableNames
 from regreport.result.explaining.explanation import Explanation
-from regreport.result.explaining.variables import Variable
 from regreport.result.record import Result
 from regreport.result.trial import Trial
 from regreport.scoring.fit import Fit
@@ -53,11 +52,9 @@ class Subject:
 
     @cached_property
     def names(self) -> VariableNames:
-        return VariableNames(self.explanation, self.labels, self.result.design)
-
-    def is_shown(self, variable: Variable) -> bool:
-        """Not if its levels are private, too many, or clusters, which have no sound interval."""
-        clusters = self.result.design.options.clusters or (self.result.method.clusters or ())[:1]
-        is_clustered = variable.category is not None and variable.name in clusters
-        is_absorbed = self.explanation.is_absorbed(variable)
-        return not (is_clustered or is_absorbed or self.names.is_private(variable))
+        design, method = self.result.design, self.result.method
+        clusters = design.options.clusters or (method.clusters or ())[:1]
+        withholds = self.labels.identifiers.are_withheld
+        return VariableNames(
+            self.explanation, self.labels, design.structure.columns, clusters, withholds
+        )

@@ -3,13 +3,13 @@
 import calendar
 import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from regreport.design.build import Design
 from regreport.formula.expression import Expression
 from regreport.formula.lags import shortest_lags
 from regreport.frame.calendar import are_years
@@ -31,7 +31,9 @@ _FEW_ROWS, _ENOUGH_ROWS, _RARE_SHARE = 5, 30, 0.02
 class VariableNames:
     explanation: Explanation
     labels: Labels
-    design: Design
+    times: Collection[str]  # the columns that say when a row is
+    clusters: Collection[str]
+    withholds: bool = True  # the levels of identifiers
 
     def of(self, variable: Variable) -> str:
         if variable.date_part and key_of(variable.factors[0]) not in self.labels.given:
@@ -41,7 +43,7 @@ class VariableNames:
             whole = self.labels.of(Expression.of_column(variable.measure.columns[0]))
             return "month of the year" if part == "month" else f"{part} of {whole}"
         name = self.labels.of(variable.factors[0] if variable.date_part else variable.measure)
-        if name in self.design.structure.columns and self.is_date(variable):
+        if name in self.times and self.is_date(variable):
             return f"time ({name})"
         return f"earlier {name}" if self.is_past(variable) else self._in_words(variable) or name
 
@@ -117,14 +119,21 @@ class VariableNames:
 
     def is_private(self, variable: Variable) -> bool:
         """Whether its levels are withheld."""
-        if variable.category is None or not self.labels.identifiers.are_withheld:
+        if variable.category is None or not self.withholds:
             return False
         return is_identifier(self.explanation.levels(variable))
+
+    def is_shown(self, variable: Variable) -> bool:
+        """Not if its levels are private, too many, or clusters, which have no sound interval."""
+        is_clustered = variable.category is not None and variable.name in self.clusters
+        return not (
+            is_clustered or self.explanation.is_absorbed(variable) or self.is_private(variable)
+        )
 
     def common_levels(self, variable: Variable) -> dict[Any, int]:
         """With their rows. The first is the one to compare with: the reference, unless rare."""
         levels = self.explanation.levels(variable)
-        fewest = np.clip(_RARE_SHARE * self.design.summary.n, _FEW_ROWS, _ENOUGH_ROWS)
+        fewest = np.clip(_RARE_SHARE * sum(levels.values()), _FEW_ROWS, _ENOUGH_ROWS)
         by_size = sorted(levels, key=lambda level: -levels[level])
         common = [level for level in levels if levels[level] >= fewest or level in by_size[:2]]
         base = next(iter(levels))

@@ -33,7 +33,7 @@ class _Band(NamedTuple):
 
 def effect_charts(subject: Subject, most: int = 3) -> list[Chart]:
     variables = subject.explanation.variables if subject.described else ()
-    plots = (_Plot(subject, each) for each in variables if subject.is_shown(each))
+    plots = (_Plot(subject, each) for each in variables if subject.names.is_shown(each))
     drawable = islice((plot for plot in plots if plot.bands), most)
     return [
         plot.chart(kind) for plot, kind in zip(drawable, numbered("effects", most), strict=False)
@@ -47,7 +47,7 @@ class _Plot:
         self._explanation, self._names = explanation, names = subject.explanation, subject.names
         self._labels, self._variable = subject.labels, variable
         self._partner = partner = next(
-            filter(subject.is_shown, explanation.partners(variable)), None
+            filter(subject.names.is_shown, explanation.partners(variable)), None
         )
         self._splits = names.splits(partner) if partner else [None]
         self._values: Any = explanation.values(variable)

@@ -5,63 +5,71 @@ from collections.abc import Iterator
 from itertools import islice
 
 from regreport.report.document import Cell, Fold, Folds, Row, Table, numeric
-from regreport.report.subject import Subject
+from regreport.report.variable_names import VariableNames
 from regreport.result.explaining.explanation import Effect
 from regreport.result.explaining.variables import Variable
-from regreport.wording import UNDEFINED, between, score
+from regreport.wording import UNDEFINED, between, count, score
 
 _MOST_ROWS = 200
 
 
-def effect_tables(subject: Subject) -> Folds:
-    names, importance = subject.names, subject.explanation.importance
-    rows = list(islice(_rows(subject), _MOST_ROWS + 1))
-    note = "Each difference is shown with its 95% interval."
-    if len(rows) > _MOST_ROWS:
-        note += " The rest are in the JSON result."
-    headers = ["Input", "Change", f"Difference in {names.outcome}"]
-    if any(row.cells[-1].text for row in rows):
-        headers, note = [*headers, "Rows"], f"{note} Rows are those of the level."
-    rows = [Row(row.cells[: len(headers)]) for row in rows]
+def effect_tables(names: VariableNames) -> Folds:
     shares = [
         Row([Cell(names.of_share(name)), numeric(share, score)])
-        for name, share in islice(importance.items(), _MOST_ROWS)
+        for name, share in islice(names.explanation.importance.items(), _MOST_ROWS)
     ]
     meaning = "What each input adds to R², averaged over the orders in which they could enter."
     tables = [
-        Table("Every effect", headers, rows[:_MOST_ROWS], 2, note),
+        effect_table(names, _MOST_ROWS, "the JSON result"),
         Table("Shares of R²", ["Input", "Share of R²"], shares, note=meaning),
     ]
     return Folds("Every effect and share", [Fold(t.title, [t]) for t in tables if t.rows])
 
 
-def _rows(subject: Subject) -> Iterator[Row]:
-    explanation, names = subject.explanation, subject.names
+def effect_table(names: VariableNames, most: int, elsewhere: str) -> Table:
+    rows = list(islice(_rows(names), most + 1))
+    headers = ["Input", "Change", f"Difference in {names.outcome}"]
+    note = "Each difference is shown with its 95% interval."
+    if any(row.cells[-1].text for row in rows):
+        headers, note = [*headers, "Rows"], f"{note} Rows are those of the level."
+    if len(rows) > most:
+        note += f" The rest are in {elsewhere}."
+    return Table(
+        "Every effect", headers, [Row(r.cells[: len(headers)]) for r in rows[:most]], 2, note
+    )
+
+
+def _rows(names: VariableNames) -> Iterator[Row]:
+    explanation = names.explanation
 
     def row(name: str, change: str, effect: Effect, rows: int | None = None) -> Row:
         size = numeric(rows) if rows else Cell("")
-        return Row([Cell(name), Cell(change), _difference(subject, effect), size])
+        return Row([Cell(name), Cell(change), _difference(names, effect), size])
 
     def change(variable: Variable, effect: Effect) -> str:
         return " to ".join(names.value(variable, value) for value in effect[:2])
 
-    for variable in filter(subject.is_shown, explanation.variables):
-        name, levels = names.of(variable), explanation.levels(variable) if variable.category else {}
+    for variable in explanation.variables:
+        if not names.is_shown(variable):
+            levels = f"{count(len(explanation.levels(variable)), 'level')}, not shown"
+            yield Row([*map(Cell, (names.of(variable), levels, UNDEFINED, ""))])
+            continue
+        name, sizes = names.of(variable), explanation.levels(variable) if variable.category else {}
         now = None if names.is_past(variable) else explanation.now(variable)
         if now:
             yield row(name, f"{change(variable, now)}, now", now)
         for effect in explanation.effects(variable):
             text = change(variable, effect) + ", in total" * bool(now)
-            yield row(name, text, effect, levels.get(effect.high))
+            yield row(name, text, effect, sizes.get(effect.high))
     for first, second, effect in explanation.synergies():
         yield row(f"{names.of(first)} × {names.of(second)}", "both, beyond the two apart", effect)
 
 
-def _difference(subject: Subject, effect: Effect) -> Cell:
+def _difference(names: VariableNames, effect: Effect) -> Cell:
     if math.isnan(effect.estimate):
         return Cell(UNDEFINED, detail="cannot be told apart")
-    estimate, low, high = figures = subject.names.changes(effect)
-    value, *ends = (subject.names.change(each, figures, signed=True) for each in figures)
+    estimate, low, high = figures = names.changes(effect)
+    value, *ends = (names.change(each, figures, signed=True) for each in figures)
     if math.isnan(low):
         return Cell(value, estimate, "no interval")
     return Cell(value, estimate, between(*ends), (low, high))

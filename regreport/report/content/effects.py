@@ -8,6 +8,7 @@ import numpy as np
 
 from regreport.report.document import Block, Bullets, Paragraph, Span, Text
 from regreport.report.subject import Subject
+from regreport.report.variable_names import VariableNames
 from regreport.result.explaining.explanation import Effect
 from regreport.result.explaining.variables import Variable
 from regreport.wording import between, count, listing
@@ -18,7 +19,7 @@ _POINTS = 41  # at which a curve is searched for its turn
 
 
 def effects(subject: Subject, *, is_brief: bool) -> list[Block]:
-    explanation, sentences = subject.explanation, _Sentences(subject, is_brief)
+    explanation, sentences = subject.explanation, _Sentences(subject.names, is_brief)
     leading = explanation.variables[: _MOST_IN_BRIEF if is_brief else _MOST_INPUTS]
     pairs = [
         (first, second, effect)
@@ -62,9 +63,8 @@ def _led(name: str, spans: Iterator[Span]) -> Text:
 
 
 class _Sentences:
-    def __init__(self, subject: Subject, is_brief: bool) -> None:
-        self._subject, self._is_brief = subject, is_brief
-        self._explanation, self._names = subject.explanation, subject.names
+    def __init__(self, names: VariableNames, is_brief: bool) -> None:
+        self._names, self._explanation, self._is_brief = names, names.explanation, is_brief
 
     def of(self, variable: Variable) -> Iterator[Span]:
         explanation, names = self._explanation, self._names
@@ -73,7 +73,7 @@ class _Sentences:
             yield Span("its levels are withheld, because it looks like an identifier.")
         elif len({*values}) == 1:
             yield Span("it has one value on every row, so nothing can be said of it.")
-        elif not self._subject.is_shown(variable):
+        elif not self._names.is_shown(variable):
             yield Span(f"each of its {len(values):,} values has a level of its own.")
         elif len(values) > 2:
             yield from self._of_levels(variable)

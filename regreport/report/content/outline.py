@@ -111,7 +111,7 @@ class _Page:
         if not self._subject.is_explained:
             return "The estimate in each model", self._gallery("focus")
         sentences = effects(self._subject, is_brief=False)
-        more = [*self._gallery("effects"), effect_tables(self._subject)] if sentences else []
+        more = [*self._gallery("effects"), effect_tables(self._subject.names)] if sentences else []
         return self._drivers, [*sentences, *more]
 
     def examples(self) -> _Part:
