@@ -18,9 +18,9 @@ from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_adapter import fit_as_if
 from regreport.progress import tracked
 
-# About 20 candidates on 10,000 rows, or fewer rows if the candidates are many or wide.
+# About 20 candidates of 10 columns on 1,000 rows. Beyond, the rows would take most of our time.
 _ORDINARY_ROWS = 200_000
-_ORDINARY_WORK = 150_000_000
+_ORDINARY_WORK = 2_000_000
 _WIDE = 100
 
 
