@@ -74,16 +74,14 @@ def _fit_and_plan(design: Design, rows: Rows, *, is_focused: bool) -> tuple[Engi
     apart = replace(found, common=())  # as if each period's rows had errors of their own
     plan = Planner(design, rows, apart if is_asked else Structure()).plan(why)
     engine = Engine(design, rows, plan.validation)
+    if not found:
+        return engine, plan
     judged = to_judge(engine.solutions, is_focused=is_focused)
     checks = [Relevance(design, rows, *each) for each in judged.items()]
     if any(check.shares_shocks() for check in checks):
         why = f"{describe(found)}, and each period's rows share `{found.common[0]}` and a shock."
         plan = Planner(design, rows, found).plan(why)
-    elif (
-        found
-        and not is_asked
-        and (reason := next(filter(None, map(Relevance.reason, checks)), None))
-    ):
+    elif not is_asked and (reason := next(filter(None, map(Relevance.reason, checks)), None)):
         plan = Planner(design, rows, apart).plan(f"{describe(found)}, and {reason}.")
     return engine, plan
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress
 
 import numpy as np
 
@@ -87,6 +88,6 @@ class CodedCandidate:
     @cached_property
     def lone_terms(self) -> set[Term]:
         """Terms that share no input with another, so that their coefficients read by themselves."""
-        inputs = {term: {name for f in term for name in f.columns} for term in self.terms}
-        uses = Counter(name for names in inputs.values() for name in names)
-        return {term for term, names in inputs.items() if all(uses[name] == 1 for name in names)}
+        inputs = [{name for f in term for name in f.columns} for term in self.terms]
+        shared = {name for name, uses in Counter(chain(*inputs)).items() if uses > 1}
+        return set(compress(self.terms, map(shared.isdisjoint, inputs)))

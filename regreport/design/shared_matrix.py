@@ -30,6 +30,11 @@ class SharedMatrix:
         return {p: range(end - p.width, end) for p, end in zip(self.subterms, ends, strict=True)}
 
     @cached_property
+    def owners(self) -> list[Subterm]:
+        """The subterm of each column."""
+        return [subterm for subterm in self.subterms for _ in range(subterm.width)]
+
+    @cached_property
     def width(self) -> int:
         return sum(subterm.width for subterm in self.subterms)
 

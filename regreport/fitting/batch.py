@@ -14,7 +14,8 @@ from regreport.fitting.solution import Solution
 _BATCH = 32
 _ROUNDING_PER_ROW = 2e-16  # long sums of equal values, as in a dummy, round the same way each time
 _ROUNDING_OF_EFFECTS = 1e-10
-_CHUNK = 16  # basis vectors at a time, so that their values stay in the processor's cache
+# Basis vectors at a time, so that their values stay in the processor's cache. More on few rows.
+_CHUNK, _CACHED_VALUES = 16, 100_000
 
 
 class _Chunk(NamedTuple):
@@ -122,12 +123,12 @@ def _chunks(solutions: Sequence[Solution]) -> Iterator[_Chunk]:
     uses = np.zeros((len(solutions), sum(solution.rank for solution in solutions)))
     for row, solution in zip(uses, solutions, strict=True):
         previous = -1
-        for place, column in enumerate(solution.used):
+        for column, vector in zip(solution.used, solution.basis.T, strict=True):
             previous = numbers.setdefault((previous, column), len(vectors))
             if previous == len(vectors):
-                vectors.append(solution.basis[:, place])
+                vectors.append(vector)
             row[previous] = 1
-    size = max(_CHUNK, len(vectors[0]) // 8)
+    size = max(_CHUNK, _CACHED_VALUES // solutions[0].df.n, len(vectors[0]) // 8)
     for start in range(0, len(vectors), size):
         chunk = np.array(vectors[start : start + size])
         used = uses[:, start : start + len(chunk)]

@@ -37,9 +37,13 @@ class Reduced:
         return float(self.R[0, 0] ** 2)
 
     @cached_property
+    def with_effects(self) -> Array:
+        """The centred columns, before any fixed effects were taken out."""
+        return np.vstack([self.R, self.absorbed]) if len(self.absorbed) else self.R
+
+    @cached_property
     def norms(self) -> Array:
-        """Of the centred columns, with their fixed effects."""
-        return np.hypot.reduce(np.vstack([self.R, self.absorbed]), axis=0)
+        return np.hypot.reduce(self.with_effects, axis=0)
 
     @cached_property
     def noise(self) -> Array:

@@ -53,6 +53,8 @@ class Expression:
 
     def fitted_curve(self, learned: Mapping[str, Any]) -> Curve | None:
         """The same, given what it learned at the fit, such as the mean in `center(x)`."""
+        if self.is_column:
+            return Curve()
         return read_curve(self.tree(), self.constants, learned) if len(self.columns) == 1 else None
 
     @property

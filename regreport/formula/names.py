@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 import unicodedata
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from types import ModuleType
@@ -33,7 +33,7 @@ class Scope:
     ) -> None:
         self.columns, self.rows = columns, rows
         self.context, self._index_names = context, index_names
-        self._counts = pd.Series(columns, dtype=object).value_counts().to_dict()
+        self._counts = Counter(columns)
         self._expressions: dict[str, Expression] = {}
 
     def __contains__(self, name: object) -> bool:

@@ -40,7 +40,7 @@ class Candidate:
 
 
 def term_label(term: Term) -> str:
-    return ":".join(factor.label for factor in term)
+    return ":".join([factor.label for factor in term])
 
 
 class Parser:

@@ -10,6 +10,7 @@ _QUOTED = r"""`[^`]*`|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 _PIECES = re.compile(rf"{_QUOTED}|\*\*|//|%in%|[-+][-+\s]*|\d\.?[eE][-+]\d|\w+|\s+|.", re.DOTALL)
 _BINDING = {"*": 1, "/": 1, "%in%": 1, ":": 2, "**": 3, "^": 3}
 _OPERATORS = frozenset([*_BINDING, *"~|+-()]}", ""])
+_MARKS = _OPERATORS | {"[", "{"}
 
 # A name is whatever precedes the last colon before the response, which may itself be quoted.
 _NAMED = re.compile(r"""([^~`]*):(\s*(?:`[^`]*`|\([^~]*\)|[^:~`"'])*~.*)""")
@@ -134,11 +135,11 @@ def without_comment(line: str) -> str:
 
 def _tokens(formula: str) -> Iterator[tuple[str, int]]:
     """Operators and the text between them, each with where it starts, and then an empty one."""
-    start, depth = 0, 0
-    for match in [*_PIECES.finditer(formula), None]:
-        piece, at = (match[0], match.start()) if match else ("", len(formula))
-        token = "+-"[piece.count("-") % 2] if piece.startswith(("+", "-")) else piece
-        if token not in _OPERATORS and token not in ("[", "{"):
+    start, depth, end = 0, 0, 0
+    for piece in [*_PIECES.findall(formula), ""]:
+        at, end = end, end + len(piece)
+        token = "+-"[piece.count("-") % 2] if piece[:1] in ("+", "-") else piece
+        if token not in _MARKS:
             continue
         text = formula[start:at].strip()
         if token and (depth or token in "[{" or (token == "(" and text)):
@@ -147,7 +148,7 @@ def _tokens(formula: str) -> Iterator[tuple[str, int]]:
         if text:
             yield text, start
         yield token, at
-        start = at + len(piece)
+        start = end
 
 
 class _Reader:

@@ -16,6 +16,7 @@ from regreport.frame.blanking import blanked
 from regreport.frame.columns import Column
 from regreport.missing import Missing
 
+_ALL = slice(None)
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 _FOREIGN_KINDS = re.compile(
     r"(?P<M>date|timestamp)|(?P<i>u?int(8|16|32|64))|(?P<f>float(32|64)?$|double)|(?P<b>bool)"
@@ -57,7 +58,8 @@ class Table(dict[str, Column]):
         self.levels = {name: at for at, name in enumerate(levels) if name not in self._labels}
 
     def __missing__(self, name: str) -> Column:
-        self[name] = Column.settle(self.read(name).copy(deep=not _COPIES_ON_WRITE))
+        series = self.read(name)
+        self[name] = Column.settle(series if _COPIES_ON_WRITE else series.copy())
         return self[name]
 
     def copy(self) -> Self:
@@ -70,7 +72,7 @@ class Table(dict[str, Column]):
             return self.index.name is not None or self.index.dtype.kind not in "iu"
         return self.names.count(name) == 1
 
-    def read(self, name: str, rows: Array | slice = slice(None)) -> pd.Series:
+    def read(self, name: str, rows: Array | slice = _ALL) -> pd.Series:
         """Some rows of any column or index level of the frame, without keeping them."""
         return blanked(self._stored(name, rows), self.missing.codes(name))
 
@@ -80,7 +82,7 @@ class Table(dict[str, Column]):
             return pd.Series(index.get_level_values(self.levels[name]), index)
         column = self._frame[self._labels[name]]
         if isinstance(self._frame, pd.DataFrame):
-            return column.iloc[rows]
+            return column if rows is _ALL else column.iloc[rows]
         if _is_a(self._frame, "polars", "DataFrame"):
             return _from_polars(column[rows]).set_axis(self.index[rows])
         column = column[rows] if isinstance(rows, slice) else column.take(rows)
@@ -113,7 +115,7 @@ class Table(dict[str, Column]):
         plain = {
             name: c.stored for name, c in columns.items() if isinstance(c.stored.dtype, np.dtype)
         }
-        owners = {name: np.asarray(stored).base for name, stored in plain.items()}
+        owners = {name: stored.values.base for name, stored in plain.items()}
         uses = Counter(map(id, owners.values()))
         for name, owner in owners.items():
             if isinstance(owner, np.ndarray) and owner.size > 2 * uses[id(owner)] * len(self.index):

@@ -87,7 +87,7 @@ def influence(on: Evaluation) -> Extremes:
 def residual_tests(solution: Solution, moments: Moments, steps: Steps, at: int) -> dict[str, Test]:
     df, n = solution.df, solution.df.n
     e2, e3, e4, f4, f5, f6 = moments.powers[:, at].tolist()
-    own = [-1, *(at + moments.powers.shape[1] * np.arange(3))]
+    own = [-1, *range(at, len(moments.by_column) - 1, moments.powers.shape[1])]
     by_column = moments.by_column[own]
     projected = by_column @ solution.basis
     if absorbed := solution.coded.shared.absorbed:  # they span the constant, which came first
@@ -160,12 +160,12 @@ def _jarque_bera(n: int, m1: float, m2: float, m3: float, m4: float) -> Test:
 def variance_inflation(solution: Solution) -> dict[Term, Test]:
     """Fox and Monette's generalised VIF. The effect is its share per column: a plain VIF."""
     reduced, basis = solution.reduced, solution.basis
-    columns = np.vstack([reduced.R, reduced.absorbed])
+    columns = reduced.with_effects
     if not solution.has_constant:  # or predictors would seem related just by being far from zero
         centred = [0, *solution.used]
         basis = np.zeros((len(basis), len(centred)))
         basis[centred] = dtrtri(triangle(reduced.R[:, centred]))[0]
-    plain = (row_dots(basis, basis) * row_dots(columns.T, columns.T)).tolist()
+    plain = (row_dots(basis, basis) * reduced.norms**2).tolist()
     used, found = set(solution.used), {}
     for term, own in solution.coded.terms.items():
         kept = [column for column in own if column in used]

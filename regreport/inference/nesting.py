@@ -1,8 +1,9 @@
 """Which candidates lie within which others, by span, and the Wald test between them."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
+from itertools import compress
 from operator import or_
 
 import numpy as np
@@ -110,12 +111,11 @@ def _spans(solution: Solution, effects: Term) -> bool:
     return any(wanted <= own and all(dict(own).values()) for own in coded.meanings.values())
 
 
-def _subterms_beyond(solution: Solution) -> Iterator[Subterm]:
+def _subterms_beyond(solution: Solution) -> set[Subterm]:
     """The subterms of its shared matrix that a model does not span."""
     reduced, span, columns = solution.reduced, solution.orthonormal, solution.columns
     coordinates = solution.project(columns)
     left = np.linalg.norm(columns - span @ coordinates, axis=0)
     beyond = left > reduced.noise + reduced.noise @ np.abs(solution.basis @ coordinates)
     beyond[solution.coded.columns] = False
-    outside, places = beyond.tolist(), solution.coded.shared.places.items()
-    return (subterm for subterm, place in places if any(outside[place.start : place.stop]))
+    return set(compress(solution.coded.shared.owners, beyond.tolist()))

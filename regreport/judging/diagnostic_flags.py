@@ -21,6 +21,7 @@ RESIDUAL_TESTS = {
     "jarque_bera": "skewness",
 }
 VIF = "vif: "
+_UNTESTED = Test()
 _ALLOWS_FOR_LINKS = {
     "cluster": "Clustered intervals allow for it within a cluster.",
     "HAC": "The intervals allow for it.",
@@ -36,17 +37,16 @@ class Diagnostic(NamedTuple):
 
 
 def diagnose(fit: Fit, limits: Thresholds) -> Iterator[Diagnostic]:
+    name = fit.name
     for check in RESIDUAL_TESTS:
-        test = fit.tests.get(check, Test())
-        yield Diagnostic(fit.name, check, test.statistic, test.p_value, _fails(fit, check, limits))
+        test = fit.tests.get(check, _UNTESTED)
+        yield Diagnostic(name, check, test.statistic, test.p_value, _fails(fit, check, limits))
     distance = fit.influential[0][1] if fit.influential else math.nan
-    yield Diagnostic(
-        fit.name, "cooks_distance", distance, math.nan, distance > limits.cooks_distance
-    )
+    yield Diagnostic(name, "cooks_distance", distance, math.nan, distance > limits.cooks_distance)
     collinear = _collinear(fit, limits)
     for term, test in fit.inflation.items():
         label = term_label(term)
-        yield Diagnostic(fit.name, VIF + label, test.statistic, math.nan, label in collinear)
+        yield Diagnostic(name, VIF + label, test.statistic, math.nan, label in collinear)
 
 
 def diagnostic_flags(fit: Fit, limits: Thresholds, method: Method) -> Iterator[Flag]:
@@ -105,7 +105,7 @@ def has_uneven_errors(fit: Fit, limits: Thresholds) -> bool:
 
 def _fails(fit: Fit, check: str, limits: Thresholds) -> bool:
     """A small p-value is not enough, or every large table would fail."""
-    test = fit.tests.get(check, Test())
+    test = fit.tests.get(check, _UNTESTED)
     material = getattr(limits, RESIDUAL_TESTS[check])
     return bool(test.p_value < limits.residual_p_value and test.effect >= material)
 

@@ -58,19 +58,22 @@ def _optimism(fits: Fits, ranking: Ranking) -> float:
         return 1.0
     losses = paired.losses[[fit.coded.number for fit in field]]
     order = np.argsort(losses.sum(axis=0))  # so that the order of the rows cannot matter
-    losses, units, drawn = losses[:, order], paired.units[order], _resamples(len(order))
+    losses, units = losses[:, order], paired.units[order]
+    drawn, left_out = _resamples(len(order))
     by_rows = not fits.method.passes_as_new
     penalties = [fit.held_out.penalty if by_rows else 0 for fit in field]
     winners = (drawn @ losses.T + penalties).argmin(axis=1)
     # Against the best on the same units, most of the resampling's own noise cancels.
-    excess = ((losses[winners] - losses[0]) * (drawn == 0)).sum() / ((drawn == 0) @ units).sum()
+    behind = left_out @ (losses - losses[0]).T  # resamples by contenders
+    excess = behind[np.arange(_RESAMPLES), winners].sum() / (left_out @ units).sum()
     # The luck that flatters a score also misleads the coefficients, and costs as much again.
     return max(1.0, 1 + (2 if by_rows else 1) * excess * units.sum() / best.held_out.loss)
 
 
 @lru_cache(maxsize=4)
-def _resamples(units: int) -> Array:
-    """How often each unit is drawn, resamples by units."""
+def _resamples(units: int) -> tuple[Array, Array]:
+    """Resamples by units: how often each is drawn, and 1 if it is left out."""
     draws = np.random.default_rng(0).integers(units, size=(_RESAMPLES, units))
     places = (draws + units * np.arange(_RESAMPLES)[:, None]).ravel()
-    return np.bincount(places, minlength=draws.size).reshape(draws.shape).astype(float)
+    drawn = np.bincount(places, minlength=draws.size).reshape(draws.shape)
+    return drawn.astype(float), (drawn == 0).astype(float)

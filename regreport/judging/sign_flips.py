@@ -55,8 +55,10 @@ def _clear_effects(fit: Fit, limits: Thresholds) -> Iterator[tuple[str, Effect]]
     clear = (fit.coefficients.p_values < limits.sign_flip_p_value).tolist()
     for term, subterm in coded.coded_terms:
         start, end = end, end + subterm.width
-        # Among hundreds of levels, some would flip by chance.
-        if term in coded.absorbed or term not in coded.lone_terms or subterm.spans_constant:
+        if not any(clear[start:end]) or subterm.spans_constant:
+            continue
+        # Among hundreds of absorbed levels, some would flip by chance.
+        if term in coded.absorbed or term not in coded.lone_terms:
             continue
         figures = zip(subterm.names, values[start:end], strict=True)
         for name, estimate in compress(figures, clear[start:end]):

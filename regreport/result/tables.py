@@ -31,15 +31,20 @@ _FIGURES = {
 
 def leaderboard(result: Result) -> pd.DataFrame:
     formulas, standings = result.entries.formulas, result.ranking.standings
-    figures = map(attrgetter(*_FIGURES.values()), result.fits)
-    table = pd.DataFrame(figures, columns=list(_FIGURES), index=_names(result))
-    table = table.reindex(pd.Index(list(formulas), name="model"))
-    table.insert(0, "formula", list(formulas.values()))
-    return table.assign(standing=[standings.get(name, "failed") for name in formulas])
+    read, blank = attrgetter(*_FIGURES.values()), [np.nan] * len(_FIGURES)
+    figures = {fit.name: read(fit) for fit in result.fits}
+    rows = [
+        (formula, *figures.get(name, blank), standings.get(name, "failed"))
+        for name, formula in formulas.items()
+    ]
+    return pd.DataFrame(
+        rows, pd.Index(list(formulas), name="model"), ["formula", *_FIGURES, "standing"]
+    )
 
 
 def checks(result: Result) -> pd.DataFrame:
-    return pd.DataFrame([vars(fit.check) for fit in result.fits], index=_names(result))
+    names = pd.Index([fit.name for fit in result.fits], name="model")
+    return pd.DataFrame([vars(fit.check) for fit in result.fits], index=names)
 
 
 def flags(result: Result) -> pd.DataFrame:
@@ -97,7 +102,3 @@ def diagnostics(result: Result) -> pd.DataFrame:
 def dropped(result: Result) -> pd.DataFrame:
     rows = [(str(cause), count) for cause, count in result.design.summary.dropped.items()]
     return pd.DataFrame(rows, columns=["cause", "rows"]).astype({"rows": int})
-
-
-def _names(result: Result) -> pd.Index:
-    return pd.Index([fit.name for fit in result.fits], name="model")

@@ -165,7 +165,7 @@ class Assembler:
             r2=r2,
             adj_r2=adjust(r2, df.n - 1, df.resid),
             r2_uncentered=uncentred,
-            r2_within=_r2_within(solution, ssr),
+            r2_within=_r2_within(solution, ssr) if coded.candidate.absorbed else math.nan,
             rmse=math.sqrt(compared_ssr / reduced.weight),
             aic=theirs.aic + correction,
             bic=theirs.bic + correction,
@@ -214,7 +214,6 @@ class Assembler:
 
 def _r2_within(solution: Solution, ssr: float) -> float:
     reduced, response = solution.reduced, solution.coded.response
-    left = np.linalg.norm(reduced.R[1:, response])
-    if not solution.coded.candidate.absorbed or left <= reduced.noise[response]:
+    if (left := np.linalg.norm(reduced.R[1:, response])) <= reduced.noise[response]:
         return math.nan
     return float(1 - ssr / left**2) if solution.rank > 1 else 0.0
