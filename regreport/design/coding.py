@@ -105,14 +105,14 @@ class Coder:
         return coded[1:] if candidate.absorbed else coded  # the effects stand in for the intercept
 
     def _family(self, terms: tuple[Term, ...]) -> list[CodedTerm]:
-        if terms not in self._families:
+        if (coded := self._families.get(terms)) is None:
             spanned: set[frozenset[Expression]] = set()
-            self._families[terms] = [
+            coded = self._families[terms] = [
                 (term, self._subterm(term, in_full))
                 for term in sorted(terms, key=len)
                 for in_full in _unspanned([f for f in term if f not in self._numeric], spanned)
             ]
-        return self._families[terms]
+        return coded
 
     def _subterm(self, term: Term, in_full: Mapping[Expression, bool]) -> Subterm:
         keys = [(f, in_full.get(f)) for f in term if f in self._numeric or f in in_full]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
@@ -36,7 +37,7 @@ class Candidate:
 
     @cached_property
     def factors(self) -> list[Expression]:
-        return [self.response, *dict.fromkeys(f for term in self.all_terms for f in term)]
+        return [self.response, *dict.fromkeys(chain(*self.all_terms))]
 
 
 def term_label(term: Term) -> str:
@@ -98,7 +99,9 @@ class _Expansion:
             if said or summand == "0" or (said is False and (at, sign) == (0, "+")):
                 intercept = said == (sign == "+")
             if sign == "+":
-                _extend(terms, more.values())
+                for key, term in more.items():
+                    terms.setdefault(key, term)
+                _check_count(terms)
             else:
                 terms = {key: term for key, term in terms.items() if key not in more}
         return terms, intercept
@@ -193,9 +196,13 @@ def _extend(terms: _Terms, more: Iterable[Term]) -> _Terms:
     for term in more:
         if (key := frozenset(term)) not in terms:
             terms[key] = term if len(key) == len(term) else tuple(dict.fromkeys(term))
-        if len(terms) > MAX_TERMS:
-            raise FormulaError(
-                f"expands to more than the limit of {MAX_TERMS:,} terms. "
-                "Cross fewer factors: `(a + b + c) ** 2` stops at pairs."
-            )
+        _check_count(terms)
     return terms
+
+
+def _check_count(terms: _Terms) -> None:
+    if len(terms) > MAX_TERMS:
+        raise FormulaError(
+            f"expands to more than the limit of {MAX_TERMS:,} terms. "
+            "Cross fewer factors: `(a + b + c) ** 2` stops at pairs."
+        )

@@ -135,7 +135,8 @@ class Search:
         for name in self.measured:
             if name not in self.barred and self.table[name].is_number:
                 values = self.table[name].numbers[self.screen.rows]
-                if 0 < np.count_nonzero(np.diff(np.sort(values)) == 0) < len(values) - 1:
+                ordered = np.sort(values)
+                if 0 < np.count_nonzero(ordered[1:] - ordered[:-1] == 0) < len(values) - 1:
                     yield name, values
 
     @cached_property

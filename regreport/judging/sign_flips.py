@@ -5,6 +5,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from regreport.formula.expression import Expression
+from regreport.formula.parsing import Term
 from regreport.judging.flags import Flag, flag
 from regreport.judging.thresholds import Thresholds
 from regreport.scoring.fit import Fit
@@ -29,9 +30,11 @@ def find_sign_flips(fits: Sequence[Fit], limits: Thresholds) -> list[SignFlip]:
     found: dict[tuple[Expression, str], dict[int, Effect]] = {}
     for fit in fits:
         if fit.solution.has_constant and not fit.is_perfect:
-            for name, effect in _clear_effects(fit, limits):
-                signs = found.setdefault((fit.coded.transform.base, name), {})
-                signs.setdefault(effect.sign, effect)
+            for term, coefficient, estimate in _clear_coefficients(fit, limits):
+                name, sign = _direction(fit, term, coefficient, estimate)
+                key = fit.coded.transform.base, name
+                if sign not in found.get(key, ()) and term in fit.coded.lone_terms:
+                    found.setdefault(key, {})[sign] = Effect(fit, coefficient, estimate, sign)
     pairs = ((name, list(signs.values())) for (_, name), signs in found.items() if len(signs) == 2)
     return [
         SignFlip(one.coefficient if one.coefficient == other.coefficient else name, one, other)
@@ -50,19 +53,20 @@ def sign_flips(fits: Sequence[Fit], limits: Thresholds) -> Iterator[Flag]:
             yield flag(None, "sign_flip", f"With `{name}`, `{outcome}` goes {each}.")
 
 
-def _clear_effects(fit: Fit, limits: Thresholds) -> Iterator[tuple[str, Effect]]:
+def _clear_coefficients(fit: Fit, limits: Thresholds) -> Iterator[tuple[Term, str, float]]:
     coded, values, end = fit.coded, fit.coefficients.values.tolist(), 0
     clear = (fit.coefficients.p_values < limits.sign_flip_p_value).tolist()
     for term, subterm in coded.coded_terms:
         start, end = end, end + subterm.width
-        if not any(clear[start:end]) or subterm.spans_constant:
-            continue
         # Among hundreds of absorbed levels, some would flip by chance.
-        if term in coded.absorbed or term not in coded.lone_terms:
-            continue
-        figures = zip(subterm.names, values[start:end], strict=True)
-        for name, estimate in compress(figures, clear[start:end]):
-            # Every kind of curve rises, so only its slope can turn a sign round.
-            curve = term[0].plain.curve if name == term[0].label else None
-            rises = (estimate > 0) ^ (coded.transform.slope < 0) ^ bool(curve and curve.slope < 0)
-            yield term[0].columns[0] if curve else name, Effect(fit, name, estimate, 2 * rises - 1)
+        if any(clear[start:end]) and term not in coded.absorbed and not subterm.spans_constant:
+            for at in compress(range(subterm.width), clear[start:end]):
+                yield term, subterm.names[at], values[start + at]
+
+
+def _direction(fit: Fit, term: Term, coefficient: str, estimate: float) -> tuple[str, int]:
+    """The input, and which way the outcome goes with it."""
+    # Every kind of curve rises, so only its slope can turn a sign round.
+    curve = term[0].plain.curve if coefficient == term[0].label else None
+    rises = (estimate > 0) ^ (fit.coded.transform.slope < 0) ^ bool(curve and curve.slope < 0)
+    return term[0].columns[0] if curve else coefficient, 2 * rises - 1
