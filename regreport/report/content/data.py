@@ -1,5 +1,6 @@
 """The whole result as plain data, for programs to read."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def data(subject: Subject, title: str, notes: list[str], cases: Any) -> dict[str
 
     def coefficients(*, standardized: bool) -> Any:
         table = tables.coefficients(result, standardized=standardized)
-        terms = [labels.identifiers.stand_ins.get(term, term) for term in table["term"]]
+        terms = [labels.identifiers.stand_ins.get(term, term) for term in table["term"].tolist()]
         return _records(table.assign(term=terms))
 
     best = result.ranking.best
@@ -74,7 +75,7 @@ def _test(subject: Subject) -> dict[str, Any] | None:
         "model": trial.pick.name,
         "stands": trial.stands,
         "findings": " ".join(findings(subject, trial)),
-        "table": _records(trial.table.reset_index()),
+        "table": [*_records(trial.table.reset_index())],
     }
 
 
@@ -96,7 +97,16 @@ def _estimates(focus: Focus) -> Any:
     return _records(pd.DataFrame(named, columns=columns, dtype=object))
 
 
-def _records(table: pd.DataFrame) -> Any:
-    """JSON has no NaN or infinity, so both become null."""
-    defined = table.notna() & ~table.isin([np.inf, -np.inf])
-    return table.astype(object).where(defined, None).to_dict("records")
+def _records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """Made as they are written, since a table may have millions."""
+    names, columns = table.columns.tolist(), [_cells(column) for _, column in table.items()]
+    yield from (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+
+
+def _cells(column: pd.Series) -> list[Any]:
+    """As Python's own types. JSON has no NaN or infinity, so both become null."""
+    defined = column.notna() & ~column.isin([np.inf, -np.inf])
+    cells: list[Any] = column.astype(object).where(defined, None).tolist()
+    if column.dtype == object:
+        return [cell.item() if isinstance(cell, np.number | np.bool_) else cell for cell in cells]
+    return cells
