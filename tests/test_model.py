@@ -1,3 +1,4 @@
+import html
 import pickle
 import tracemalloc
 
@@ -114,6 +115,15 @@ def test_types_are_checked_inside_expressions_too(data, new):
     assert list(model.predict(new.astype({"size": float}))) == list(model.predict(new))
     with pytest.raises(rr.RegreportError, match="another type"):
         model.predict(new.astype({"size": str}))
+
+
+def test_results_show_their_summary_in_a_notebook_with_names_as_text(data):
+    data = data.assign(g=np.where(data["a"] > data["a"].median(), "x<b>", "plain"))
+    results = rr.compare(data, "y ~ a + g")["M1"].results
+    shown = results._repr_html_()
+    assert "<b>" not in shown
+    assert results.summary().tables[1].as_text() in html.unescape(shown)
+    assert "g[T.x<b>]" in html.unescape(shown)
 
 
 def test_results_predict_a_single_row(data):

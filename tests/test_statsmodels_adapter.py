@@ -12,6 +12,12 @@ RNG = np.random.default_rng(0)
 X, Y = np.c_[np.ones(40), RNG.normal(size=(40, 2))], RNG.normal(size=40)
 
 
+def test_a_constant_is_counted_without_a_search():
+    ours, theirs = adapter.fit_as_if(Y, X, DegreesOfFreedom.of(40, 3, True)), sm.OLS(Y, X).fit()
+    for figure in "rsquared", "rsquared_adj", "aic", "bic":
+        assert getattr(ours, figure) == approx(getattr(theirs, figure))
+
+
 def test_a_triangle_gets_the_figures_of_all_rows():
     R = np.linalg.qr(np.c_[X[:, 1:], Y], mode="r")
     ours = adapter.fit_as_if(R[:, 2], R[:, :2], DegreesOfFreedom.of(40, 2, False))
@@ -25,7 +31,7 @@ def test_a_triangle_gets_the_figures_of_all_rows():
 def unfitted():
     inverse = np.linalg.inv(np.linalg.qr(X, mode="r"))
     return adapter.results_without_fitting(
-        sm.OLS(Y, X), np.linalg.lstsq(X, Y, rcond=None)[0], inverse
+        adapter.OLS(Y, X), np.linalg.lstsq(X, Y, rcond=None)[0], inverse
     )
 
 
@@ -37,6 +43,13 @@ def test_results_made_without_a_fit_are_whole(unfitted):
         theirs.get_influence().hat_matrix_diag
     )
     assert adapter.Wrapper(unfitted).unlabelled is unfitted
+
+
+def test_the_pseudoinverse_waits_until_it_is_needed(unfitted):
+    assert "OLS Regression Results" in str(unfitted.summary())
+    assert "pinv_wexog" not in vars(unfitted.model)
+    assert unfitted.model.pinv_wexog == approx(np.linalg.pinv(X))
+    assert unfitted.get_influence().params_not_obsi[0] == approx(sm.OLS(Y[1:], X[1:]).fit().params)
 
 
 def test_a_covariance_that_we_set_reaches_every_test_and_interval(unfitted):

@@ -1,5 +1,6 @@
 """All that we do to statsmodels beyond its documented interface. Contract tests watch it."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,30 @@ def fit_as_if(y: Array, x: Array, df: DegreesOfFreedom, absorbed: float = 0) -> 
     return results
 
 
-def results_without_fitting(model: Any, estimates: Array, to_coefficients: Array) -> Any:
+class _Unfitted:
+    """Its pseudoinverse is as large as its rows, and few uses need it."""
+
+    wexog: Array
+    to_coefficients: Array
+
+    @cached_property
+    def pinv_wexog(self) -> Array:
+        return self.to_coefficients @ (self.wexog @ self.to_coefficients).T
+
+
+# A summary prints the name of the class.
+class OLS(_Unfitted, linear_model.OLS): ...  # type: ignore[misc]
+
+
+class WLS(_Unfitted, linear_model.WLS): ...  # type: ignore[misc]
+
+
+def results_without_fitting(model: OLS | WLS, estimates: Array, to_coefficients: Array) -> Any:
     """For a model whose columns are orthonormal once multiplied by `to_coefficients`."""
-    model.rank = len(estimates)
+    vars(model).pop("pinv_wexog", None)  # newer releases start it as None
+    model.rank, model.to_coefficients = len(estimates), to_coefficients
     model.normalized_cov_params = to_coefficients @ to_coefficients.T
-    model.pinv_wexog = to_coefficients @ (model.wexog @ to_coefficients).T
-    is_plain = isinstance(model, linear_model.OLS)
+    is_plain = isinstance(model, OLS)
     kind = linear_model.OLSResults if is_plain else linear_model.RegressionResults
     return kind(model, estimates, model.normalized_cov_params, use_t=True)
 

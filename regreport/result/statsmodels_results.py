@@ -1,12 +1,12 @@
 """A full statsmodels result for one candidate, on the real rows and in the user's units."""
 
 from collections.abc import Sequence
+from html import escape
 from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from statsmodels.regression.linear_model import OLS, WLS
 
 from regreport.design.fixed_effects import Absorbed
 from regreport.errors import RegreportError
@@ -24,6 +24,10 @@ class _Results(adapter.Wrapper):
     def __init__(self, results: Any, predictor: Predictor) -> None:
         super().__init__(results)
         self._predictor = predictor
+
+    def _repr_html_(self) -> str:
+        """As text, since statsmodels' own HTML does not escape the names."""
+        return f"<pre>{escape(str(self.summary()))}</pre>"
 
     def predict(self, exog: Any = None, transform: bool = True) -> Any:
         return self.unlabelled.predict(self._coded(exog) if transform else exog)
@@ -107,14 +111,16 @@ def _model(predictor: Predictor, fitted: Fitted) -> Any:
         )
     endog = model_frame.numbers(response, rows)[0]
     if within := _within(predictor):
-        exog = predictor.matrix.matrix(model_frame, rows, len(rows)).T - predictor.shift
+        exog = predictor.matrix.matrix(model_frame, rows, len(rows)).T
+        exog -= predictor.shift
         exog, endog = exog[:, 1:], endog - predictor.level - within.part(model_frame, rows)[0]
     else:
         exog = predictor.design_rows(model_frame, rows)
     index, names = model_frame.table.index[rows], list(compress(predictor.names, kept))
-    data = pd.Series(endog, index, name=response.label), pd.DataFrame(exog[:, kept], index, names)
+    exog = pd.DataFrame(exog if kept.all() else exog[:, kept], index, names, copy=False)
+    data = pd.Series(endog, index, name=response.label), exog
     weights, known = model_frame.weights(rows), {"hasconst": predictor.has_constant and not within}
-    model = OLS(*data, **known) if weights is None else WLS(*data, weights, **known)
+    model = adapter.OLS(*data, **known) if weights is None else adapter.WLS(*data, weights, **known)
     model.df_resid = np.float64(fitted.df.resid)
     return model
 
