@@ -30,6 +30,11 @@ def row_dots(left: Array, right: Array) -> Array:
     return products[:, 0, 0]
 
 
+def or_ones(weights: Array | None, rows: int) -> Array:
+    """Unweighted rows weigh 1 each."""
+    return np.ones(rows) if weights is None else weights
+
+
 def run_starts(codes: Array) -> Array:
     """Where each run of equal codes begins."""
     return np.flatnonzero(np.diff(codes, prepend=-1))

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from regreport.arrays import Array, triangle
+from regreport.arrays import Array, or_ones, triangle
 from regreport.design.coding import Subterm
 from regreport.design.fixed_effects import Absorbed, EffectSet, FixedEffects
 from regreport.design.projection import Projection, dummies
@@ -81,9 +81,9 @@ def _fixed_effects(
 
 def absorb_again(shared: SharedMatrix, model_frame: ModelFrame, chosen: Array) -> SharedMatrix:
     """With its effects estimated on only those usable rows that a mask chooses."""
-    assert shared.absorbed is not None
+    assert shared.absorbed is not None and shared.absorbed.codes is not None
     effects, weights = shared.absorbed.effects, _weights(model_frame) * chosen
-    codes, raw = effects.codes(model_frame, model_frame.kept), replace(shared, absorbed=None)
+    codes, raw = shared.absorbed.codes, replace(shared, absorbed=None)
     return _absorb(raw, effects, effects.project(codes, weights), model_frame, codes, weights)
 
 
@@ -118,9 +118,8 @@ def _absorb(
         sums += dummies(codes[:, places], weights[places], effects.size).T @ matrix.T
     sums -= np.outer(projection.weights, sums.sum(axis=0) / projection.weights.sum())
     values, R = projection.effects(sums).T.copy(), triangle(projection.coordinates(sums))
-    return replace(raw, absorbed=Absorbed(effects, projection, values, R, leverage))
+    return replace(raw, absorbed=Absorbed(effects, projection, values, R, codes, leverage))
 
 
 def _weights(model_frame: ModelFrame) -> Array:
-    weights = model_frame.weights(model_frame.kept)
-    return np.ones(len(model_frame.kept)) if weights is None else weights
+    return or_ones(model_frame.weights(model_frame.kept), len(model_frame.kept))

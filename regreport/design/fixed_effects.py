@@ -1,7 +1,7 @@
 """The terms after a formula's bar: their levels, and their effects in each column of a matrix."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
 
@@ -95,11 +95,12 @@ class Absorbed:
     projection: Projection
     values: Array  # columns by levels
     R: Array  # the triangle of that part of the columns
+    codes: Array | None = None  # sets by usable rows
     leverage: Array | None = None  # what the effects add to a constant's, for each usable row
 
     def only(self, columns: Sequence[int]) -> Self:
         """For some of the columns, and with nothing for each row."""
-        return replace(self, values=self.values[columns], R=self.R[:, columns], leverage=None)
+        return type(self)(self.effects, self.projection, self.values[columns], self.R[:, columns])
 
     def part(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
         """Columns by rows."""

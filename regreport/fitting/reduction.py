@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from regreport.arrays import Array, triangle
+from regreport.arrays import Array, or_ones, triangle
 from regreport.design.absorbing import absorb_again
 from regreport.design.fixed_effects import Absorbed
 from regreport.design.shared_matrix import SharedMatrix
@@ -107,7 +107,7 @@ def reduce_some(rows: Rows, shared: SharedMatrix, choose: Choice) -> tuple[Share
 def _reduce_block(
     matrices: Sequence[SharedMatrix], key: Key | None, choose: Choice | None, block: Block
 ) -> list[CellRows]:
-    weights = np.ones(len(block)) if block.weights is None else block.weights
+    weights = or_ones(block.weights, len(block))
     log_weights = 0.0 if block.weights is None else np.log(weights).sum()
     if choose:
         weights = weights * choose(block)

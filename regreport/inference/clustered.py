@@ -29,16 +29,14 @@ class _Sums:
     meat: list[Array]  # by candidate, of the whole clusters
     unfinished: Array
     scores: Array  # candidates by unfinished clusters by columns
-    levels: list[ClusterScores | None]
 
     def __add__(self, other: Self) -> Self:
         clusters = np.concatenate([self.unfinished, other.unfinished])
         order = np.argsort(clusters, kind="stable")
         starts = run_starts(clusters[order])
         scores = np.concatenate([self.scores, other.scores], axis=1)[:, order]
-        meat = [ours + theirs for ours, theirs in zip(self.meat, other.meat, strict=True)]
         scores = np.add.reduceat(scores, starts, axis=1)
-        return type(self)(meat, clusters[order][starts], scores, add(self.levels, other.levels))
+        return type(self)(add(self.meat, other.meat), clusters[order][starts], scores)
 
     def meat_of(self, solution: Solution, at: int) -> Array:
         return self.meat[at] + _meat(solution, self.scores[at])
@@ -55,11 +53,15 @@ class Clustered(Covariance):
         self.description = f"clustered by `{clusters.column}` ({len(clusters):,} clusters)"
 
     def jobs(self, validation: Order) -> list[Job]:
-        return [cluster_job(self.clusters, self.clusters.levels.sizes, validation)]
+        job = self.meat_job(validation)
+        return [job, Job(partial(_sum_level_scores, self.clusters), job.order)]
+
+    def meat_job(self, validation: Order) -> Job:
+        return cluster_job(self.clusters, self.clusters.levels.sizes, validation)
 
     def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
         correction, df = self.correction(solution), len(self.clusters) - 1
-        covariance, levels = sums[0].meat_of(solution, at) * correction, sums[0].levels[at]
+        covariance, levels = sums[0].meat_of(solution, at) * correction, sums[1][at]
         return Inference(
             fit.coordinates, covariance, None, df, levels=levels and levels.covariance(correction)
         )
@@ -101,8 +103,12 @@ def _sum_scores(clusters: Key, sizes: Array, on: Evaluation) -> _Sums:
     scores = (by_cluster @ on.matrix.T).reshape(candidates, len(starts), -1)
     whole = np.diff(starts, append=rows) == sizes[codes[starts]]
     meat = list(map(_meat, on.batch.solutions, scores[:, whole]))
-    levels = [ClusterScores.of(on, at, codes, len(sizes)) for at in range(candidates)]
-    return _Sums(meat, codes[starts][~whole], scores[:, ~whole], levels)
+    return _Sums(meat, codes[starts][~whole], scores[:, ~whole])
+
+
+def _sum_level_scores(clusters: Groups, on: Evaluation) -> list[ClusterScores | None]:
+    codes = on.block[clusters]
+    return [ClusterScores.of(on, at, codes, len(clusters)) for at in range(len(on.batch))]
 
 
 def _meat(solution: Solution, scores: Array) -> Array:

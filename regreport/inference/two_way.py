@@ -68,16 +68,14 @@ class ClusteredAndSerial(Covariance):
     name = "HAC"
 
     def __init__(self, clustered: Clustered, serial: Cosine) -> None:
-        self._parts = clustered, serial
+        self._clustered, self._serial = clustered, serial
         self.description = f"{clustered.description}, and {serial.description}"
 
     def jobs(self, validation: Order) -> list[Job]:
-        return [job for part in self._parts for job in part.jobs(validation)]
+        return [self._clustered.meat_job(validation), *self._serial.jobs(validation)]
 
     def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
-        one, other = (
-            part.infer(solution, fit, [own], at)
-            for part, own in zip(self._parts, sums, strict=True)
-        )
-        covariance, df = one.covariance + other.covariance, min(one.df, other.df)
-        return Inference(fit.coordinates, covariance, None, df)
+        within = sums[0].meat_of(solution, at) * self._clustered.correction(solution)
+        across = self._serial.infer(solution, fit, sums[1:], at)
+        df = min(len(self._clustered.clusters) - 1, across.df)
+        return Inference(fit.coordinates, within + across.covariance, None, df)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regreport.arrays import Array
+from regreport.arrays import Array, or_ones
 from regreport.design.build import Design
 from regreport.errors import RegreportError
 from regreport.execution.blocks import Part, Unbroken
@@ -53,8 +53,8 @@ class Forward(Splits):
     def baselines(self) -> Guesses:
         part, is_tested = self._part, self._times_tested[self._part[self.cells]] > 0
         rows, response = part.model_frame.kept, self._design.outcome.response
-        y, weights = part.model_frame.numbers(response, rows)[0], part.model_frame.weights(rows)
-        weights = np.ones(len(y)) if weights is None else weights
+        y = part.model_frame.numbers(response, rows)[0]
+        weights = or_ones(part.model_frame.weights(rows), len(rows))
         forecasts = naive_forecasts(y, weights, part[self.cells], is_tested, part, self._times)
         errors = {name: y[is_tested] - forecast for name, forecast in forecasts.items()}
         return Guesses(errors, weights[is_tested], part[self.units or self.cells][is_tested])

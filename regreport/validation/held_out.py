@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.arrays import Array, row_dots
+from regreport.arrays import Array, or_ones, row_dots
 from regreport.fitting.back_transform import BackTransform
 from regreport.fitting.batch import Evaluation
 from regreport.fitting.extremes import Extremes
@@ -50,7 +50,7 @@ class HeldOutLosses:
         if validation.cells and validation.tested is not None:
             tested *= validation.tested[block[validation.cells]]
         by_bucket = sum_by_bucket(compared, block, validation.units, self.buckets)
-        weights = np.ones(len(block)) if block.weights is None else block.weights
+        weights = or_ones(block.weights, len(block))
         # Multiples of the golden ratio spread evenly, and fall in step with no season.
         turns = (block.rows_before + np.arange(len(block))) * _GOLDEN
         sample = np.flatnonzero((turns - np.floor(turns) < self.sampled_share) & (tested > 0))
