@@ -38,3 +38,12 @@ def or_ones(weights: Array | None, rows: int) -> Array:
 def run_starts(codes: Array) -> Array:
     """Where each run of equal codes begins."""
     return np.flatnonzero(np.diff(codes, prepend=-1))
+
+
+def sums_by_code(values: Array, codes: Array, size: int) -> Array:
+    """Lines by codes, from lines by rows. Long runs of one code add up far more quickly."""
+    if 10 * len(starts := run_starts(codes)) > len(codes):
+        return np.array([np.bincount(codes, line, size) for line in values])
+    sums = np.zeros((len(values), size))
+    np.add.at(sums.T, codes[starts], np.add.reduceat(values, starts, axis=1).T)
+    return sums

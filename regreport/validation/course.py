@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from regreport.arrays import Array
-from regreport.design.projection import dummies
+from regreport.arrays import Array, sums_by_code
 from regreport.execution.blocks import Part
 from regreport.execution.time_keys import TimeKeys
 from regreport.fitting.batch import Evaluation
@@ -39,21 +39,22 @@ class CourseSums:
         for rows, values, *_ in self.hold_outs[on.batch.number](on):
             errors[:, rows] += values
             tested[rows] += 1
-        ones, points = np.ones(len(block)), block[self._points][None]
-        plain = dummies(points, ones, _MOST_POINTS).T
-        unweighting = dummies(points, 1 / on.matrix[0], _MOST_POINTS).T
+        residuals = on.residuals
+        if block.weights is not None:
+            residuals, errors = residuals / on.matrix[0], errors / on.matrix[0]
+        summed = partial(sums_by_code, codes=block[self._points], size=_MOST_POINTS)
         responses = [solution.coded.candidate.response for solution in on.batch.solutions]
-        actual = {each: plain @ frame.numbers(each, block.rows)[0] for each in {*responses}}
+        actual = {each: summed(frame.numbers(each, block.rows))[0] for each in {*responses}}
         return [
-            np.array([plain @ each for each in (ones, block[self._instants], tested)]),
+            summed(np.array([np.ones(len(block)), block[self._instants], tested])),
             np.array([actual[each] for each in responses]),
-            np.array([unweighting @ each for each in on.residuals]),
-            np.array([unweighting @ each for each in errors]),
+            summed(residuals),
+            summed(errors),
         ]
 
     def _points(self, part: Part) -> Array:
         ranks = part[self.times.ranks]
-        return (ranks // -(-(ranks.max() + 1) // _MOST_POINTS)).astype(np.int32)
+        return ranks // -(-(int(ranks.max()) + 1) // _MOST_POINTS)
 
     def _instants(self, part: Part) -> Array:
         calendar, frame = self.times.structure.calendar, part.model_frame

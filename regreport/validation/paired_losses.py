@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.arrays import Array, run_starts
+from regreport.arrays import Array, sums_by_code
 from regreport.execution.blocks import Block, Key
 
 _MOST_BUCKETS, _FEWEST_BUCKETS, _MOST_LOSSES = 1024, 128, 2_000_000
@@ -36,11 +36,9 @@ def bucket_count(units: int, candidates: int) -> int:
 
 
 def sum_by_bucket(losses: Array, block: Block, units: Key | None, buckets: int) -> Array:
-    sums = np.zeros((len(losses), buckets))
     if units:
-        starts = run_starts(codes := block[units])
-        np.add.at(sums.T, codes[starts] % buckets, np.add.reduceat(losses, starts, axis=1).T)
-        return sums
+        return sums_by_code(losses, block[units] % buckets, buckets)
+    sums = np.zeros((len(losses), buckets))
     # Rows go to the buckets in turn: the rest of one round, whole rounds, and the start of one.
     first = block.rows_before % buckets
     head, rest = np.split(losses, [-first % buckets], axis=1)
