@@ -1,5 +1,6 @@
 """One model's effects and importance, worked out on demand."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -54,6 +55,7 @@ class Explanation:
         self._after_bar = {name for t in coded.candidate.absorbed for f in t for name in f.columns}
         self._steps: dict[Variable, Step] = {}
         self._levels: dict[Variable, dict[Any, int]] = {}
+        self._effects: dict[object, list[Effect]] = {}
 
     @cached_property
     def importance(self) -> dict[str, float]:
@@ -128,6 +130,18 @@ class Explanation:
     ) -> list[Effect]:
         """From the first of the values to each of the others, perhaps with another input set."""
         values = self.values(variable) if values is None else values
+        key = variable, tuple(values), where, briefly  # a report asks for most of them twice
+        if key not in self._effects:
+            self._effects[key] = self._find_effects(variable, values, where, briefly)
+        return self._effects[key]
+
+    def _find_effects(
+        self,
+        variable: Variable,
+        values: Sequence[Any],
+        where: tuple[Variable, Any] | None,
+        briefly: bool,
+    ) -> list[Effect]:
         if self.is_settled(variable):
             changes, start = [[np.nan] * 3] * (len(values) - 1), np.nan
         elif self.is_absorbed(variable):
@@ -169,8 +183,9 @@ class Explanation:
 
     def partners(self, variable: Variable) -> list[Variable]:
         """The inputs with which it shares a term, by importance."""
-        beside = {f for term in self._terms if {*term} & {*variable.factors} for f in term}
-        return [v for v in self.variables if v != variable and beside.intersection(v.factors)]
+        beside = {f for term in self._joint_terms if {*term} & {*variable.factors} for f in term}
+        others = self.variables if beside else ()
+        return [v for v in others if v != variable and beside.intersection(v.factors)]
 
     def is_straight(self, variable: Variable) -> bool:
         """Whether every step of an amount has the same effect, wherever it starts."""
@@ -210,6 +225,12 @@ class Explanation:
                 self.rows.categories(category).codes[rows],
             )
         }
+
+    @cached_property
+    def _joint_terms(self) -> list[Term]:
+        """Those that may involve several inputs."""
+        movers = Counter(factor for each in self.by_name.values() for factor in each.factors)
+        return [term for term in self._terms if len(term) > 1 or movers[term[0]] > 1]
 
     @cached_property
     def _some_rows(self) -> Array:

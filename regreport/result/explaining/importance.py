@@ -53,10 +53,8 @@ class Geometry:
 
 def shares(geometry: Geometry, variables: Sequence[Variable]) -> dict[str, float]:
     """From the largest. A set of inputs is worth the R² of the terms that use only them."""
-    uses = {
-        variable.name: [not {*term}.isdisjoint(variable.factors) for term in geometry.terms]
-        for variable in variables
-    }
+    terms, own = [*map(set, geometry.terms)], {each.name: {*each.factors} for each in variables}
+    uses = {name: [bool(factors & term) for term in terms] for name, factors in own.items()}
     if geometry.effects:
         uses.setdefault(geometry.effects_name, [False] * len(geometry.terms))
     if not uses:

@@ -1,5 +1,6 @@
 """What becomes of a model's mean row when some inputs are given one value on every row."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -39,7 +40,10 @@ class Scenarios:
         self._learned = {f: info.learned for f, info in predictor.inputs.factors.items()}
         # Of products of codings. The fit has those of its own columns, unless it was weighted.
         self._means: dict[tuple[Coding, ...], Array] = {(): np.ones(1)}
+        self._users: defaultdict[Expression, list[Subterm]] = defaultdict(list)
         for subterm, place in predictor.matrix.places.items():
+            for coding in subterm.codings:
+                self._users[coding.factor].append(subterm)
             if subterm.codings and not predictor.inputs.weights:
                 self._means[subterm.codings] = predictor.shift[place]
 
@@ -51,18 +55,17 @@ class Scenarios:
         `rows` stand for all, where a factor has to be worked out again on each. `briefly` sets the
         values for one period only, in a series that otherwise has those of the first scenario.
         """
-        cases = pd.DataFrame(
-            {v.name: self._as_column(v, values) for v, values in settings.items() if v.is_column}
-        )
-        derived = {f: v for v in settings if not v.is_column for f in v.factors}
-        by_column = {f for variable in settings if variable.is_column for f in variable.factors}
+        evaluated = list(filter(self._needs_evaluation, settings))
+        cases = pd.DataFrame({v.name: self._as_column(v, settings[v]) for v in evaluated})
+        direct = {f: v for v in settings if v not in evaluated for f in v.factors}
+        by_column = {f for variable in evaluated for f in variable.factors}
         mixed = {factor for factor in by_column if not {*self._meant(factor).columns} <= {*cases}}
         matrix, count = self._predictor.matrix, len(next(iter(settings.values())))
         moves = np.zeros((count, matrix.width))
-        for subterm, place in matrix.places.items():
+        for subterm in {s for factor in (*direct, *by_column) for s in self._users[factor]}:
             fixed, rest = {}, []
             for coding in subterm.codings:
-                if variable := derived.get(coding.factor):
+                if variable := direct.get(coding.factor):
                     fixed[coding] = self._as_on_like_rows(coding, variable, settings[variable])
                 elif coding.factor in by_column - mixed:
                     fixed[coding] = self._on_cases(coding, cases, briefly)
@@ -70,11 +73,10 @@ class Scenarios:
                     rest.append(coding)
             if any(coding.factor in mixed for coding in rest):
                 means = self._means_anew(rest, mixed, cases, rows)
-            elif fixed:
-                means = self._mean(tuple(rest))[None]
             else:
-                continue
-            moves[:, place] = _woven(subterm, fixed, means) - self._mean(subterm.codings)
+                means = self._mean(tuple(rest))[None]
+            woven = _woven(subterm, fixed, means)
+            moves[:, matrix.places[subterm]] = woven - self._mean(subterm.codings)
         return moves
 
     def amounts(self, variable: Variable) -> Array:
@@ -95,6 +97,13 @@ class Scenarios:
         codes, firsts = np.unique(found.codes[kept], return_index=True)
         rows = {found.levels[code]: row for code, row in zip(codes, kept[firsts], strict=True)}
         return np.array([rows.get(value, -1) for value in values])
+
+    def _needs_evaluation(self, variable: Variable) -> bool:
+        """Whether it is a column, but not just a number that enters the terms as it is."""
+        if not variable.is_column:
+            return False
+        is_bare = variable.factors == (variable.measure,) and not variable.category
+        return not (is_bare and self._frame.table[variable.name].is_number)
 
     def _as_column(self, variable: Variable, values: Sequence[Any] | Array) -> pd.Series:
         return as_stored(values, self._frame.table[variable.name], bool(variable.category))
