@@ -4,9 +4,10 @@ arguments <- commandArgs(trailingOnly = TRUE)
 data <- read.csv(arguments[1], stringsAsFactors = TRUE)
 cluster <- if (nzchar(arguments[2])) arguments[2]
 formulas <- lapply(arguments[-(1:2)], as.formula)
+runs <- if (nrow(data) < 10000) 9 else 2
 
 report <- function(name, adjusted_r2) {
-  times <- replicate(2, system.time(for (formula in formulas) adjusted_r2(formula))[["elapsed"]])
+  times <- replicate(runs, system.time(for (formula in formulas) adjusted_r2(formula))[["elapsed"]])
   cat(name, " ", min(times), "\n", sep = "")
 }
 

@@ -45,7 +45,7 @@ def against(ours: float, peers: dict[str, float]) -> list[str]:
 
 if __name__ == "__main__":
     table = []
-    for rows in 100_000, 1_000_000:
+    for rows in 1_000, 100_000, 1_000_000:
         work = mixed(rows)
         [ours], peers = race(partial(compare, *work)), with_pyfixest(*work) | with_r(*work)
         table.append([f"{rows:,}", *against(ours, peers)])

@@ -97,6 +97,12 @@ def test_awkward_fits_render_with_dashes_for_what_is_undefined(awkward):
         assert "absent" in text
 
 
+def test_json_gives_each_row_of_a_table_one_line(awkward):
+    text = awkward.to_json()
+    rows = [json.loads(line.rstrip(",")) for line in text.split("\n") if line.startswith('  {"')]
+    assert rows and all(row in rows for row in json.loads(text)["coefficients"])
+
+
 def test_json_is_strict_and_unrounded(awkward):
     result = json.loads(awkward.to_json(), parse_constant=pytest.fail)
     assert result["schema_version"] == 1

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from regreport.arrays import Array, or_ones, triangle
 from regreport.design.absorbing import absorb_again
@@ -50,6 +51,12 @@ class Reduced:
         """How much of each column could be rounding: in our arithmetic, or in the stored values."""
         stored = 2e-15 * np.abs(self.shift) * np.sqrt(self.weight)
         return 1e-12 * self.norms + 1e-10 * np.linalg.norm(self.absorbed, axis=0) + stored
+
+    @cached_property
+    def has_full_rank(self) -> bool:
+        """Whether every combination of its columns stands clear of their noise."""
+        inverse, is_singular = dtrtri(self.R)
+        return not is_singular and bool(np.linalg.norm(self.noise @ np.abs(inverse)) < 1)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ def fit_as_if(y: Array, x: Array, df: DegreesOfFreedom, absorbed: float = 0) -> 
     `absorbed` is the sum of squares that fixed effects have already taken from `y`.
     """
     model = linear_model.OLS(y, x, hasconst=False)  # or it would search for the constant column
-    model.k_constant = df.rank - df.model
+    model.k_constant, model.weights = df.rank - df.model, None  # weights of 1 only slow it
     model.nobs, model.df_resid = np.float64(df.n), np.float64(df.resid)
     model.df_model = np.float64(df.model)
     results = model.fit()._results  # the wrapper only adds pandas labels, at a price

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from regreport.errors import FormulaError
 
 _QUOTED = r"""`[^`]*`|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
-_PIECES = re.compile(rf"{_QUOTED}|\*\*|//|%in%|[-+][-+\s]*|\d\.?[eE][-+]\d|\w+|\s+|.", re.DOTALL)
+_PIECES = re.compile(rf"{_QUOTED}|\*\*|//|%in%|[-+][-+\s]*|\d\.?[eE][-+]\d|\w+ *|\s+|.", re.DOTALL)
 _BINDING = {"*": 1, "/": 1, "%in%": 1, ":": 2, "**": 3, "^": 3}
 _OPERATORS = frozenset([*_BINDING, *"~|+-()]}", ""])
 _MARKS = _OPERATORS | {"[", "{"}

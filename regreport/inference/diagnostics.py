@@ -168,9 +168,9 @@ def variance_inflation(solution: Solution) -> dict[Term, Test]:
     plain = (row_dots(basis, basis) * reduced.norms**2).tolist()
     used, found = set(solution.used), {}
     for term, own in solution.coded.terms.items():
-        kept = [column for column in own if column in used]
+        kept = own if used.issuperset(own) else [column for column in own if column in used]
         if len(kept) == 1:
-            found[term] = Test(plain[kept[0]], effect=plain[kept[0]])
+            found[term] = Test(plain[kept[0]], math.nan, plain[kept[0]])
         elif kept:
             size = _log_volume(columns[:, kept]) + _log_volume(basis[kept].T)
             found[term] = Test(np.exp(size), effect=np.exp(size / len(kept)))

@@ -113,9 +113,12 @@ def _spans(solution: Solution, effects: Term) -> bool:
 
 def _subterms_beyond(solution: Solution) -> set[Subterm]:
     """The subterms of its shared matrix that a model does not span."""
-    reduced, span, columns = solution.reduced, solution.orthonormal, solution.columns
+    reduced, coded = solution.reduced, solution.coded
+    if reduced.has_full_rank and solution.has_constant:
+        return {*coded.shared.subterms} - _subterms(solution)
+    span, columns = solution.orthonormal, solution.columns
     coordinates = solution.project(columns)
     left = np.linalg.norm(columns - span @ coordinates, axis=0)
     beyond = left > reduced.noise + reduced.noise @ np.abs(solution.basis @ coordinates)
-    beyond[solution.coded.columns] = False
-    return set(compress(solution.coded.shared.owners, beyond.tolist()))
+    beyond[coded.columns] = False
+    return set(compress(coded.shared.owners, beyond.tolist()))

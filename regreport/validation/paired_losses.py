@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.arrays import Array, sums_by_code
+from regreport.arrays import Array, row_dots, sums_by_code
 from regreport.execution.blocks import Block, Key
 
 _MOST_BUCKETS, _FEWEST_BUCKETS, _MOST_LOSSES = 1024, 128, 2_000_000
@@ -22,13 +22,16 @@ class PairedLosses:
 
     def margin_errors(self, candidates: Sequence[int], other: int) -> Array:
         """The standard error of each candidate's total loss less the other's."""
-        return self.standard_errors(self.losses[candidates] - self.losses[other])
+        margins = self.losses.take(candidates, axis=0)
+        margins -= self.losses[other]
+        return self.standard_errors(margins)
 
     def standard_errors(self, losses: Array) -> Array:
         """Of the total of each line of losses by bucket."""
         buckets = len(self.units)
-        expected = losses.sum(axis=1, keepdims=True) * (self.units / self.units.sum())
-        return np.linalg.norm(losses - expected, axis=1) * np.sqrt(buckets / max(buckets - 1, 1))
+        deviations = losses.sum(axis=1, keepdims=True) * (self.units / self.units.sum())
+        deviations -= losses
+        return np.sqrt(row_dots(deviations, deviations) * (buckets / max(buckets - 1, 1)))
 
 
 def bucket_count(units: int, candidates: int) -> int:
