@@ -81,7 +81,8 @@ def _fixed_effects(
 
 def absorb_again(shared: SharedMatrix, model_frame: ModelFrame, chosen: Array) -> SharedMatrix:
     """With its effects estimated on only those usable rows that a mask chooses."""
-    assert shared.absorbed is not None and shared.absorbed.codes is not None
+    assert shared.absorbed is not None
+    assert shared.absorbed.codes is not None
     effects, weights = shared.absorbed.effects, _weights(model_frame) * chosen
     codes, raw = shared.absorbed.codes, replace(shared, absorbed=None)
     return _absorb(raw, effects, effects.project(codes, weights), model_frame, codes, weights)

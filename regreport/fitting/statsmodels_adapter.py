@@ -46,7 +46,7 @@ class WLS(_Unfitted, linear_model.WLS): ...  # type: ignore[misc]
 
 def results_without_fitting(model: OLS | WLS, estimates: Array, to_coefficients: Array) -> Any:
     """For a model whose columns are orthonormal once multiplied by `to_coefficients`."""
-    vars(model).pop("pinv_wexog", None)  # newer releases start it as None
+    model.__dict__.pop("pinv_wexog", None)  # newer releases start it as None
     model.rank, model.to_coefficients = len(estimates), to_coefficients
     model.normalized_cov_params = to_coefficients @ to_coefficients.T
     is_plain = isinstance(model, OLS)

@@ -67,7 +67,8 @@ def fit_with_statsmodels(
 def _fit(solution: Solution, rows: Array) -> StatsmodelsFit:
     """Our basis only conditions the columns that we kept. Its values cannot sway the fit."""
     taken = solution.reduced.absorbed[:, solution.coded.response]
-    results = fit_as_if(rows @ solution.target, rows @ solution.basis, solution.df, taken @ taken)
+    absorbed = float(taken @ taken)
+    results = fit_as_if(rows @ solution.target, rows @ solution.basis, solution.df, absorbed)
     # One step of refinement wins back the digits that conditioning the columns cost.
     fitted = solution.basis @ results.params
     fitted += solution.basis @ (results.model.pinv_wexog @ (rows @ (solution.target - fitted)))
