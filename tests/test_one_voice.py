@@ -167,7 +167,7 @@ def test_no_format_advises_against_a_leader(kind, seed):
         assert cmp.verdict.split(".")[0] in text
         assert ("Recommended" in text) == bool(names)
     assert json.loads(report.to_json())["verdict"] == cmp.verdict
-    fallen = re.search("Over the cliff: (.*)", report.to_markdown())[1]
+    fallen = "".join(re.findall("Over the cliff: (.*)", report.to_markdown()))
     assert not names & set(re.findall(r'"(.+?)\\?"', fallen))
 
 

@@ -114,4 +114,4 @@ def test_one_recoded_value_makes_another_response(data):
 def test_an_effect_follows_the_base_of_the_logarithm(data):
     change = stock("y ~ np.log(a)", data).params.iloc[1] * np.log(1.1)
     text = rr.compare(data, "y ~ log(a)", context={"log": np.log10}).to_markdown()
-    assert f"10% more a goes with y that is {-change:.3g} lower" in text
+    assert f"10% more goes with {-change:.3g} lower" in text

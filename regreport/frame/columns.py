@@ -48,7 +48,7 @@ class Column:
 
     @classmethod
     def settle(cls, series: pd.Series) -> Self:
-        if str(series.dtype).startswith("dictionary"):
+        if isinstance(series.dtype, pd.ArrowDtype) and str(series.dtype).startswith("dictionary"):
             series = _from_dictionary(series)
         found = pd.api.types.infer_dtype(series, skipna=True)
         if found == "complex":
@@ -79,7 +79,7 @@ class Column:
             origin = np.datetime64(0, "D") if self.kind == "date" else np.timedelta64(0, "D")
             return np.asarray((times.to_numpy() - origin) / np.timedelta64(1, "D"))
         if self.stored.dtype == float:
-            return np.asarray(self.stored)
+            return self.stored.to_numpy()
         if self.stored.dtype == object:
             return np.asarray(self._objects(), dtype=float)
         return np.asarray(self.stored.to_numpy(dtype=float, na_value=np.nan))
