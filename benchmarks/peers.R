@@ -1,7 +1,9 @@
 # Run by peers.py, with a CSV file, a column to cluster on or "", and then the formulas.
 # Prints each peer's best seconds.
 arguments <- commandArgs(trailingOnly = TRUE)
-data <- read.csv(arguments[1], stringsAsFactors = TRUE)
+# Given the types, a million rows load several times sooner.
+first <- read.csv(arguments[1], nrows = 1000, stringsAsFactors = TRUE)
+data <- read.csv(arguments[1], colClasses = sapply(first, class))
 cluster <- if (nzchar(arguments[2])) arguments[2]
 formulas <- lapply(arguments[-(1:2)], as.formula)
 runs <- if (nrow(data) < 10000) 9 else 2

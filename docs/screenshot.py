@@ -12,8 +12,12 @@ from regreport.resources import SAMPLE_DATA
 formulas = named(lines_of(SAMPLE_DATA / "penguins_formulas.txt"))
 html = rr.compare(rr.load_sample("penguins"), formulas).to_html(
     title="What predicts a penguin's weight?",
-    labels={"body_mass_g": "body mass", "flipper_length_mm": "flipper length"},
-    units={"body_mass_g": "g", "flipper_length_mm": "mm"},
+    labels={
+        "body_mass_g": "body mass",
+        "flipper_length_mm": "flipper length",
+        "bill_depth_mm": "bill depth",
+    },
+    units={"body_mass_g": "g", "flipper_length_mm": "mm", "bill_depth_mm": "mm"},
 )
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

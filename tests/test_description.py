@@ -225,6 +225,13 @@ def test_examples_of_a_model_with_lags_are_a_path_or_alternatives():
         worked(later[["a"]])
 
 
+def test_examples_withhold_an_identifiers_levels():
+    data = generated(120).assign(who=lambda d: "Person " + (d.index // 4).astype(str))
+    cmp = rr.compare(data, "y ~ a | who", entity=False)
+    assert "who: [withheld]" in said(cmp, "examples", examples=data[:1])
+    assert "who: Person 0" in said(cmp, "examples", examples=data[:1], name_rows=True)
+
+
 def test_examples_that_cannot_be_worked_out(data):
     with pytest.raises(rr.RegreportError, match="from 1 to 50"):
         rr.compare(data, "y ~ a").to_markdown(examples=data)

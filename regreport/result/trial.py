@@ -48,18 +48,11 @@ class Trial:
     def already_fitted(self) -> int:
         """How many of the rows are no news, if more are than chance would repeat."""
         frame, table = self._result.sample, self._evaluation.new
-        names = {name for factor in self.pick.coded.candidate.factors for name in factor.columns}
-        names = {
-            name for name in (*names, *self._result.design.structure.columns) if table.has(name)
-        }
-        old, new = (
-            _fingerprints(frame.table, sorted(names))[frame.kept],
-            _fingerprints(table, sorted(names)),
-        )
-        repeated, by_chance = (
-            int(pd.Series(new).isin(old).sum()),
-            pd.Series(old).duplicated(keep=False).mean(),
-        )
+        used = [name for factor in self.pick.coded.candidate.factors for name in factor.columns]
+        names = list(filter(table.has, [*used, *self._result.design.structure.columns]))
+        old = pd.Series(_fingerprints(frame.table, names)[frame.kept])
+        new = pd.Series(_fingerprints(table, names))
+        repeated, by_chance = int(new.isin(old).sum()), old.duplicated(keep=False).mean()
         return repeated if repeated > (by_chance + _REPEATED) * len(new) else 0
 
     @property
@@ -134,9 +127,8 @@ class Trial:
 
     def _beats(self, losses: Array, tried: int) -> bool:
         own = self._losses(self.pick)
-        return own.mean() > _AHEAD**2 * losses.mean() and self._is_above_zero(
-            own - losses, tried=tried
-        )
+        is_material = own.mean() > _AHEAD**2 * losses.mean()
+        return is_material and self._is_above_zero(own - losses, tried=tried)
 
     def _is_above_zero(self, values: Array, other_error: float = 0, tried: int = 1) -> bool:
         """Of their mean."""

@@ -85,6 +85,8 @@ def _inputs(subject: Subject, table: Columns, at: int) -> str:
         value, factor = column.stored.iloc[at], Expression.of_column(name)
         if pd.isna(value):
             text = "missing"
+        elif any(name in each.columns for each in labels.identifiers.factors):
+            text = "[withheld]"
         elif column.is_time:
             text = str(value).removesuffix(" 00:00:00")
         elif variable and variable.is_column:
