@@ -21,14 +21,15 @@ def crossed(rows, firms, waves):
     return data.assign(y=data.y + np.sin(data.firm) + np.cos(data.wave) * data.a)
 
 
-def by_hand(formula, data, weights=None):
+def by_hand(formula, data, weights=None, overlap=1):
     """The fit, and V1 + V2 - V12 with one correction, before any repair."""
     fit, fewest = stock(formula, data, weights), data[BOTH].nunique().min()
     first, second, both = (
         cov_cluster(fit, data.groupby(by).ngroup().to_numpy(), use_correction=False)
         for by in ("firm", "wave", BOTH)
     )
-    return fit, (first + second - both) * fewest / (fewest - 1) * (fit.nobs - 1) / fit.df_resid
+    correction = fewest / (fewest - 1) * (fit.nobs - 1) / fit.df_resid
+    return fit, (first + second - overlap * both) * correction
 
 
 @pytest.mark.parametrize("weights", [None, "w"])
@@ -46,22 +47,34 @@ def test_errors_agree_with_three_sandwiches(shape, weights):
 
 def test_negative_eigenvalues_become_zero():
     data = crossed(200, 12, 5).assign(twice=lambda d: 2 * d.a)
-    sizes, directions = np.linalg.eigh(by_hand("y ~ a + C(wave)", data)[1])
+    raw, one_way = (by_hand("y ~ a + C(wave)", data, overlap=share)[1] for share in (1, 0))
+    sizes, directions = np.linalg.eigh(raw)
     assert sizes[0] < -1e-3
     cmp = rr.compare(data, "y ~ a + twice + C(wave)", cluster=BOTH)
-    expected = np.sqrt(directions**2 @ np.maximum(sizes, 0))
+    expected = np.sqrt(directions**2 @ np.maximum(sizes, 0) + np.diag(one_way) * (np.diag(raw) < 0))
     assert list(cmp.coefficients.std_error) == approx([*expected, np.nan], nan_ok=True)
     assert message(cmp, "few_clusters").startswith("`wave` has 5 clusters")
 
 
-def test_a_wholly_negative_covariance_gives_no_interval():
+def test_a_wholly_negative_covariance_gives_way_to_the_one_way_sum():
     data = crossed(400, 2, 2)
     data["y"] = np.where(data.firm == data.wave, 1, -1) * data.b
     assert by_hand("y ~ 0 + b", data)[1].item() < 0
     cmp = rr.compare(data, "y ~ 0 + b", cluster=BOTH, focus="b")
-    assert cmp.coefficients.std_error.isna().all()
-    assert "interval is undefined" in cmp.to_html()
-    assert "clearly" not in cmp.verdict
+    one_way = by_hand("y ~ 0 + b", data, overlap=0)[1]
+    assert cmp.coefficients.std_error.item() == approx(one_way.item() ** 0.5)
+    assert "undefined" not in cmp.verdict
+
+
+@pytest.mark.parametrize("formula", ["y ~ b", "y ~ b | kind"])
+def test_a_negative_variance_does_not_make_noise_significant(formula):
+    p_values = []
+    for seed in range(60):
+        data = crossed(200, 6, 6).assign(y=np.random.default_rng(seed + 2).normal(size=200))
+        if by_hand(formula.replace("|", "+"), data)[1][-1, -1] < 0:
+            p_values.append(rr.compare(data, formula, cluster=BOTH).coefficients.p_value.iloc[-1])
+    assert len(p_values) >= 4
+    assert all(p > 0.05 for p in p_values)
 
 
 def test_the_command_takes_two_and_holds_out_the_first(tmp_path, capsys):

@@ -46,11 +46,15 @@ class Solution:
         return self.reduced.R if self.has_constant else self.reduced.uncentred
 
     @cached_property
-    def aliased(self) -> Array:
-        """For each coefficient, whether earlier columns determine its column."""
+    def aliased_columns(self) -> Array:
+        """For each of its columns in the matrix, whether earlier ones determine it."""
         estimable = {*self.used, *self.constant}
-        columns = [column not in estimable for column in self.coded.columns]
-        return self.coded.spread(np.array(columns, dtype=bool), False)
+        return np.array([column not in estimable for column in self.coded.columns], dtype=bool)
+
+    @cached_property
+    def aliased(self) -> Array:
+        """The same for each coefficient."""
+        return self.coded.spread(self.aliased_columns, False)
 
     @cached_property
     def to_coefficients(self) -> Array:

@@ -35,7 +35,7 @@ class TwoWayClustered(Clustered):
 
     def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
         first, second, both = (each.meat_of(solution, at) for each in sums)
-        covariance = _semidefinite(first + second - both, solution) * self.correction(solution)
+        covariance = _repaired(first + second, both, solution) * self.correction(solution)
         return Inference(fit.coordinates, covariance, None, len(self.clusters) - 1)
 
 
@@ -44,22 +44,32 @@ def _cells(first: Groups, second: Groups, part: Part) -> Array:
     return np.unique(pairs, return_inverse=True)[1]
 
 
-def _semidefinite(meat: Array, solution: Solution) -> Array:
-    """Negative eigenvalues become zero: those of the coefficients' covariance, as in fixest."""
-    rows = solution.to_coefficients[~np.delete(solution.aliased, list(solution.coded.dummies))]
-    rows = rows[bool(solution.coded.dummies) :]
+def _repaired(one_way: Array, overlap: Array, solution: Solution) -> Array:
+    """The meat V₁ + V₂ − V₁₂, given the sum and the overlap. It need not be semidefinite.
+
+    As in fixest, negative eigenvalues of the coefficients' covariance become zero. That leaves a
+    negative variance near zero, which would claim certainty, so such coefficients add V₁ + V₂.
+    """
+    meat, rows = one_way - overlap, solution.to_coefficients[~solution.aliased_columns]
+    if solution.coded.dummies:  # the absorbed levels have taken over the intercept
+        rows = rows[1:]
     own = slice(solution.rank - len(rows), None)  # without the constant, if that is absorbed
     sizes = np.linalg.eigvalsh(meat[own, own])
     if not sizes.size or sizes[0] >= -1e-12 * sizes[-1]:
         return meat
-    if sizes[-1] <= 0:  # nothing would be left, and intervals of no width would claim certainty
-        return meat * np.nan
     # With the largest first, coefficients in tiny units keep their digits.
     rows = rows[np.argsort(-np.linalg.norm(rows, axis=1))]
-    sizes, directions = np.linalg.eigh(rows @ meat @ rows.T)
-    lacking = np.zeros(rows.T.shape)
-    lacking[own] = np.linalg.solve(rows[:, own], directions * np.sqrt(np.maximum(-sizes, 0)))
-    return meat + lacking @ lacking.T
+
+    def on_basis(by_coefficient: Array) -> Array:
+        found = np.zeros((solution.rank, by_coefficient.shape[1]))
+        found[own] = np.linalg.solve(rows[:, own], by_coefficient)
+        return found
+
+    covariance = rows @ meat @ rows.T
+    sizes, directions = np.linalg.eigh(covariance)
+    lacking = on_basis(directions * np.sqrt(np.maximum(-sizes, 0)))
+    negative = on_basis(rows * (covariance.diagonal() < 0)[:, None])
+    return meat + lacking @ lacking.T + negative @ one_way @ negative.T
 
 
 class ClusteredAndSerial(Covariance):

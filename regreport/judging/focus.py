@@ -134,7 +134,7 @@ def _omission(fit: Fit, subterms: Sequence[Subterm], is_unsound: bool) -> Omissi
 def _is_identified(fit: Fit, column: int) -> bool:
     """Not if it was dropped, nor if it was kept only because it came before its double."""
     solution, reduced, columns = fit.solution, fit.solution.reduced, np.array(fit.coded.columns)
-    dropped = columns[np.delete(solution.aliased, list(fit.coded.dummies))]
+    dropped = columns[solution.aliased_columns]
     at = fit.coded.columns.index(column)
     shares = solution.to_coefficients[at] @ solution.project(solution.columns[:, dropped])
     size = np.linalg.norm(solution.columns[:, column])
