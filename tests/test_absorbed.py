@@ -345,3 +345,46 @@ def test_a_focus_and_a_journal_table_name_the_effects():
     assert rows["year fixed effects"] == ["No", "No", "Yes"]
     within = 1 - stock("y ~ x + firm", data).ssr / stock("y ~ firm", data).ssr
     assert rows["Within R²"][:2] == ["–", f"{within:.3f}"]
+
+
+UNAIDED = "but it does not clearly beat its fixed effects alone."
+
+
+def shops(seed, slope=0.0):
+    """Each has a level of its own, and only `x0` can matter besides."""
+    rng, shop = np.random.default_rng(seed), np.repeat(np.arange(20), 6)
+    data = pd.DataFrame(rng.normal(size=(120, 12))).add_prefix("x")
+    y = 30 + 3 * rng.normal(size=20)[shop] + slope * data.x0 + rng.normal(size=120)
+    return data.assign(y=y, shop=shop).sample(frac=1, random_state=0)
+
+
+def test_the_verdict_says_when_only_the_effects_predict():
+    data, rows = shops(0), np.arange(120)
+    splits = [(np.delete(rows, row), [row]) for row in rows]
+    with_terms, alone = (
+        1 - rms(refit_errors(formula, data, splits)) ** 2 / data.y.var(ddof=0)
+        for formula in ("y ~ x0 + C(shop)", "y ~ C(shop)")
+    )
+    assert rr.compare(data, "y ~ x0 | shop").verdict.startswith(
+        f'Use "M1", {UNAIDED} Its held-out R² is {with_terms:.3f}, and the fixed effects reach '
+        f"{alone:.3f} with no other term."
+    )
+
+
+@pytest.mark.parametrize("options", [{}, {"cv": 5}, {"weights": "w"}])
+@pytest.mark.parametrize("slope", [0, 1])
+def test_terms_are_tested_against_the_effects_alone(slope, options):
+    data = shops(1, slope).assign(w=lambda d: 1 + d.x5**2)
+    cmp = rr.compare(data, ["y ~ x0 | shop", "np.log(y) ~ x0 + x1 | shop", "y ~ x0"], **options)
+    assert cmp.best.name in ("M1", "M2")
+    assert (UNAIDED in cmp.verdict) == (slope == 0)
+
+
+def test_effects_with_no_terms_are_plainly_recommended():
+    assert rr.compare(shops(0), ["y ~ 1 | shop", "y ~ x0 | shop"]).verdict.startswith('Use "M1".')
+
+
+def test_the_luckiest_of_many_useless_terms_is_seldom_taken_to_help():
+    formulas = [f"y ~ x{at} | shop" for at in range(12)]
+    fooled = sum(UNAIDED not in rr.compare(shops(seed), formulas).verdict for seed in range(40))
+    assert fooled <= 4  # 2 are expected, and 18 with no allowance for the search

@@ -27,7 +27,7 @@ def matrices_of(
     summary: DataSummary,
     model_frame: ModelFrame | None,
 ) -> list[SharedMatrix]:
-    """Each candidate's matrix, given the rows if they are in memory."""
+    """A matrix for each list of `needs`: those of the candidates, and then of their baselines."""
     families: dict[frozenset[Term], list[int]] = {}
     for at, own in enumerate(absorbed):
         families.setdefault(frozenset(own), []).append(at)
@@ -41,7 +41,7 @@ def matrices_of(
             assert model_frame is not None
             matrices = _absorb_all([raw[at] for at in members], own_effects, model_frame)
             found |= dict(zip(members, matrices, strict=True))
-    return [found[at] for at in range(len(candidates))]
+    return [found[at] for at in range(len(needs))]
 
 
 def _fixed_effects(
@@ -73,7 +73,7 @@ def _fixed_effects(
                 vet_effects(term, sets[term].size, summary)
             found.append(FixedEffects([sets[term] for term in terms], coarser))
         except FormulaError as error:
-            faults |= {candidates[at].name: str(error) for at in members}
+            faults |= {candidates[at].name: str(error) for at in members if at < len(candidates)}
     if faults:
         raise RejectedError(faults)
     return found

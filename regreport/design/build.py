@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from regreport.design.absorbing import matrices_of
 from regreport.design.coded import CodedCandidate
@@ -21,10 +22,16 @@ from regreport.options import Options
 class Design:
     candidates: list[CodedCandidate]
     means: dict[ResponseTransform, CodedCandidate]  # guessing the average, on each scale
+    effects_alone: dict[Candidate, CodedCandidate]  # by `without_terms` of a candidate with a bar
     outcome: ResponseTransform  # the scale on which errors are compared
     summary: DataSummary
     options: Options
     structure: Structure  # that the rows were evaluated with
+
+    @property
+    def everyone(self) -> list[CodedCandidate]:
+        """All that is fitted, in the order of their numbers."""
+        return [*self.candidates, *self.means.values(), *self.effects_alone.values()]
 
 
 def build_design(
@@ -44,8 +51,11 @@ def build_design(
     transforms = find_transforms(responses, summary)
     outcome = _outcome(list(transforms.values()), options)
     transforms.setdefault(outcome.response, outcome)
-    distinct = list(dict.fromkeys(transforms.values()))
-    everyone = [*candidates, *(Candidate("", "", each.response, (), True) for each in distinct)]
+    scales = list(dict.fromkeys(transforms.values()))
+    means = [Candidate("", "", scale.response, (), True) for scale in scales]
+    effects = dict.fromkeys(c.without_terms() for c in candidates if c.absorbed and c.terms)
+    everyone = [*candidates, *means, *effects]
+
     coded_terms = _code(everyone, Coder(summary.factors))
     left_sides = {response: Subterm((Coding(response),)) for response in transforms}
     absorbed = [(large[c.name],) if c.terms and c.name in large else c.absorbed for c in everyone]
@@ -53,20 +63,34 @@ def build_design(
         [*(subterm for term, subterm in terms if term not in own), left_sides[candidate.response]]
         for candidate, terms, own in zip(everyone, coded_terms, absorbed, strict=True)
     ]
-    built: list[CodedCandidate] = []
-    matrices = matrices_of(everyone, absorbed, needs, summary, model_frame)
-    for candidate, terms, own, shared in zip(
-        everyone, coded_terms, absorbed, matrices, strict=True
-    ):
+    matrices = matrices_of(candidates, absorbed, needs, summary, model_frame)
+
+    def placed(number: int) -> CodedCandidate:
+        candidate, shared = everyone[number], matrices[number]
         transform = transforms[candidate.response]
-        column = shared.places[left_sides[candidate.response]][0]
         comparable = transform.base == outcome.base
-        place = len(built), candidate, terms, own, shared, column
-        built.append(
-            CodedCandidate(*place, transform, comparable, comparable and transform != outcome)
+        return CodedCandidate(
+            number=number,
+            candidate=candidate,
+            coded_terms=coded_terms[number],
+            absorbed=absorbed[number],
+            shared=shared,
+            response=shared.places[left_sides[candidate.response]][0],
+            transform=transform,
+            comparable=comparable,
+            converted=comparable and transform != outcome,
         )
-    means = dict(zip(distinct, built[len(candidates) :], strict=True))
-    return Design(built[: len(candidates)], means, outcome, summary, options, structure)
+
+    numbers = count()
+    return Design(
+        candidates=[placed(next(numbers)) for _ in candidates],
+        means={scale: placed(next(numbers)) for scale in scales},
+        effects_alone={candidate: placed(next(numbers)) for candidate in effects},
+        outcome=outcome,
+        summary=summary,
+        options=options,
+        structure=structure,
+    )
 
 
 def _outcome(transforms: list[ResponseTransform], options: Options) -> ResponseTransform:

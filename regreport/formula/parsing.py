@@ -39,6 +39,10 @@ class Candidate:
     def factors(self) -> list[Expression]:
         return [self.response, *dict.fromkeys(chain(*self.all_terms))]
 
+    def without_terms(self) -> "Candidate":
+        """Its fixed effects alone, as a nameless model of the same response."""
+        return replace(self, name="", formula="", terms=())
+
 
 def term_label(term: Term) -> str:
     return ":".join([factor.label for factor in term])

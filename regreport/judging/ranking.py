@@ -22,11 +22,12 @@ class Ranking:
     tied: list[Fit]  # with the leader, the best among them
     eligible: list[Fit]  # comparable and not ruled out, from first to last
     standings: dict[str, str]
+    effects_alone: Fit | None  # the best's fixed effects, if its terms add nothing clear to them
 
     def withheld(self) -> "Ranking":
         """The same, with nothing recommended."""
-        behind = {fit.name: "behind" for fit in self.tied}
-        return replace(self, best=None, tied=[], standings=self.standings | behind)
+        standings = self.standings | {fit.name: "behind" for fit in self.tied}
+        return replace(self, best=None, tied=[], standings=standings, effects_alone=None)
 
 
 def rank(
@@ -41,7 +42,8 @@ def rank(
     else:
         tied = _tied_on(select, eligible)
         order = sorted(tied, key=lambda fit: (fit.p, fit.coded.number))
-    best = next(filter(Luck(fits, shown, limits).is_beaten_by, order), None)
+    luck = Luck(fits, shown, limits)
+    best = next(filter(luck.is_beaten_by, order), None)
     if best is None:
         tied = []
     elif select == "cv":  # none that scored better is behind it
@@ -54,7 +56,15 @@ def rank(
     }
     standings |= {fit.name: "behind" for fit in eligible}
     standings |= {fit.name: "recommended" if fit is best else "tied" for fit in tied}
-    return Ranking(best, closest, tied, eligible, standings)
+    return Ranking(best, closest, tied, eligible, standings, _unbeaten_effects(best, fits, luck))
+
+
+def _unbeaten_effects(best: Fit | None, fits: Fits, luck: Luck) -> Fit | None:
+    """Real fixed effects beat the average whatever stands beside them."""
+    if best is None or not best.coded.candidate.terms:
+        return None
+    alone = fits.effects_alone.get(best.coded.candidate.without_terms())
+    return alone if alone and not luck.is_beaten_within(best, alone) else None
 
 
 def criterion(fit: Fit, select: str) -> float:

@@ -20,6 +20,7 @@ from regreport.fitting.extremes import Extremes
 from regreport.fitting.reduction import CellRows
 from regreport.fitting.solution import Solution
 from regreport.fitting.statsmodels_fit import StatsmodelsFit
+from regreport.formula.parsing import Candidate
 from regreport.inference.diagnostics import Moments, Steps, residual_tests, variance_inflation
 from regreport.inference.estimates import Estimates
 from regreport.metrics import adjust
@@ -55,12 +56,13 @@ class _Totals(NamedTuple):
 
 @dataclass(frozen=True)
 class Fits:
-    """All that judging needs. Candidates, means and other baselines are numbered in that order."""
+    """All that judging needs. Baselines that are not fitted are numbered after all that is."""
 
     design: Design
     method: Method
     candidates: list[Fit]
     means: dict[ResponseTransform, Fit]
+    effects_alone: dict[Candidate, Fit]
     baselines: list[Baseline]  # from the best
     paired: PairedLosses
     misses: Callable[[int], Array]  # the sizes of the held-out errors of some rows, unweighted
@@ -119,9 +121,16 @@ class Assembler:
             score = self._score(number, float(errors @ errors), self._totals[outcome])
             baselines.append(Baseline(name, number, Score(*score)))
         baselines.sort(key=lambda baseline: baseline.held_out.loss)
-        candidates = fits[: len(design.candidates)]
-        method = self._plan.method
-        return Fits(design, method, candidates, means, baselines, self._paired, self._misses)
+        return Fits(
+            design=design,
+            method=self._plan.method,
+            candidates=fits[: len(design.candidates)],
+            means=means,
+            effects_alone={key: fits[coded.number] for key, coded in design.effects_alone.items()},
+            baselines=baselines,
+            paired=self._paired,
+            misses=self._misses,
+        )
 
     @property
     def _guessed(self) -> dict[str, Array]:

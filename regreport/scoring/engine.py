@@ -32,7 +32,7 @@ class Engine:
     def __init__(self, design: Design, rows: Rows, likely: Validation) -> None:
         """Under the `likely` validation, scoring will not have to reduce the rows again."""
         self._design, self._rows, self._cells = design, rows, likely.cells
-        everyone = [*design.candidates, *design.means.values()]
+        everyone = design.everyone
         self._cell_rows = reduce_matrices(rows, (coded.shared for coded in everyone), self._cells)
         reduced = {shared: part.whole(shared.absorbed) for shared, part in self._cell_rows.items()}
         each = tracked(everyone, "Solving", len(everyone))

@@ -46,6 +46,13 @@ def verdict(result: Result, labels: Labels) -> Verdict:
     reasons += [*_search(result, labels), *_adjusted_r2_dissent(result)]
     if best.is_perfect:
         reasons.append("Its fit is exact, which usually means a predictor gives the answer away.")
+    if alone := result.ranking.effects_alone:
+        scores = (
+            f"Its held-out R² is {score(best.held_out.r2)}, and the fixed effects reach "
+            f"{score(alone.held_out.r2)} with no other term."
+        )
+        headline = f'Use "{best.name}", but it does not clearly beat its fixed effects alone.'
+        return Verdict(headline, [scores, *reasons])
     if rival := next((fit.name for fit in others if fit.p == best.p), None):
         return Verdict(f'Too close to call: use "{best.name}" or "{rival}".', reasons)
     return Verdict(f'Use "{best.name}".', reasons)
