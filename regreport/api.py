@@ -80,19 +80,19 @@ def compare(
         RegreportError: for bad input, with its cause and its fix.
     """
     options = Options(
-        intercept,
-        select,
-        cv,
-        groups,
-        weights,
-        cov_type,
-        cluster,
-        errors,
-        time,
-        entity,
-        Missing.of(missing),
-        horizon,
-        maxlags,
+        intercept=intercept,
+        select=select,
+        cv=cv,
+        groups=groups,
+        weights=weights,
+        cov_type=cov_type,
+        cluster=cluster,
+        errors=errors,
+        time=time,
+        entity=entity,
+        missing=Missing.of(missing),
+        horizon=horizon,
+        maxlags=maxlags,
     )
     require_choice("progress", progress, (None, True, False))
     if not isinstance(thresholds, Thresholds):

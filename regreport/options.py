@@ -84,11 +84,10 @@ class Options:
                 f'`cv` cannot be {self.cv!r}. Give "auto", "loo", "forward", a number of folds '
                 "from 2 up, or a scikit-learn splitter."
             )
-        for option in "groups", "weights", "cluster":
-            value = getattr(self, option)
-            if option == "cluster":
-                value = next((name for name in self.clusters if not isinstance(name, str)), None)
-            if not isinstance(value, str | None):
+        named = [("groups", self.groups), ("weights", self.weights)]
+        named = [(option, value) for option, value in named if value is not None]
+        for option, value in *named, *(("cluster", name) for name in self.clusters):
+            if not isinstance(value, str):
                 raise RegreportError(
                     f"`{option}` must be the name of a column, not a {type(value).__name__}. "
                     "Add the values to the frame and pass their name as text."
@@ -130,30 +129,27 @@ class Options:
                 raise RegreportError(
                     f"`{option}` is {value!r}. Give a whole number of periods, from {least} up."
                 )
-        for is_fault, fault in (
-            (
-                self.horizon and self.cv not in ("auto", "forward"),
+        if self.horizon and self.cv not in ("auto", "forward"):
+            raise RegreportError(
                 "`horizon` is for testing forward in time, and `cv` asks for something else. "
-                "Drop `horizon`, or drop `cv`.",
-            ),
-            (
-                self.maxlags is not None and self.cov_type != "HAC",
-                '`maxlags` is for `cov_type="HAC"`, which was not asked for. Drop `maxlags`'
-                + ("." if self.clusters or self.time is False else ', or pass `cov_type="HAC"`.'),
-            ),
-            (
-                self.groups and self.is_forward,
+                "Drop `horizon`, or drop `cv`."
+            )
+        if self.maxlags is not None and self.cov_type != "HAC":
+            other = "" if self.clusters or self.time is False else ', or pass `cov_type="HAC"`'
+            raise RegreportError(
+                '`maxlags` is for `cov_type="HAC"`, which was not asked for. '
+                f"Drop `maxlags`{other}."
+            )
+        if self.groups and self.is_forward:
+            raise RegreportError(
                 "`groups` holds groups out whole, which testing forward in time does not. "
-                "Drop `groups`.",
-            ),
-            (
-                self.time is False and (self.is_forward or self.cov_type == "HAC"),
+                "Drop `groups`."
+            )
+        if self.time is False and (self.is_forward or self.cov_type == "HAC"):
+            raise RegreportError(
                 "`time=False` says that there is no time, but forward tests and HAC follow it. "
-                "Drop `time`.",
-            ),
-        ):
-            if is_fault:
-                raise RegreportError(fault)
+                "Drop `time`."
+            )
 
     @property
     def is_forward(self) -> bool:

@@ -64,13 +64,14 @@ def run(
 def _fit_and_plan(design: Design, rows: Rows, *, is_focused: bool) -> tuple[Engine, Plan]:
     found, options = design.structure, design.options
     is_asked = bool(found) and options.asks_for_structure
-    why = (
-        "No time or entities were found." if options.looks_for_structure else "As the options ask."
-    )
-    if found:
-        why = "The errors are not linked in time or within entities."
     if is_asked:
         why = f"{describe(found)}, as the options ask."
+    elif found:
+        why = "The errors are not linked in time or within entities."
+    elif options.looks_for_structure:
+        why = "No time or entities were found."
+    else:
+        why = "As the options ask."
     apart = replace(found, common=())  # as if each period's rows had errors of their own
     plan = Planner(design, rows, apart if is_asked else Structure()).plan(why)
     engine = Engine(design, rows, plan.validation)

@@ -93,6 +93,7 @@ def test_the_command_takes_two_and_holds_out_the_first(tmp_path, capsys):
         (["firm", "firm"], "one column, or two different"),
         (["firm", "wav"], "`cluster`.*Did you mean `wave`"),
         (["firm", 3], "name of a column"),
+        (["firm", None], "name of a column"),
         (["firm", "one"], "`one` has only one group.*drop `cluster`"),
     ],
 )

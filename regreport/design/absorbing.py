@@ -18,6 +18,10 @@ from regreport.frame.model_frame import ModelFrame
 from regreport.frame.summary import DataSummary
 
 _VALUES_AT_ONCE = 1 << 20
+_ON_DASK = (
+    "has fixed effects after a |, which need all rows in one place, and this is a Dask frame. "
+    "Call `.compute()` on the columns that you need, or write them as terms: `+ C(name)`."
+)
 
 
 def matrices_of(
@@ -34,11 +38,12 @@ def matrices_of(
     plain = families.pop(frozenset(), [])
     found = dict(zip(plain, share_matrices([needs[at] for at in plain], summary.n), strict=True))
     if families:
+        if model_frame is None:
+            raise RejectedError({each.name: _ON_DASK for each in candidates if each.absorbed})
         effects = _fixed_effects(families, candidates, summary, model_frame)
         # With the other candidates' columns, effects can be seen to contain them.
         raw = share_matrices(needs, summary.n)
         for members, own_effects in zip(families.values(), effects, strict=True):
-            assert model_frame is not None
             matrices = _absorb_all([raw[at] for at in members], own_effects, model_frame)
             found |= dict(zip(members, matrices, strict=True))
     return [found[at] for at in range(len(needs))]
@@ -48,22 +53,14 @@ def _fixed_effects(
     families: Mapping[frozenset[Term], list[int]],
     candidates: Sequence[Candidate],
     summary: DataSummary,
-    model_frame: ModelFrame | None,
+    model_frame: ModelFrame,
 ) -> list[FixedEffects]:
-    if model_frame is None:
-        fault = (
-            "has fixed effects after a |, which need all rows in one place, and this is a Dask "
-            "frame. Call `.compute()` on the columns that you need, or write them as terms: "
-            "`+ C(name)`."
-        )
-        raise RejectedError({each.name: fault for each in candidates if each.absorbed})
     sets = {term: EffectSet.of(term, summary, model_frame) for term in set().union(*families)}
 
     @cache
     def contains(fine: Term, coarse: Term) -> bool:
-        return sets[fine].lies_within(
-            sets[coarse].codes(model_frame, model_frame.kept), model_frame
-        )
+        groups = sets[coarse].codes(model_frame, model_frame.kept)
+        return sets[fine].lies_within(groups, model_frame)
 
     found, faults = [], dict[str, str]()
     for terms, members in families.items():

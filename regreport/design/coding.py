@@ -82,6 +82,7 @@ def products(factors: Sequence[Array]) -> Array:
 
 INTERCEPT = Subterm(())
 CodedTerm = tuple[Term, Subterm]
+_InFull = dict[Expression, bool]  # a subterm's categories, and whether every level has a column
 
 
 class Coder:
@@ -114,7 +115,7 @@ class Coder:
             ]
         return coded
 
-    def _subterm(self, term: Term, in_full: Mapping[Expression, bool]) -> Subterm:
+    def _subterm(self, term: Term, in_full: _InFull) -> Subterm:
         keys = [(f, in_full.get(f)) for f in term if f in self._numeric or f in in_full]
         for factor, full in keys:
             if (factor, full) not in self._codings:
@@ -130,7 +131,7 @@ class Coder:
 
 def _unspanned(
     categories: Sequence[Expression], spanned: set[frozenset[Expression]]
-) -> list[dict[Expression, bool]]:
+) -> list[_InFull]:
     """patsy's rule: the subterms that earlier terms lack, and what each codes in full."""
     subsets = [s for size in range(len(categories) + 1) for s in combinations(categories, size)]
     needed = [
@@ -138,18 +139,18 @@ def _unspanned(
     ]
     spanned.update(map(frozenset, subsets))
     # A subterm merges into one with a category more, which then has a column for every level.
-    while pair := next(
-        (
-            (a, b)
-            for a, b in combinations(needed, 2)
-            if len(b) == len(a) + 1 and a.items() < b.items()
-        ),
-        None,
-    ):
+    while pair := _mergeable(needed):
         short, long = pair
         long.update(dict.fromkeys(long.keys() - short.keys(), True))
         needed.remove(short)
     return needed
+
+
+def _mergeable(subterms: Sequence[_InFull]) -> tuple[_InFull, _InFull] | None:
+    for short, long in combinations(subterms, 2):
+        if len(long) == len(short) + 1 and short.items() < long.items():
+            return short, long
+    return None
 
 
 def _contrast_matrix(contrast: Any, names: list[Any], in_full: bool) -> ContrastMatrix:

@@ -20,8 +20,10 @@ def large_categories(candidates: Sequence[Candidate], summary: DataSummary) -> d
         if info.levels and info.levels.contrast is None
         if MANY_LEVELS < (size := len(info.levels.counts)) < most
     }
+    if not sizes:
+        return {}
     chosen, needed = {}, set[Expression]()
-    for candidate in candidates if sizes else ():
+    for candidate in candidates:
         uses = Counter(factor for term in candidate.terms for factor in term if factor in sizes)
         alone = [factor for factor in uses if uses[factor] == 1 and (factor,) in candidate.terms]
         if alone and candidate.intercept and not candidate.absorbed:

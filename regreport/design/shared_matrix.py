@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -57,14 +57,13 @@ class SharedMatrix:
 
 def share_matrices(needs: Sequence[Sequence[Subterm]], rows: int) -> list[SharedMatrix]:
     """A shared matrix for each list of subterms. Lists that overlap enough get the same one."""
-    order = {INTERCEPT: 0} | {subterm: 0 for subterms in needs for subterm in subterms}
+    order = dict.fromkeys(chain([INTERCEPT], *needs))
     rank = {subterm: place for place, subterm in enumerate(order)}
     if _width(order) <= _ALWAYS_SHARED:
         return [SharedMatrix(tuple(order))] * len(needs)
 
-    small = (
-        16 if rows < 10_000 else 6
-    )  # on few rows, a shared matrix costs more calls than arithmetic
+    # On few rows, another matrix costs more in calls than it saves in arithmetic.
+    least_room = 16 if rows < 10_000 else 6
     unions: list[set[Subterm]] = []
     room: list[int] = []
     homes = [0] * len(needs)
@@ -75,7 +74,7 @@ def share_matrices(needs: Sequence[Sequence[Subterm]], rows: int) -> list[Shared
         homes[at] = home = next(fitting, len(unions))
         if home == len(unions):
             unions.append(set())
-            room.append(max(small, 2 * _width(subterms)))
+            room.append(max(least_room, 2 * _width(subterms)))
         room[home] -= _width(subterms - unions[home])
         unions[home] |= subterms
     matrices = [SharedMatrix(tuple(sorted(union, key=rank.__getitem__))) for union in unions]

@@ -7,22 +7,16 @@ from itertools import filterfalse
 
 from regreport.design.responses import curve_of
 from regreport.design.undeclared import undeclared_codes
+from regreport.design.widths import too_wide
 from regreport.errors import FormulaError, RegreportError, RejectedError
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import Candidate, Term, term_label
 from regreport.frame.columns import refuse_disguised_text, refuse_magnitude
 from regreport.frame.summary import DataSummary, subjects
-from regreport.limits import (
-    IDENTIFYING,
-    MAX_COLUMNS,
-    MAX_CUBED_COLUMNS,
-    MAX_SQUARED_COLUMNS,
-    MAX_WEIGHT,
-)
+from regreport.limits import IDENTIFYING, MAX_WEIGHT
 from regreport.options import Options
 from regreport.wording import count, listing
 
-_PER_DUMMY = 50  # its name and figures take the room of that many numbers
 _FEW_VALUES = 20  # such as doses
 
 
@@ -39,7 +33,7 @@ def vet(
         _selective_responses,
         _without_rows,
         _unfit_factors,
-        partial(_too_wide, large=large),
+        partial(too_wide, large=large),
     ):
         if faults := find_faults(candidates, summary):
             raise RejectedError(faults)
@@ -64,9 +58,11 @@ def vet_effects(term: Term, levels: int, summary: DataSummary) -> None:
 
 
 def _failed_evaluation(candidates: Sequence[Candidate], summary: DataSummary) -> dict[str, str]:
+    if not summary.faults:
+        return {}
     return {
         candidate.name: min(summary.faults[factor])
-        for candidate in (candidates if summary.faults else ())
+        for candidate in candidates
         for factor in candidate.factors
         if factor in summary.faults
     }
@@ -100,9 +96,8 @@ def _without_rows(candidates: Sequence[Candidate], summary: DataSummary) -> dict
         own = subjects(candidate.factors)
         if summary.lost_to(own) == summary.rows:
             causes = [cause for cause in summary.reach if cause.subject in own]
-            blamed = [cause for cause in causes if summary.reach[cause] == summary.rows][
-                :1
-            ] or causes
+            everywhere = [cause for cause in causes if summary.reach[cause] == summary.rows]
+            blamed = everywhere[:1] or causes
             faults[candidate.name] = (
                 f"has no usable rows: in every row, {' or '.join(map(str, blamed))}. "
                 "Fill the gaps or leave out those terms."
@@ -169,52 +164,3 @@ def _check_response(response: Expression, summary: DataSummary) -> None:
             f"has the response `{label}`, which is constant on the {count(summary.n, 'usable row')}"
             ", so there is nothing to explain. Use a response that varies, or more rows."
         )
-
-
-def _too_wide(
-    candidates: Sequence[Candidate], summary: DataSummary, large: Mapping[str, Term]
-) -> dict[str, str]:
-    """Counted from the levels, since even a contrast matrix could be too large to build."""
-    faults, squares, cubes = {}, 0, 0
-    for candidate in candidates:
-        present = {frozenset(), *map(frozenset, candidate.terms)}
-        widths = {term: _width(term, present, summary) for term in candidate.terms}
-        dummies = widths.pop(large.get(candidate.name, ()), 0)
-        width = candidate.intercept + sum(widths.values())
-        squares += width**2 + dummies * (width + _PER_DUMMY)
-        cubes += width**3
-        if width > MAX_COLUMNS:
-            widest = max(widths, key=widths.__getitem__)
-            faults[candidate.name] = (
-                f"needs {width:,} columns, over the limit of {MAX_COLUMNS:,}, and "
-                f"`{term_label(widest)}` takes {widths[widest]:,}. If it is an identifier, leave "
-                "it out. Otherwise write it after a | as fixed effects, or merge rare levels."
-            )
-    if not faults and squares > MAX_SQUARED_COLUMNS:
-        raise RegreportError(
-            f"There are too many wide candidates: their squared widths add up to {squares:,}, "
-            f"over the limit of {MAX_SQUARED_COLUMNS:,}. Compare fewer at once."
-        )
-    if not faults:
-        check_work(cubes, "Compare fewer at once")
-    return faults
-
-
-def check_work(cubed_columns: int, fix: str) -> None:
-    if cubed_columns > MAX_CUBED_COLUMNS:
-        raise RegreportError(
-            f"The fits would take too long: their cubed widths add up to {cubed_columns:,}, over "
-            f"the limit of {MAX_CUBED_COLUMNS:,}. {fix}, or write large categories after a |."
-        )
-
-
-def _width(term: Term, present: set[frozenset[Expression]], summary: DataSummary) -> int:
-    """A category has one column fewer where the term without it is in the model."""
-    width = 1
-    for factor in term:
-        info = summary.factors[factor]
-        if info.levels:
-            width *= max(2, len(info.levels.counts)) - (frozenset(term) - {factor} in present)
-        else:
-            width *= len(info.suffixes)
-    return width

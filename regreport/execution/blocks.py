@@ -93,6 +93,10 @@ class Block:
             matrix *= np.sqrt(self.weights)
         return matrix
 
+    def in_data(self, places: Array | slice | int = slice(None)) -> Array:
+        """The positions of some of its rows among those of all parts."""
+        return self.part.rows_before + self.positions[places]
+
     def labels(self, places: Array) -> Array:
         index, positions = self.part.model_frame.table.index, self.positions[places]
         if isinstance(index, pd.RangeIndex):  # the usual case, at a tenth of the cost

@@ -44,10 +44,8 @@ class DaskSource:
         self._frame, self._missing = frame, missing
 
     def preview(self) -> Table:
-        return Table(
-            pooled_heads(self._frame.to_delayed(), _PREVIEW_PARTS, _PREVIEW_ROWS).compute(),
-            self._missing,
-        )
+        heads = pooled_heads(self._frame.to_delayed(), _PREVIEW_PARTS, _PREVIEW_ROWS)
+        return Table(heads.compute(), self._missing)
 
     def load(self, recipe: Recipe) -> "_Partitions":
         used = set(recipe.columns)

@@ -60,14 +60,12 @@ def vetted(
 
 
 def _needs_all_rows(expression: Expression, model_frame: ModelFrame) -> bool:
-    if expression.follows_order:
+    if expression.follows_order or not expression.program.can_pool:
         return True
-    if expression not in model_frame.evaluated or not expression.program.can_pool:
-        return not expression.program.can_pool
+    if expression not in model_frame.evaluated:
+        return False
     # A statistic, or a state that was not pooled, would be this partition's own. Levels may be.
-    found, pooled = (
-        model_frame.evaluated[expression],
-        model_frame.recipe.learned.get(expression, ()),
-    )
+    found = model_frame.evaluated[expression]
+    pooled = model_frame.recipe.learned.get(expression, ())
     is_local = any(key not in pooled and not key.isidentifier() for key in found.learned)
     return is_local or model_frame.depends_on_other_rows(expression)

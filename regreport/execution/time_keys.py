@@ -41,13 +41,9 @@ class TimeKeys:
 
     def ranks(self, part: Part) -> Array:
         """Each row's place among the times that have usable rows, for all entities alike."""
-        calendar, table, kept = (
-            self.structure.calendar,
-            part.model_frame.table,
-            part.model_frame.kept,
-        )
+        calendar, frame = self.structure.calendar, part.model_frame
         if calendar and self.structure.is_staggered:
-            return np.unique(calendar.instants(table)[kept], return_inverse=True)[1]
+            return np.unique(calendar.instants(frame.table)[frame.kept], return_inverse=True)[1]
         periods = part[self.periods]
         return (np.cumsum(np.bincount(periods) > 0) - 1)[periods]
 
@@ -59,9 +55,7 @@ class TimeKeys:
     def find(self, part: Part, entities: Array, periods: Array) -> Array:
         """The usable row of each entity and period, or -1."""
         order, span = part.ranked(self.sequence), part[self.periods].max() + 1
-        known, wanted = (
-            (part[self.entities] * span + part[self.periods])[order],
-            entities * span + periods,
-        )
+        known = (part[self.entities] * span + part[self.periods])[order]
+        wanted = entities * span + periods
         places = np.searchsorted(known, wanted).clip(max=len(order) - 1)
         return np.where((known[places] == wanted) & (periods >= 0), order[places], -1)

@@ -35,9 +35,8 @@ class BackTransform(Additive):
         numbers = block.part.model_frame.numbers
         for at in self.log_jacobians:
             coded = on.batch.solutions[at].coded
-            fitted = (
-                numbers(coded.candidate.response, block.rows)[0, rows] - errors[at] / root_weights
-            )
+            response = numbers(coded.candidate.response, block.rows)[0, rows]
+            fitted = response - errors[at] / root_weights
             predicted = coded.transform.restore(fitted, self.biases.get(at))
             actual = numbers(coded.transform.base, block.rows)[0, rows]
             errors[at] = (actual - predicted) * root_weights

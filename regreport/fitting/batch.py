@@ -34,13 +34,15 @@ class Batch:
         self.number, self.solutions = number, solutions
         self.shared, self.shift = solutions[0].coded.shared, solutions[0].reduced.shift
         self.residual = np.array([solution.residual for solution in solutions])
-        fitted = np.array([solution.fitted for solution in solutions])
+        # The fitted values, scaled to unit spread so that their powers cannot overflow.
         reduced, responses = solutions[0].reduced, [each.coded.response for each in solutions]
         sizes = np.array([np.linalg.norm(solution.coordinates) for solution in solutions])
         sizes = np.hypot(sizes, np.linalg.norm(reduced.absorbed[:, responses], axis=0))[:, None]
         to_unit = np.sqrt(reduced.weight) / np.where(sizes, sizes, 1)
-        self.unit_fitted, absorbed = fitted * to_unit, self.shared.absorbed
+        absorbed = self.shared.absorbed
+        self.unit_fitted = np.array([solution.fitted for solution in solutions]) * to_unit
         self.unit_effects = absorbed.values[responses] * to_unit if absorbed else None
+        # Beyond this, a leverage is 1 but for rounding.
         rounding = np.array([[solution.leverage_rounding] for solution in solutions])
         self.full_leverage = 1 - rounding - _ROUNDING_PER_ROW * solutions[0].df.n
         self.full_leverage -= _ROUNDING_OF_EFFECTS if absorbed else 0
@@ -99,7 +101,7 @@ class Evaluation:
         errors *= self.residuals
         if lone is not None:
             for position, at, error in self.batch.outliers:
-                is_it = lone[at] & (self.block.part.rows_before + self.block.positions == position)
+                is_it = lone[at] & (self.block.in_data() == position)
                 errors[at, is_it], lone[at, is_it] = error, False
         return LeftOut(leverage, errors, lone, inflation)
 

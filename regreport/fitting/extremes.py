@@ -31,9 +31,7 @@ class Extremes:
             values[each, places[rank]] = 0
         for rank in reversed(range(keep)):
             values[each, places[rank]] = largest[rank]
-        return cls(
-            largest.T, block.part.rows_before + block.positions[places.T], block.labels(places.T)
-        )
+        return cls(largest.T, block.in_data(places.T), block.labels(places.T))
 
     def __add__(self, other: Self) -> Self:
         values = np.hstack([self.values, other.values])

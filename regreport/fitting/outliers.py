@@ -35,7 +35,7 @@ def find_outliers(on: Evaluation) -> dict[int, tuple[Array, float]]:
         for column, place in zip(columns[is_own] + 1, places[hits[is_own]], strict=True):
             if np.ptp(np.delete(values[column - own.start], place)):
                 raw = on.batch.shared.matrix(block.part.model_frame, block.positions[[place]], 1)
-                position = int(block.part.rows_before + block.positions[place])
+                position = int(block.in_data(place))
                 found[position] = raw[:, 0], on.matrix[0, place]
     return found
 
@@ -46,11 +46,8 @@ def hold_out_outliers(
     """Tells each batch its candidates' errors on its outliers, and says whether there were any."""
     known = sum(len(batch.outliers) for batch in batches)
     for position in sorted({position for found in outliers for position in found}):
-        met = [
-            (b, found[position])
-            for b, found in zip(batches, outliers, strict=True)
-            if position in found
-        ]
+        pairs = zip(batches, outliers, strict=True)
+        met = [(batch, found[position]) for batch, found in pairs if position in found]
         choose = partial(_other_than, position)
         others = {m: reduce_some(rows, m, choose) for m in dict.fromkeys(b.shared for b, _ in met)}
         for batch, (raw, root_weight) in met:
@@ -66,4 +63,4 @@ def hold_out_outliers(
 
 
 def _other_than(position: int, block: Block) -> Array:
-    return block.part.rows_before + block.positions != position
+    return block.in_data() != position

@@ -73,17 +73,15 @@ def _fit(solution: Solution, rows: Array) -> StatsmodelsFit:
     fitted = solution.basis @ results.params
     fitted += solution.basis @ (results.model.pinv_wexog @ (rows @ (solution.target - fitted)))
     is_saturated, log_weights = not solution.df.resid, solution.reduced.log_weights
-    variance = math.nan if is_saturated else results.scale
+    variance, r2 = math.nan if is_saturated else results.scale, results.rsquared
     return StatsmodelsFit(
         estimates=solution.uncentre(fitted, solution.reduced.shift[solution.coded.response]),
         coordinates=results.params,
         covariance=results.normalized_cov_params * variance,
         variance=variance,
-        r2=results.rsquared,
+        r2=r2,
         adj_r2=math.nan if is_saturated else results.rsquared_adj,
-        centred_r2=results.rsquared
-        if solution.has_constant
-        else 1 - results.ssr / results.centered_tss,
+        centred_r2=r2 if solution.has_constant else 1 - results.ssr / results.centered_tss,
         aic=math.nan if is_saturated else results.aic - log_weights,
         bic=math.nan if is_saturated else results.bic - log_weights,
     )

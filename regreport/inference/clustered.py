@@ -60,33 +60,34 @@ class Clustered(Covariance):
         return cluster_job(self.clusters, self.clusters.levels.sizes, validation)
 
     def infer(self, solution: Solution, fit: StatsmodelsFit, sums: list[Any], at: int) -> Inference:
-        correction, df = self.correction(solution), len(self.clusters) - 1
-        covariance, levels = sums[0].meat_of(solution, at) * correction, sums[1][at]
-        return Inference(
-            fit.coordinates, covariance, None, df, levels=levels and levels.covariance(correction)
-        )
+        meats, level_scores = sums
+        correction, scores = self.correction(solution), level_scores[at]
+        covariance = meats.meat_of(solution, at) * correction
+        levels = scores.covariance(correction) if scores else None
+        return Inference(fit.coordinates, covariance, None, len(self.clusters) - 1, levels=levels)
 
     def correction(self, solution: Solution) -> float:
         """G/(G − 1) · (n − 1)/(n − K), for one way of clustering or two."""
         clusters, df, coded = len(self.clusters), solution.df, solution.coded
         if coded.candidate.absorbed and coded.shared.absorbed:  # K as fixest counts it
-            sets = (
-                each for each in coded.shared.absorbed.effects.sets if each.term not in self._nested
-            )
-            size = solution.rank + sum(each.size - 1 for each in sets)
-            df = df._replace(resid=df.n - size if size < df.n and df.resid else df.resid)
+            sets = coded.shared.absorbed.effects.sets
+            k = solution.rank + sum(each.size - 1 for each in sets if each.term not in self._nested)
+            if k < df.n and df.resid:
+                df = df._replace(resid=df.n - k)
         return clusters / (clusters - 1) * df.per_resid(df.n - 1)
 
 
 def nested_effects(design: Design, part: Part | None, ways: Sequence[Groups]) -> set[Term]:
     """The terms after a bar that have each level within one cluster, of either way."""
-    found = (c.shared.absorbed for c in design.candidates if c.candidate.absorbed)
-    nested = set()
-    for each in {each for absorbed in found if absorbed for each in absorbed.effects.sets}:
-        assert part is not None  # effects need the rows in memory
-        if any(each.lies_within(part[clusters], part.model_frame) for clusters in ways):
-            nested.add(each.term)
-    return nested
+    if part is None:  # effects need the rows in memory
+        return set()
+    after_bars = (c.shared.absorbed for c in design.candidates if c.candidate.absorbed)
+    sets = {each for absorbed in after_bars if absorbed for each in absorbed.effects.sets}
+    return {
+        each.term
+        for each in sets
+        if any(each.lies_within(part[clusters], part.model_frame) for clusters in ways)
+    }
 
 
 def cluster_job(clusters: Key, sizes: Array, validation: Order) -> Job:

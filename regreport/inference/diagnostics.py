@@ -36,14 +36,15 @@ class Moments(Additive):
 
     @classmethod
     def of(cls, on: Evaluation) -> Self:
-        e, matrix = on.residuals, on.matrix
+        e, matrix, absorbed = on.residuals, on.matrix, on.batch.shared.absorbed
         stacked = np.empty((3 * len(e) + 1, e.shape[1]))
         e2, f2, f3 = stacked[:-1].reshape(3, *e.shape)
-        stacked[-1], absorbed = 1, on.batch.shared.absorbed
+        stacked[-1] = 1
         np.square(e, out=e2)
-        np.matmul(on.batch.unit_fitted, matrix, out=f3)
+        np.matmul(on.batch.unit_fitted, matrix, out=f3)  # for now, the weighted f itself
         if absorbed and on.batch.unit_effects is not None:
-            f3 += at_levels(on.batch.unit_effects, codes := on.levels(absorbed)) * matrix[0]
+            codes = on.levels(absorbed)
+            f3 += at_levels(on.batch.unit_effects, codes) * matrix[0]
         f = f3 if on.block.weights is None else f3 / matrix[0]
         np.multiply(f, f3, out=f2)
         np.multiply(f, f2, out=f3)
@@ -57,6 +58,11 @@ class Moments(Additive):
 
     def ssr(self, at: int) -> float:
         return float(self.powers[0, at])
+
+    def lines_of(self, at: int) -> list[int]:
+        """Where `by_column` has the sums of 1, and of that candidate's e², f² and f³."""
+        candidates = self.powers.shape[1]
+        return [-1, at, candidates + at, 2 * candidates + at]
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,7 @@ def influence(on: Evaluation) -> Extremes:
 def residual_tests(solution: Solution, moments: Moments, steps: Steps, at: int) -> dict[str, Test]:
     df, n = solution.df, solution.df.n
     e2, e3, e4, f4, f5, f6 = moments.powers[:, at].tolist()
-    own = [-1, *range(at, len(moments.by_column) - 1, moments.powers.shape[1])]
+    own = moments.lines_of(at)
     by_column = moments.by_column[own]
     projected = by_column @ solution.basis
     if absorbed := solution.coded.shared.absorbed:  # they span the constant, which came first

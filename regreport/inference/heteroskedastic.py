@@ -38,18 +38,17 @@ class Heteroskedastic(Covariance):
         errors = on.left_out.errors if self._uses_leverage else on.residuals
         if self.name == "HC2":
             errors = np.sqrt(errors * on.residuals)
-        meat, unknowable, lone = [], {}, on.left_out.lone if self._uses_leverage else None
+        lone = on.left_out.lone if self._uses_leverage else None
+        sums = _Sums(meat=[], unknowable={}, levels=[], unknowable_levels={})
         for at, solution in enumerate(on.batch.solutions):
             scores = solution.basis.T @ on.matrix
             if lone is not None:
-                unknowable[at] = scores[:, lone[at]] @ scores[:, lone[at]].T
+                sums.unknowable[at] = scores[:, lone[at]] @ scores[:, lone[at]].T
+                sums.unknowable_levels[at] = RowScores.of(on, at, lone[at])
             scores *= errors[at]
-            meat.append(scores @ scores.T)
-        levels = [RowScores.of(on, at, own) for at, own in enumerate(errors)]
-        of_lone = {
-            at: RowScores.of(on, at, own) for at, own in enumerate(() if lone is None else lone)
-        }
-        return _Sums(meat, unknowable, levels, of_lone)
+            sums.meat.append(scores @ scores.T)
+            sums.levels.append(RowScores.of(on, at, errors[at]))
+        return sums
 
     def infer(
         self, solution: Solution, fit: StatsmodelsFit, sums: list[_Sums], at: int

@@ -43,6 +43,7 @@ class LevelCovariance(NamedTuple):
 
 
 def with_dummies(solution: Solution) -> Absorbed | None:
+    """Only a category that is written as a term has coefficients for its levels."""
     return solution.coded.shared.absorbed if solution.coded.dummies else None
 
 

@@ -1,6 +1,7 @@
 """Which candidates lie within which others, by span, and the Wald test between them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from itertools import compress
@@ -42,16 +43,17 @@ def wald_statistic(small: Solution, large: Solution, inference: Inference) -> fl
 def find_nested(fits: Sequence[Solution]) -> list[tuple[Solution, Solution]]:
     """Each candidate after the largest ones inside it. Sets of them are bits of an integer."""
     ranked = sorted(fits, key=lambda fit: -fit.df.rank)
-    users: dict[Subterm, int] = {}
-    absorbing: dict[Term, int] = {}
-    peers: dict[ResponseTransform, int] = {}
-    smaller_from: dict[int, int] = {}
+    users = defaultdict[Subterm, int](int)
+    absorbing = defaultdict[Term, int](int)
+    peers = defaultdict[ResponseTransform, int](int)
+    smaller_from: dict[int, int] = {}  # by rank, the first place of a lower one
     for place, fit in enumerate(ranked):
+        bit = 1 << place
         for subterm in _subterms(fit):
-            users[subterm] = users.get(subterm, 0) | 1 << place
+            users[subterm] |= bit
         for term in fit.coded.absorbed:
-            absorbing[term] = absorbing.get(term, 0) | 1 << place
-        peers[fit.coded.transform] = peers.get(fit.coded.transform, 0) | 1 << place
+            absorbing[term] |= bit
+        peers[fit.coded.transform] |= bit
         smaller_from[fit.df.rank] = place + 1
 
     housed = _housed(ranked, users)
@@ -59,7 +61,7 @@ def find_nested(fits: Sequence[Solution]) -> list[tuple[Solution, Solution]]:
     for fit in ranked:
         start = smaller_from[fit.df.rank]
         smaller = (housed[fit.coded.shared] & peers[fit.coded.transform]) >> start << start
-        beyond = (users.get(subterm, 0) for subterm in _subterms_beyond(fit)) if smaller else ()
+        beyond = (users[subterm] for subterm in _subterms_beyond(fit)) if smaller else ()
         others = (bits for term, bits in absorbing.items() if not _spans(fit, term))
         inside[fit] = smaller & ~reduce(or_, [*beyond, *others], 0)
 
@@ -96,7 +98,7 @@ def _housed(ranked: Sequence[Solution], users: Mapping[Subterm, int]) -> dict[Sh
 def _subterms(solution: Solution) -> set[Subterm]:
     """With the intercept, if absorbed effects stand in for it."""
     coded = solution.coded
-    return {*coded.subterms, *coded.shared.subterms[: bool(coded.absorbed)]}
+    return {*coded.subterms, coded.shared.subterms[0]} if coded.absorbed else {*coded.subterms}
 
 
 def _effects(solution: Solution) -> set[Meaning]:

@@ -44,9 +44,8 @@ def _by_options(fits: Fits, in_memory: bool) -> dict[str, str]:
         forward = f"call `.compute()` on the frame and {forward}"
     unordered = "pass `time=False`"
     if options.cov_type == "HAC":
-        unordered = (
-            f"drop `cov_type`{' and `maxlags`' * (options.maxlags is not None)} and {unordered}"
-        )
+        given = "`cov_type`" if options.maxlags is None else "`cov_type` and `maxlags`"
+        unordered = f"drop {given} and {unordered}"
     advice = {
         "autocorrelation": _for_linked_errors(fits, in_memory),
         "series_in_disguise": (
@@ -71,8 +70,10 @@ def _for_linked_errors(fits: Fits, in_memory: bool) -> str:
     instead = "" if options.cov_type in ("auto", "nonrobust") else " and drop `cov_type`"
     if entity:
         return f'Pass `cluster="{entity}"`{instead} for sound intervals.'
-    by_group = "If the rows are sorted by group, add the group as a term, or name it in `cluster`"
-    by_group += f"{instead}."
+    by_group = (
+        "If the rows are sorted by group, add the group as a term, or name it in "
+        f"`cluster`{instead}."
+    )
     if not in_memory or options.time is False or fits.design.summary.n < FEWEST_PERIODS:
         return by_group
     forward = "" if options.groups else '`cv="forward"` and '

@@ -1,5 +1,6 @@
 """Overfitting cliffs, judged on the fitted scale among candidates that share it."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -71,10 +72,9 @@ def _has_gap(fit: Fit, held_out: float, limits: Thresholds) -> bool:
 
 
 def _frontier(fits: Sequence[Fit]) -> list[Fit]:
-    frontier: list[Fit] = []
+    frontier, highest = [], -math.inf
     for fit in sorted(fits, key=lambda fit: fit.r2):
-        if fit.held_out.r2_on_fitted_scale > (
-            frontier[-1].held_out.r2_on_fitted_scale if frontier else float("-inf")
-        ):
+        if fit.held_out.r2_on_fitted_scale > highest:
             frontier.append(fit)
+            highest = fit.held_out.r2_on_fitted_scale
     return frontier

@@ -15,20 +15,8 @@ from regreport.wording import count, listing, percent, quoted
 def data_flags(
     design: Design, method: Method, fits: Sequence[Fit], limits: Thresholds
 ) -> Iterator[Flag]:
-    summary = design.summary
-    if lost := summary.rows - summary.n:
-        causes = listing(
-            f"{n:,} because `{c.subject}` {c.predicate}" for c, n in summary.dropped.items()
-        )
-        lacking = lost - sum(n for cause, n in summary.dropped.items() if cause.is_inherent)
-        yield flag(
-            None,
-            "rows_dropped",
-            f"Every model leaves out the same {lost:,} of {count(summary.rows, 'row')} "
-            f"({percent(lost / summary.rows)}): {causes}.{_costliest(design, fits, limits)}",
-            "warning" if lacking / summary.rows >= limits.dropped_share else "note",
-            None if lacking else "Nothing needs doing: a lag has no value in the first periods.",
-        )
+    if design.summary.n < design.summary.rows:
+        yield _rows_dropped(design, fits, limits)
     if method.clusters and method.clusters[1] < limits.few_clusters:
         cluster, clusters = method.clusters
         yield flag(
@@ -57,6 +45,21 @@ def data_flags(
             )
 
 
+def _rows_dropped(design: Design, fits: Sequence[Fit], limits: Thresholds) -> Flag:
+    summary, dropped = design.summary, design.summary.dropped.items()
+    lost = summary.rows - summary.n
+    causes = listing(f"{n:,} because `{cause.subject}` {cause.predicate}" for cause, n in dropped)
+    lacking = lost - sum(n for cause, n in dropped if cause.is_inherent)
+    return flag(
+        None,
+        "rows_dropped",
+        f"Every model leaves out the same {lost:,} of {count(summary.rows, 'row')} "
+        f"({percent(lost / summary.rows)}): {causes}.{_costliest(design, fits, limits)}",
+        "warning" if lacking / summary.rows >= limits.dropped_share else "note",
+        None if lacking else "Nothing needs doing: a lag has no value in the first periods.",
+    )
+
+
 def _costliest(design: Design, fits: Sequence[Fit], limits: Thresholds) -> str:
     """Names the candidates that alone need a column with many gaps."""
     summary = design.summary
@@ -66,11 +69,9 @@ def _costliest(design: Design, fits: Sequence[Fit], limits: Thresholds) -> str:
         for cause in {cause for causes in summary.gaps for cause in causes}
     }
     costs: Counter[frozenset[str]] = Counter()
+    needed_by_all = {*design.options.reserved, *design.structure.columns}
     for causes, rows in summary.gaps.items():
-        if not any(
-            cause.subject in (*design.options.reserved, *design.structure.columns)
-            for cause in causes
-        ):
+        if needed_by_all.isdisjoint(cause.subject for cause in causes):
             costs[frozenset().union(*(users[cause.subject] for cause in causes))] += rows
     for blamed, _ in costs.most_common():
         if len(blamed) < len(needs):

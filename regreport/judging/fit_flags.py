@@ -27,13 +27,13 @@ def fit_flags(fit: Fit) -> Iterator[Flag]:
         )
     size = f"{count(fit.solution.df.rank, 'coefficient')} for {count(fit.n, 'row')}"
     if not fit.df_resid:
-        yield flag(name, "saturated", f"With {size}, it would fit any outcome exactly.{_hog(fit)}")
+        message = f"With {size}, it would fit any outcome exactly.{_widest_term(fit)}"
+        yield flag(name, "saturated", message)
     elif fit.is_perfect:
         yield flag(name, "perfect_fit", f"It fits all {count(fit.n, 'row')} exactly.")
     if 0 < fit.df_resid < fit.p:
-        yield flag(
-            name, "few_residual_df", f"It has {size}, leaving {fit.df_resid:,} to spare.{_hog(fit)}"
-        )
+        message = f"It has {size}, leaving {fit.df_resid:,} to spare.{_widest_term(fit)}"
+        yield flag(name, "few_residual_df", message)
     if fit.r2 < -ROUNDING:
         yield flag(
             name,
@@ -53,7 +53,7 @@ def fit_flags(fit: Fit) -> Iterator[Flag]:
     yield from _coefficient_flags(fit)
 
 
-def _hog(fit: Fit) -> str:
+def _widest_term(fit: Fit) -> str:
     """Names a term, often an identifier, that takes up most of the coefficients."""
     for term, width in fit.coded.widths.items():
         if width > max(2, fit.solution.df.rank / 2, len(fit.coded.names) / 2):
@@ -81,31 +81,30 @@ def held_out_flags(fit: Fit, fits: Fits) -> Iterator[Flag]:
             yield flag(name, "negative_cv_r2", message, "note", advice)
         else:
             yield flag(name, "negative_cv_r2", f"{message}: it predicts none of the variation.")
-    if not (held_out.unpredictable_rows and fit.df_resid):
-        return
-    rows = count(held_out.unpredictable_rows, "row")
-    options, factors = fits.design.options, fits.design.summary.factors
-    if (column := options.groups) and any(
-        column in factor.columns and factors[factor].levels
-        for term in fit.coded.candidate.all_terms
-        for factor in term
-    ):
-        given = "`groups` and `cv`" if method.validation == "splitter" else "`groups`"
-        yield flag(
-            name,
+    if held_out.unpredictable_rows and fit.df_resid:
+        yield _unpredictable_rows(fit, fits)
+
+
+def _unpredictable_rows(fit: Fit, fits: Fits) -> Flag:
+    rows = count(fit.held_out.unpredictable_rows, "row")
+    column, factors = fits.design.options.groups, fits.design.summary.factors
+    categories = (f for term in fit.coded.candidate.all_terms for f in term if factors[f].levels)
+    if any(column in category.columns for category in categories):
+        given = "`groups` and `cv`" if fits.method.validation == "splitter" else "`groups`"
+        return flag(
+            fit.name,
             "unpredictable_rows",
             f"Whole groups of `{column}` are held out, so its term for them could not help on "
             f"{rows}. The score is for groups that it has never seen.",
             "warning",
             f"To score new rows of known groups, drop {given}.",
         )
-    else:
-        yield flag(
-            name,
-            "unpredictable_rows",
-            f"When held out, {rows} had a level or trait that no training row had. "
-            "That term was set to its average for them.",
-        )
+    return flag(
+        fit.name,
+        "unpredictable_rows",
+        f"When held out, {rows} had a level or trait that no training row had. "
+        "That term was set to its average for them.",
+    )
 
 
 def _coefficient_flags(fit: Fit) -> Iterator[Flag]:

@@ -51,7 +51,11 @@ class Step(NamedTuple):
         is_large = abs(self.change) > share * abs(self.before.value)
         if not any(sides):
             return int(self.flips or is_large)
-        return 4 if self.flips else 3 if is_large else 2 * (sides[0] != sides[1])
+        if self.flips:
+            return 4
+        if is_large:
+            return 3
+        return 2 if sides[0] != sides[1] else 0
 
 
 @dataclass(frozen=True)
@@ -118,9 +122,8 @@ def follow(term: Term, fits: Sequence[Fit], flags: Sequence[Flag]) -> Focus:
 
 def is_indicator(coding: Coding) -> bool:
     """Whether a category's column is just its own 0s and 1s, so that `C(x)` is `x`."""
-    return [*(coding.places or ())] == [0, 1] and np.array_equal(
-        np.asarray(coding.contrast), [[0, 1]]
-    )
+    levels = list(coding.places or ())
+    return levels == [0, 1] and np.array_equal(np.asarray(coding.contrast), [[0, 1]])
 
 
 def _omission(fit: Fit, subterms: Sequence[Subterm], is_unsound: bool) -> Omission | None:
@@ -133,8 +136,8 @@ def _omission(fit: Fit, subterms: Sequence[Subterm], is_unsound: bool) -> Omissi
 
 def _is_identified(fit: Fit, column: int) -> bool:
     """Not if it was dropped, nor if it was kept only because it came before its double."""
-    solution, reduced, columns = fit.solution, fit.solution.reduced, np.array(fit.coded.columns)
-    dropped = columns[solution.aliased_columns]
+    solution, reduced = fit.solution, fit.solution.reduced
+    dropped = np.array(fit.coded.columns)[solution.aliased_columns]
     at = fit.coded.columns.index(column)
     shares = solution.to_coefficients[at] @ solution.project(solution.columns[:, dropped])
     size = np.linalg.norm(solution.columns[:, column])

@@ -46,7 +46,8 @@ def subterms_of(focus: Term, coded: CodedCandidate) -> list[Subterm]:
 
 def other_terms(focus: Term, coded: CodedCandidate) -> list[Term]:
     """All else that a model holds, for sentences and the grid. `()` is the intercept."""
-    terms = [*[()] * coded.candidate.intercept, *coded.candidate.all_terms]
+    intercept: list[Term] = [()] if coded.candidate.intercept else []
+    terms = [*intercept, *coded.candidate.all_terms]
     return [term for term in terms if _plain(term) != _plain(focus)]
 
 

@@ -1,5 +1,6 @@
 """Models that are given their own response to predict it from."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -18,17 +19,16 @@ def leaks(design: Design) -> Iterator[Flag]:
         is_row_wise = not design.summary.factors[factor].depends_on_other_rows
         return shortest_lags(factor, is_row_wise=is_row_wise)
 
+    def reads(factor: Expression, column: str, lag: float) -> bool:
+        """Whether it has that column at that lag, or any later."""
+        return lags(factor).get(column, math.inf) <= (0 if lag == WHOLE_GROUP else lag)
+
     for candidate in (coded.candidate for coded in design.candidates):
         response, *factors = candidate.factors
         own = lags(response) or dict.fromkeys(response.columns, 0)
         readers = [
-            [
-                factor.label
-                for factor in factors
-                if name in factor.columns
-                and lags(factor).get(name, float("inf")) <= (0 if lag == WHOLE_GROUP else lag)
-            ]
-            for name, lag in own.items()
+            [f.label for f in factors if column in f.columns and reads(f, column, lag)]
+            for column, lag in own.items()
         ]
         if all(readers):
             terms = dict.fromkeys(label for labels in readers for label in labels)

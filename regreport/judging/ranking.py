@@ -86,14 +86,7 @@ def _by_error(fits: Fits, eligible: list[Fit], limits: Thresholds) -> tuple[list
     # Scores by group or period are too coarse to weigh against size: the simplest tied model wins.
     by_rows = not fits.method.passes_as_new
     contenders = list(compress(eligible, gaps <= (_CONTENDING if by_rows else 1) * reach))
-    losses = fits.paired.losses[[fit.coded.number for fit in contenders]]
-    # The penalty answers for rows of high leverage, so the two worst need not count twice.
-    totals = (
-        np.sort(losses)[:, :-2].sum(axis=1) + [fit.held_out.penalty for fit in contenders]
-        if by_rows
-        else losses.sum(axis=1)
-    )
-    scores = dict(zip(contenders, totals.clip(1e-20 * fits.mean.held_out.loss), strict=True))
+    scores = _scores(fits, contenders, by_rows=by_rows)
     front = min(scores, key=scores.__getitem__)
     as_good = scores[front] * (1 + limits.equal_share) if by_rows else math.inf
     equals = {front, *(fit for fit in tied if scores[fit] <= as_good)}
@@ -103,6 +96,16 @@ def _by_error(fits: Fits, eligible: list[Fit], limits: Thresholds) -> tuple[list
         return fit.p if fit in equals else math.inf, score, fit.coded.number
 
     return tied, sorted(scores, key=preference)
+
+
+def _scores(fits: Fits, contenders: list[Fit], *, by_rows: bool) -> dict[Fit, float]:
+    """By rows, the penalty answers for high leverage, so the two worst need not count twice."""
+    losses = fits.paired.losses[[fit.coded.number for fit in contenders]]
+    if by_rows:
+        totals = np.sort(losses)[:, :-2].sum(axis=1) + [fit.held_out.penalty for fit in contenders]
+    else:
+        totals = losses.sum(axis=1)
+    return dict(zip(contenders, totals.clip(1e-20 * fits.mean.held_out.loss), strict=True))
 
 
 def _tied_on(select: str, eligible: list[Fit]) -> list[Fit]:

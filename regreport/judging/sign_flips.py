@@ -68,5 +68,9 @@ def _direction(fit: Fit, term: Term, coefficient: str, estimate: float) -> tuple
     """The input, and which way the outcome goes with it."""
     # Every kind of curve rises, so only its slope can turn a sign round.
     curve = term[0].plain.curve if coefficient == term[0].label else None
-    rises = (estimate > 0) ^ (fit.coded.transform.slope < 0) ^ bool(curve and curve.slope < 0)
-    return term[0].columns[0] if curve else coefficient, 2 * rises - 1
+    sign = 1 if estimate > 0 else -1
+    if fit.coded.transform.slope < 0:
+        sign = -sign
+    if curve is None:
+        return coefficient, sign
+    return term[0].columns[0], -sign if curve.slope < 0 else sign

@@ -86,7 +86,8 @@ class Assembler:
         sums: Sequence[BatchSums],
         cell_rows: Mapping[SharedMatrix, CellRows],
     ) -> None:
-        self._design, self._plan, validation = design, plan, plan.validation
+        self._design, self._plan = design, plan
+        validation = plan.validation
         self._places = {
             solution.coded.number: (found, at)
             for batch, found in zip(batches, sums, strict=True)
@@ -97,9 +98,10 @@ class Assembler:
             for transform, mean in design.means.items()
         }
         tested, order = sums[0].losses.tested_by_bucket, np.argsort(list(self._places))
-        self._tested_rows, self._guesses = tested.sum(), validation.baselines()
+        self._tested_rows, guesses = tested.sum(), validation.baselines()
+        self._guessed = guesses.errors if guesses else {}
         by_bucket = np.vstack([found.losses.by_bucket for found in sums])[order]
-        if guesses := self._guesses:
+        if guesses:
             losses = (guesses.weights * errors**2 for errors in guesses.errors.values())
             by_bucket = np.vstack(
                 [by_bucket, *(np.bincount(guesses.units, each) for each in losses)]
@@ -119,7 +121,7 @@ class Assembler:
         baselines = [Baseline(AVERAGE, means[outcome].coded.number, means[outcome].held_out)]
         for number, (name, errors) in enumerate(self._guessed.items(), len(fits)):
             score = self._score(number, float(errors @ errors), self._totals[outcome])
-            baselines.append(Baseline(name, number, Score(*score)))
+            baselines.append(Baseline(name, number, score))
         baselines.sort(key=lambda baseline: baseline.held_out.loss)
         return Fits(
             design=design,
@@ -132,23 +134,21 @@ class Assembler:
             misses=self._misses,
         )
 
-    @property
-    def _guessed(self) -> dict[str, Array]:
-        return self._guesses.errors if self._guesses else {}
-
     def _misses(self, number: int) -> Array:
         if number not in self._places:
             return np.abs(list(self._guessed.values())[number - len(self._places)])
         found, at = self._places[number]
         return np.sqrt(np.concatenate([block[at] for block in found.losses.sampled]))
 
-    def _score(
-        self, number: int, unweighted: float, totals: _Totals
-    ) -> tuple[float, float, float, float, float]:
+    def _score(self, number: int, unweighted_loss: float, totals: _Totals) -> Score:
         loss = self._losses[number]
-        r2 = 1 - loss / totals.tested if totals.tested > 1e-20 * totals.total else math.nan
-        rmses = math.sqrt(loss / totals.tested_weight), math.sqrt(unweighted / self._tested_rows)
-        return loss, self._loss_errors[number], r2, *rmses
+        return Score(
+            loss=loss,
+            loss_error=self._loss_errors[number],
+            r2=1 - loss / totals.tested if totals.tested > 1e-20 * totals.total else math.nan,
+            rmse=math.sqrt(loss / totals.tested_weight),
+            unweighted_rmse=math.sqrt(unweighted_loss / self._tested_rows),
+        )
 
     def _fit(self, solution: Solution, theirs: StatsmodelsFit) -> Fit:
         coded, reduced, df = solution.coded, solution.reduced, solution.df
@@ -202,7 +202,7 @@ class Assembler:
         # Beside a huge loss, what is left of the sum would be rounding.
         rest = max(sums.fitted[at] * (1 - 1e-13) - worst_loss, 0)
         return HeldOut(
-            *self._score(coded.number, sums.unweighted[at], compared),
+            **vars(self._score(coded.number, sums.unweighted[at], compared)),
             penalty=variance * sums.inflation[at] * self._tested_rows / self._design.summary.n,
             unpredictable_rows=int(sums.unpredictable_rows[at]),
             r2_on_fitted_scale=1 - sums.fitted[at] / own_total,

@@ -57,9 +57,9 @@ class Engine:
         else:
             found = self._scanned[validation] = self._scan(plan, own)
         sums = []
-        for totals in map(dict, found):
-            scores = [totals.pop(name) for name in own]
-            sums.append(BatchSums(scores=scores, **totals))
+        for totals in found:
+            others = {name: total for name, total in totals.items() if name not in own}
+            sums.append(BatchSums(scores=[totals[name] for name in own], **others))
         assembler = Assembler(self._design, plan, self._batches, sums, self._cell_rows)
         return assembler.fits(self.solutions, self._theirs)
 
@@ -73,22 +73,19 @@ class Engine:
 
     def _scan(self, plan: Plan, own: dict[str, Job]) -> list[dict[str, Any]]:
         rows, batches, validation = self._rows, self._batches, plan.validation
-        jobs = dict(own)
-        order, backs = validation.order, [BackTransform({}, {})] * len(batches)
+        order, jobs = validation.order, dict(own)
+        backs = [BackTransform({}, {})] * len(batches)
         if any(coded.converted for coded in self._design.candidates):
             # Errors cannot be converted until all rows have given their bias.
-            backs = [
-                sums["back"] for sums in scan(rows, batches, {"back": Job(BackTransform.of, ())})
-            ]
+            first_pass = scan(rows, batches, {"back": Job(BackTransform.of, ())})
+            backs = [sums["back"] for sums in first_pass]
             jobs["converted_ssr"] = Job(partial(_converted_ssr, backs), order)
-        count, hold_outs = len(self.solutions), validation.prepare(rows, batches, self._cell_rows)
-        kept = (
-            bucket_count(validation.unit_count, count),
-            sampled_share(self._design.summary.n, count),
-        )
+        hold_outs = validation.prepare(rows, batches, self._cell_rows)
+        buckets = bucket_count(validation.unit_count, len(self.solutions))
+        share = sampled_share(self._design.summary.n, len(self.solutions))
         jobs |= {
             "back": Job(BackTransform.of, order),
-            "losses": Job(HeldOutLosses(validation, hold_outs, backs, *kept), order),
+            "losses": Job(HeldOutLosses(validation, hold_outs, backs, buckets, share), order),
             "moments": Job(Moments.of, _by_level(self._design) or order),
             "influence": Job(influence, order),
             "steps": Job(Steps.of, plan.sequence),
@@ -104,7 +101,9 @@ class Engine:
 def _by_level(design: Design) -> Order:
     """So that a block has few of the levels of the largest absorbed effects, if there are any."""
     sets = [c.shared.absorbed.effects.sets[0] for c in design.candidates if c.shared.absorbed]
-    for factor in max(sets, key=lambda each: each.size).term if sets else ():
+    if not sets:
+        return ()
+    for factor in max(sets, key=lambda each: each.size).term:
         if factor.is_category and (levels := design.summary.factors[factor].levels):
             return (Groups(factor.columns[0], levels),)
     return ()

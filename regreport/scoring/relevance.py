@@ -21,6 +21,8 @@ class Relevance:
         self._times, factors = TimeKeys(design.structure), design.summary.factors
         predictors = {f for coded in design.candidates for term in coded.terms for f in term}
         self._numbers = {name for f in predictors if not factors[f].levels for name in f.columns}
+        own = judged.coded.candidate.all_terms
+        self._inputs = {name for term in own for factor in term for name in factor.columns}
 
     def shares_shocks(self) -> bool:
         """Whether a predictor that is common to a period's rows meets errors that are too."""
@@ -55,19 +57,9 @@ class Relevance:
 
     def _links(self, *, by_period: bool) -> Links:
         times = self._times
-        key, order = (
-            (times.ranks, (times.ranks,)) if by_period else (times.entities, times.sequence)
-        )
-        return Links.of(self._rows, self._judged, key, order, self._numbers | self._inputs)
-
-    @property
-    def _inputs(self) -> set[str]:
-        return {
-            name
-            for term in self._judged.coded.candidate.all_terms
-            for f in term
-            for name in f.columns
-        }
+        groups = times.ranks if by_period else times.entities
+        order = (times.ranks,) if by_period else times.sequence
+        return Links.of(self._rows, self._judged, groups, order, self._numbers | self._inputs)
 
 
 def to_judge(solutions: Sequence[Solution], *, is_focused: bool) -> dict[Solution, str]:

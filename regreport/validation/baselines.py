@@ -14,9 +14,9 @@ def naive_forecasts(
 ) -> dict[str, Array]:
     """Of the tested rows, by name. Each knows its own entity's rows in earlier cells, no more."""
     order = part.ranked(times.sequence)
-    tested = np.empty_like(order)
-    tested[order] = np.arange(len(order))
-    tested = tested[is_tested]  # places in that order
+    places = np.empty_like(order)  # of each row, in that order
+    places[order] = np.arange(len(order))
+    tested = places[is_tested]
     periods, entities = part[times.periods], part[times.entities]
     firsts = _start_of_run(entities[order], tested)
     lasts = _start_of_run(entities[order] * (cells.max() + 1) + cells[order], tested) - 1
@@ -25,9 +25,8 @@ def naive_forecasts(
 
     # Where a period has several rows, its value is their mean.
     slots = np.empty_like(order)
-    slots[order] = (
-        np.cumsum(np.diff((entities * (periods.max() + 1) + periods)[order], prepend=-1) > 0) - 1
-    )
+    keys = entities * (periods.max() + 1) + periods
+    slots[order] = np.cumsum(np.diff(keys[order], prepend=-1) > 0) - 1
     y = (np.bincount(slots, weights * y) / np.bincount(slots, weights))[slots]
     slope = (y[last] - y[first]) / np.maximum(periods[last] - periods[first], 1)
     forecasts = {
@@ -35,7 +34,7 @@ def naive_forecasts(
         f"last {noun} plus trend": y[last] + slope * ahead,
     }
     if season := times.season:
-        back = season * -(-ahead // season)
+        back = season * np.ceil(ahead / season).astype(int)
         source = times.find(part, entities[is_tested], periods[is_tested] - back)
         name = f"same {noun} last {_CYCLES.get(season, 'year')}".replace("last day", "yesterday")
         if (source >= 0).any():

@@ -1,5 +1,6 @@
 """The outcome, the fit and the held-out predictions, period by period."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -54,7 +55,7 @@ class CourseSums:
 
     def _points(self, part: Part) -> Array:
         ranks = part[self.times.ranks]
-        return ranks // -(-(int(ranks.max()) + 1) // _MOST_POINTS)
+        return ranks // math.ceil((ranks.max() + 1) / _MOST_POINTS)
 
     def _instants(self, part: Part) -> Array:
         calendar, frame = self.times.structure.calendar, part.model_frame

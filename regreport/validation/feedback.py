@@ -83,9 +83,7 @@ class Feedback:
         for lag in np.sort(tried[tried > 0])[:_TRIED_LAGS].tolist():
             earlier = self._times.find(part, entities, periods - lag)
             known = earlier >= 0
-            if (
-                2 * known.sum() > len(kept) / 2
-                and (x[kept[known]] == y[kept[earlier[known]]]).all()
-            ):
+            is_ample = known.sum() > len(kept) / 4
+            if is_ample and (x[kept[known]] == y[kept[earlier[known]]]).all():
                 return lag
         return None

@@ -62,7 +62,7 @@ class Forward(Splits):
     def _horizon(self, periods: int) -> int:
         given, noun = self._design.options.horizon, self._times.noun
         if periods < FEWEST_PERIODS:
-            also = " and drop `horizon`" * bool(given)
+            also = " and drop `horizon`" if given else ""
             raise RegreportError(
                 f"The usable rows cover {count(periods, noun)}, and testing forward in time needs "
                 f'at least {FEWEST_PERIODS}. Bring more, or pass `cv="loo"`{also}.'

@@ -20,7 +20,8 @@ class LeaveOneOut(Validation):
 
     def __init__(self, n: int) -> None:
         self.unit_count = n
-        self._sizes: dict[Solution, TermSizes | EffectSizes] = {}
+        self._terms: dict[Solution, TermSizes] = {}
+        self._effects: dict[Solution, EffectSizes] = {}
 
     def prepare(
         self, rows: Rows, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
@@ -37,14 +38,12 @@ class LeaveOneOut(Validation):
         yield Errors(slice(None), errors, lone)
 
     def _lone_errors(self, on: Evaluation, solution: Solution, lone: Array) -> Array:
-        matrix, absorbed = on.matrix[:, lone], on.batch.shared.absorbed
-        if solution not in self._sizes:
-            self._sizes[solution] = (
-                EffectSizes(solution, absorbed)
-                if absorbed
-                else TermSizes(solution, np.eye(solution.rank))
-            )
-        sizes = self._sizes[solution]
-        if isinstance(sizes, EffectSizes):
-            return sizes.lone_errors(on.levels(sizes.absorbed)[:, lone], matrix)
-        return sizes.excess_along_each(solution.basis.T @ matrix, solution.coordinates)
+        matrix = on.matrix[:, lone]
+        if absorbed := on.batch.shared.absorbed:
+            if solution not in self._effects:
+                self._effects[solution] = EffectSizes(solution, absorbed)
+            return self._effects[solution].lone_errors(on.levels(absorbed)[:, lone], matrix)
+        if solution not in self._terms:
+            self._terms[solution] = TermSizes(solution, np.eye(solution.rank))
+        blind = solution.basis.T @ matrix
+        return self._terms[solution].excess_along_each(blind, solution.coordinates)

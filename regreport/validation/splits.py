@@ -10,7 +10,7 @@ import numpy as np
 from regreport.arrays import Array
 from regreport.design.fixed_effects import Absorbed, at_levels, is_blind
 from regreport.design.shared_matrix import SharedMatrix
-from regreport.design.vetting import check_work
+from regreport.design.widths import check_work
 from regreport.errors import RegreportError
 from regreport.execution.blocks import Key, as_slice, side_by_side
 from regreport.execution.source import Rows
@@ -22,10 +22,16 @@ from regreport.validation.refits import Refit, refit
 from regreport.validation.scheme import Errors, HoldOut, Validation
 
 
+class _Effects(NamedTuple):
+    """Absorbed effects, as the training rows have them."""
+
+    moves: Array  # from those on all rows, columns by levels
+    blind: Array  # see `Projection.blind`
+
+
 class _Split(NamedTuple):
     refit: Refit
-    # With absorbed effects: how far training moves those of each column, and its blind ones.
-    effects: tuple[Array, Array] | None
+    effects: _Effects | None
 
 
 class Splits(Validation):
@@ -54,7 +60,7 @@ class Splits(Validation):
             training, absorbed = self._training(rows, sharing[0], cell_rows, cells)
             effects, on_all = None, sharing[0].shared.absorbed
             if absorbed and on_all:
-                effects = on_all.values - absorbed.values, absorbed.projection.blind
+                effects = _Effects(on_all.values - absorbed.values, absorbed.projection.blind)
             for batch in sharing:
                 splits[batch].append(_Split(refit(batch, training, absorbed), effects))
         return [partial(self._errors, each) for each in splits.values()]
@@ -77,8 +83,9 @@ class Splits(Validation):
             (refitted, effects), matrix = splits[split], on.matrix[:, rows]
             unpredictable = None
             if effects and levels is not None:
-                matrix = matrix + at_levels(effects[0], levels[:, rows]) * matrix[0]
-                unpredictable = np.tile(is_blind(effects[1], levels[:, rows]), (len(on.batch), 1))
+                matrix = matrix + at_levels(effects.moves, levels[:, rows]) * matrix[0]
+                is_unseen = is_blind(effects.blind, levels[:, rows])
+                unpredictable = np.tile(is_unseen, (len(on.batch), 1))
             errors = self._forecast(refitted.errors @ matrix, refitted, on, rows)
             if refitted.blind:
                 if unpredictable is None:
@@ -87,9 +94,9 @@ class Splits(Validation):
                     unseen = np.square(blind @ matrix).sum(axis=0)
                     unpredictable[at] |= unseen > 1e-10 * on.left_out.leverage[at, rows]
                 if on.batch.outliers:  # they are not unseen, only far out
-                    leverage, left_out, *_ = on.left_out
-                    far = unpredictable & (leverage[:, rows] > 1 - 1e-9) & (left_out[:, rows] != 0)
-                    errors[far], unpredictable[far] = left_out[:, rows][far], False
+                    leverage, exact = on.left_out.leverage[:, rows], on.left_out.errors[:, rows]
+                    far = unpredictable & (leverage > 1 - 1e-9) & (exact != 0)
+                    errors[far], unpredictable[far] = exact[far], False
             shares = 1 / self._times_tested[cells[rows]] if repeats else None
             yield Errors(rows, errors, unpredictable, shares)
 

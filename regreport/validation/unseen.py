@@ -80,7 +80,7 @@ def margins_of(term: Term, terms: Mapping[Term, Sequence[int]], has_constant: bo
     """The columns of the constant, and of the simpler terms within this one."""
     others = terms.items() if len(term) > 1 else ()
     lower = (c for other, theirs in others if set(other) < set(term) for c in theirs)
-    return [0] * has_constant + [*lower]
+    return [0, *lower] if has_constant else [*lower]
 
 
 def least_varying(solution: Solution) -> Array:
@@ -113,7 +113,7 @@ def _unit_columns(solution: Solution, geometry: Array) -> tuple[Array, Array]:
 def _own_spans(solution: Solution, geometry: Array) -> dict[Term, Array]:
     """The constant, if any, and what each term adds to its margins, if anything."""
     terms, columns = solution.coded.terms, _unit_columns(solution, geometry)[0]
-    spans: dict[Term, Array] = {(): columns[:, [0] * solution.has_constant]}
+    spans: dict[Term, Array] = {(): columns[:, :1] if solution.has_constant else columns[:, :0]}
     for term, own in terms.items():
         margins = _span(columns[:, margins_of(term, terms, solution.has_constant)])
         if (span := _span(columns[:, own] - margins @ (margins.T @ columns[:, own]))).size:
@@ -122,5 +122,7 @@ def _own_spans(solution: Solution, geometry: Array) -> dict[Term, Array]:
 
 
 def _span(columns: Array) -> Array:
-    vectors, sizes, _ = svd(columns, full_matrices=False) if columns.size else (columns, [], None)
-    return vectors[:, np.greater(sizes, _NEGLIGIBLE)]
+    if not columns.size:
+        return columns[:, :0]
+    vectors, sizes, _ = svd(columns, full_matrices=False)
+    return vectors[:, sizes > _NEGLIGIBLE]
