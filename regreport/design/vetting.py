@@ -11,7 +11,8 @@ from regreport.design.widths import too_wide
 from regreport.errors import FormulaError, RegreportError, RejectedError
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import Candidate, Term, term_label
-from regreport.frame.columns import refuse_disguised_text, refuse_magnitude
+from regreport.frame.columns import refuse_magnitude
+from regreport.frame.disguised_text import refuse_disguised_text
 from regreport.frame.summary import DataSummary, subjects
 from regreport.limits import IDENTIFYING, MAX_WEIGHT
 from regreport.options import Options

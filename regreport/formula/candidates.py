@@ -14,6 +14,7 @@ from regreport.progress import tracked
 from regreport.wording import quoted
 
 Formulas = str | Iterable[str] | Mapping[str, str]
+_MOST_FAULTS = 20  # that one error tells
 
 
 @dataclass
@@ -45,12 +46,13 @@ class CandidateSet:
         sharing: dict[str, list[str]] = {}
         for name in filter(self.faults.__contains__, self.formulas):
             sharing.setdefault(self.faults[name].removeprefix(_subject(name)), []).append(name)
-        lines = [
-            self.faults[first] + f" The same goes for {quoted(others)}." * bool(others)
-            for first, *others in sharing.values()
-        ]
-        more = [f"And {len(lines) - 20:,} more."] if len(lines) > 20 else []
-        return RegreportError("\n".join(lines[:20] + more))
+        lines = []
+        for first, *others in sharing.values():
+            also = f" The same goes for {quoted(others)}." if others else ""
+            lines.append(self.faults[first] + also)
+        if len(lines) > _MOST_FAULTS:
+            lines[_MOST_FAULTS:] = [f"And {len(lines) - _MOST_FAULTS:,} more."]
+        return RegreportError("\n".join(lines))
 
 
 def _subject(name: str) -> str:

@@ -71,7 +71,8 @@ def _choices(margins: Sequence[set[int]], most: int) -> Iterator[tuple[int, ...]
 def _parts(
     response: str, terms: Iterable[str], always: Iterable[str]
 ) -> tuple[list[str], list[str]]:
-    fixed, listed = ([names] if isinstance(names, str) else names for names in (always, terms))
+    fixed = [always] if isinstance(always, str) else always
+    listed = [terms] if isinstance(terms, str) else terms
     base = dict.fromkeys(map(str, [response, *fixed]))
     free = [term for term in dict.fromkeys(map(str, listed)) if term not in base]
     if not free:

@@ -119,13 +119,10 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         if not (inputs := placeholders(node)):
             return node
-        key, traits, was_sheltered = (
-            ast.Constant(ast.unparse(node)),
-            self._traits(node),
-            self.sheltered,
-        )
+        key, traits = ast.Constant(ast.unparse(node)), self._traits(node)
         if Trait.STATEFUL in traits:
             self._note_pooling(node)
+        was_sheltered = self.sheltered
         self.sheltered |= bool(traits & (Trait.HANDLES_GAPS | _OTHER_ROWS))
         if isinstance(node.func, ast.Attribute):
             node.func.value = self._receiver(node.func)
@@ -143,7 +140,7 @@ class _Rewriter(ast.NodeTransformer):
         match node.args:
             case [ast.Name(column), *_] if Trait.CATEGORISES in traits and column in inputs:
                 # Labels and large integer codes must not pass through floats.
-                node.args[0] = ast.Name(column.replace("_column", "_stored"), ast.Load())
+                node.args[0] = _stored(column)
         if Trait.ROW_WISE in traits:
             return node
         recalled = _recalled(key, node, Trait.ACROSS_ROWS in traits)
@@ -159,11 +156,11 @@ class _Rewriter(ast.NodeTransformer):
             self.can_pool = False
 
     def _receiver(self, method: ast.Attribute) -> ast.expr:
-        stored = [name.replace("_column", "_stored") for name in placeholders(method.value)]
+        stored = [_stored(name) for name in placeholders(method.value)]
         value = self.visit(method.value)
         if method.attr not in ("apply", "astype", "map") or not stored:
             return value
-        return _callback("integers", value, *(ast.Name(name, ast.Load()) for name in stored))
+        return _callback("integers", value, *stored)
 
     def _compared(self, operand: ast.expr) -> ast.expr:
         """A gap that the expression handles elsewhere is excused. One left by a fill is not."""
@@ -173,6 +170,11 @@ class _Rewriter(ast.NodeTransformer):
         if is_handled and (self.sheltered or not is_filled):
             return operand
         return _callback("complete" if self.sheltered else "watch", operand)
+
+
+def _stored(placeholder: str) -> ast.Name:
+    """The name of the same input as a `Column`, with its values as the frame has them."""
+    return ast.Name(placeholder.replace("_column", "_stored"), ast.Load())
 
 
 def _check_order(call: ast.Call) -> None:

@@ -8,7 +8,7 @@ from functools import reduce
 from numbers import Real
 
 from regreport.formula.expression import Expression
-from regreport.formula.vocabulary import METHODS, UNKNOWN, VOCABULARY, Trait, traits_of
+from regreport.formula.vocabulary import METHODS, UNKNOWN, Trait, lag, traits_of
 from regreport.limits import MAX_LAG
 from regreport.sums import add
 
@@ -59,9 +59,9 @@ class _Reader:
 
     def _function(self, call: ast.Call, function: object) -> AllLags:
         lags, traits = self._all([*call.args, *call.keywords]), traits_of(function)
-        for name in "lag", "diff":
-            if function is VOCABULARY.get(name, ...):
-                return _moved(lags, name, self._argument(call, 1, ("periods", "k"), 1))
+        if Trait.LAGS in traits:
+            operation = "lag" if function is lag else "diff"
+            return _moved(lags, operation, self._argument(call, 1, "periods", 1))
         is_known = traits & (Trait.ROW_WISE | Trait.STATEFUL | Trait.ACROSS_ROWS)
         is_constant = Trait.STATISTIC in traits and not call.keywords
         return lags if is_known or (self.is_row_wise and not is_constant) else {}
@@ -81,16 +81,9 @@ class _Reader:
             ):
                 return self.read(ast.Call(function, [receiver, *rest], call.keywords))
             case "shift" | "diff" | "pct_change", _:
-                return _moved(lags, method, self._argument(call, 0, ("periods",), 1))
+                return _moved(lags, method, self._argument(call, 0, "periods", 1))
             case "rolling", _:
-                settings = {k.arg: getattr(k.value, "value", None) for k in call.keywords}
-                ahead = (self._argument(call, 0, ("window",), 3) - 1) // 2
-                is_open = settings.get("closed") in ("left", "neither")
-                first = is_open - (ahead if settings.get("center") else 0)
-                window = self._argument(call, 0, ("window",), math.inf)
-                steps = range(int(window) + 1) if 0 < window <= MAX_LAG else [0, 2 * _ALL_BEFORE]
-                is_closed = settings.get("closed") == "both"
-                return _later(lags, [first + k for k in steps if k != window or is_closed])
+                return _later(lags, self._window(call))
         is_summary = Trait.STATISTIC in METHODS.get(method, UNKNOWN)
         if before == "groupby" and (is_summary or method in ("transform", "agg", "apply", "last")):
             return _later(lags, [WHOLE_GROUP])
@@ -100,8 +93,19 @@ class _Reader:
         is_along = Trait.FOLLOWS_ORDER in METHODS.get(method, UNKNOWN)  # as `ewm` and `ffill` are
         return _later(lags, [0, _ALL_BEFORE]) if is_along else lags
 
-    def _argument(self, call: ast.Call, at: int, names: tuple[str, ...], default: float) -> float:
-        for node in [*call.args[at : at + 1], *(k.value for k in call.keywords if k.arg in names)]:
+    def _window(self, call: ast.Call) -> list[float]:
+        """The lags that a call of `rolling` covers."""
+        settings = {k.arg: getattr(k.value, "value", None) for k in call.keywords}
+        first: float = 1 if settings.get("closed") in ("left", "neither") else 0
+        if settings.get("center"):
+            first -= (self._argument(call, 0, "window", 3) - 1) // 2
+        window = self._argument(call, 0, "window", math.inf)
+        steps = range(int(window) + 1) if 0 < window <= MAX_LAG else [0, 2 * _ALL_BEFORE]
+        is_closed = settings.get("closed") == "both"
+        return [first + step for step in steps if step != window or is_closed]
+
+    def _argument(self, call: ast.Call, at: int, name: str, default: float) -> float:
+        for node in [*call.args[at : at + 1], *(k.value for k in call.keywords if k.arg == name)]:
             used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
             if used <= self.constants.keys():  # so it has no column, and has been run before
                 value = eval(ast.unparse(node), dict(self.constants))
@@ -118,6 +122,6 @@ def _later(lags: AllLags, periods: Collection[float]) -> AllLags:
     def sums(own: frozenset[float]) -> frozenset[float]:
         if len(own) * len(periods) > 10 * MAX_LAG:
             return frozenset([min(own) + min(periods), _ALL_BEFORE])
-        return frozenset(min(lag + more, _ALL_BEFORE) for lag in own for more in periods)
+        return frozenset(min(back + more, _ALL_BEFORE) for back in own for more in periods)
 
     return {name: sums(own) for name, own in lags.items()}

@@ -110,11 +110,7 @@ class _Resolver(ast.NodeTransformer):
         self.written: dict[str, str] = {}  # the name that a constant was reached from
         self.texts: dict[str, str] = {}  # and the whole way to it, such as `settings['knots']`
         self.quoted: dict[str, Any] = {}  # the variables that name a column, in `Q(variable)`
-        self.local = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)} | {
-            node.id
-            for node in ast.walk(tree)
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-        }
+        self.local = _bound_names(tree)
 
     def visit(self, node: ast.AST) -> Any:
         """A saved model's context has `settings['knots']` under that very text."""
@@ -203,6 +199,16 @@ class _Resolver(ast.NodeTransformer):
         if name not in self.columns:
             self.columns.append(name)
         return ast.Name(f"_column{self.columns.index(name)}", ast.Load())
+
+
+def _bound_names(tree: ast.AST) -> set[str]:
+    """Those that its own lambdas and comprehensions define."""
+    names = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.arg(name) | ast.Name(name, ast.Store()):
+                names.add(name)
+    return names
 
 
 def _normal(name: str) -> str:

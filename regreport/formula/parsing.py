@@ -12,6 +12,7 @@ from regreport.formula.syntax import (
     Product,
     Tree,
     has_unquoted,
+    in_expression,
     reads_as_operation,
     split_effects,
     split_formula,
@@ -192,8 +193,7 @@ def _lost_power(terms: _Terms, exponent: str) -> FormulaError:
 
 
 def _as_written(factor: Expression) -> str:
-    needs_quotes = factor.columns == (factor.label,) and not factor.label.isidentifier()
-    return f"Q({factor.label!r})" if needs_quotes else factor.label
+    return in_expression(factor.label) if factor.columns == (factor.label,) else factor.label
 
 
 def _extend(terms: _Terms, more: Iterable[Term]) -> _Terms:

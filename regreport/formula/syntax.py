@@ -65,12 +65,15 @@ def written_factors(formula: str) -> Iterator[str]:
 
     def within(tree: Tree) -> Iterator[str]:
         if isinstance(tree, str):
-            yield from [tree] if tree != "." else []
+            if tree != ".":
+                yield tree
+        elif isinstance(tree, Product):
+            yield from within(tree.left)
+            yield from within(tree.right)
         else:
-            parts = (
-                tree[1:] if isinstance(tree, Product) else [s.tree for s in tree if s.sign == "+"]
-            )
-            yield from (text for part in parts for text in within(part))
+            for summand in tree:
+                if summand.sign == "+":
+                    yield from within(summand.tree)
 
     head, tail = split_effects(formula)
     response, summands = split_formula(head)
@@ -82,7 +85,8 @@ def without_intercept_terms(formula: str) -> str:
     summands = split_formula(formula)[1]
     head = formula.rstrip().removesuffix("".join(summand.text for summand in summands).rstrip())
     kept = "".join(summand.text for summand in summands if summand.tree not in ("0", "1"))
-    return (head + " " * (summands[0].text[0] == " ") + kept.lstrip("+ ")).strip()
+    space = " " if summands[0].text.startswith(" ") else ""
+    return (head + space + kept.lstrip("+ ")).strip()
 
 
 def factors_in(term: str) -> set[str]:
@@ -115,6 +119,11 @@ def as_python(factor: str) -> str:
     return "".join(quoted).replace("\n", " ")
 
 
+def in_expression(column: str) -> str:
+    """A column's name, as it must be written inside a call."""
+    return column if column.isidentifier() else f"Q({column!r})"
+
+
 def as_term(part: str, columns: Container[str]) -> str:
     """A column's name in whatever quotes it needs, or a term as it is."""
     if part.isidentifier() or (part not in columns and _LOOKS_LIKE_CODE.search(part)):
@@ -138,7 +147,9 @@ def _tokens(formula: str) -> Iterator[tuple[str, int]]:
     start, depth, end = 0, 0, 0
     for piece in [*_PIECES.findall(formula), ""]:
         at, end = end, end + len(piece)
-        token = "+-"[piece.count("-") % 2] if piece[:1] in ("+", "-") else piece
+        token = piece
+        if piece.startswith(("+", "-")):  # a run of signs is one sign
+            token = "-" if piece.count("-") % 2 else "+"
         if token not in _MARKS:
             continue
         text = formula[start:at].strip()

@@ -143,10 +143,8 @@ def _learn_cubic_spline(
     _refuse_width(df or np.size(knots) + 1)
     state = _with_bounds(seen, lower_bound, upper_bound, knots=knots)
     if knots is None and df is not None:
-        x, lost = (
-            np.unique(seen.values),
-            0 if constraints is None else len(np.atleast_2d(constraints)),
-        )
+        x = np.unique(seen.values)
+        lost = 0 if constraints is None else len(np.atleast_2d(constraints))
         inside = x[(x >= state["lower_bound"]) & (x <= state["upper_bound"])]
         state["knots"] = _quantiles(inside, df + lost - (1 if spline is patsy.cc else 2))
     if _is_centring(constraints):
@@ -188,15 +186,15 @@ def _plain(value: Any) -> Any:
 
 
 TRANSFORMS = {
-    name: StatefulTransform(name, *parts)
-    for name, parts in dict[str, Any](
-        center=(partial(_learn_moments, rescale=False), _standardize),
-        standardize=(_learn_moments, _standardize),
-        scale=(_learn_moments, _standardize),
-        poly=(_learn_polynomial, _polynomial),
-        bs=(_learn_b_spline, partial(_spline, patsy.bs)),
-        cr=(partial(_learn_cubic_spline, patsy.cr), partial(_spline, patsy.cr)),
-        cc=(partial(_learn_cubic_spline, patsy.cc), partial(_spline, patsy.cc)),
-        te=(_learn_tensor, patsy.te, True),
-    ).items()
+    transform.name: transform
+    for transform in (
+        StatefulTransform("center", partial(_learn_moments, rescale=False), _standardize),
+        StatefulTransform("standardize", _learn_moments, _standardize),
+        StatefulTransform("scale", _learn_moments, _standardize),
+        StatefulTransform("poly", _learn_polynomial, _polynomial),
+        StatefulTransform("bs", _learn_b_spline, partial(_spline, patsy.bs)),
+        StatefulTransform("cr", partial(_learn_cubic_spline, patsy.cr), partial(_spline, patsy.cr)),
+        StatefulTransform("cc", partial(_learn_cubic_spline, patsy.cc), partial(_spline, patsy.cc)),
+        StatefulTransform("te", _learn_tensor, patsy.te, crosses=True),
+    )
 }

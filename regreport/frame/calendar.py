@@ -63,9 +63,8 @@ class Calendar:
         instants = self.instants(table)
         if self.step is not None and not self.has_holidays:
             return self._steps(instants)
-        codes, times = pd.factorize(
-            instants if self.step is None else self._steps(instants), sort=True
-        )
+        steps = instants if self.step is None else self._steps(instants)
+        codes, times = pd.factorize(steps, sort=True)
         gaps = np.diff(times, prepend=times[:1])
         is_next = (self.step is None) | (gaps <= _LONGEST_HOLIDAY + 1)
         return np.append(np.cumsum(np.where(is_next, 1, gaps)) - 1, np.nan)[codes]

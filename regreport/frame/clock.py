@@ -92,12 +92,12 @@ class Clock:
 
     def read(self, table: Table) -> Array:
         """Days since 1970, or the numbers as they stand. NaN where there is no time."""
-        found = {
-            part: _dates(table[name], self.spelling)
-            if part == "date"
-            else _numbers(table[name], part)
-            for name, part in zip(self.columns, self.parts, strict=True)
-        }
+        found = {}
+        for name, part in zip(self.columns, self.parts, strict=True):
+            if part == "date":
+                found[part] = _dates(table[name], self.spelling)
+            else:
+                found[part] = _numbers(table[name], part)
         times = found["number"] if "number" in found else _days(found)
         return np.where(np.isfinite(times), times, np.nan)
 
@@ -167,7 +167,7 @@ def _parse(column: Column, spelling: re.Pattern[str]) -> Array:
     texts = pd.Series(_texts(column), dtype=object).str.extract(spelling)
     found = {part: _numbers(Column("text", texts[part]), part) for part in texts}
     for part in found.keys() - {"year", "month", "quarter", "iso_week"}:  # optional
-        found[part] = np.nan_to_num(found[part], nan=part == "day")
+        found[part] = np.nan_to_num(found[part], nan=1 if part == "day" else 0)
     year = found["year"]
     found["year"] = np.where(year < 100, 1969 + (year - 69) % 100, year)  # as `strptime` has it
     return _by_row(column, _days(found))

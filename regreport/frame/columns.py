@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from numbers import Number
 from typing import Any, Literal, Self
 
@@ -14,8 +13,8 @@ import pandas as pd
 
 from regreport.arrays import Array
 from regreport.errors import FormulaError
+from regreport.frame.disguised_text import refuse_disguised_text
 from regreport.limits import MAX_COLUMNS, MAX_MAGNITUDE
-from regreport.spellings import DATE, FEW_CODES, is_missing, marks_of, quantity_in, unflagged
 
 Kind = Literal["number", "integer", "date", "duration", "boolean", "category", "text"]
 Form = Literal["usual", "stored", "numbers"]  # of a column inside an expression
@@ -154,10 +153,8 @@ class Column:
         if self.kind == "boolean":
             flags = self.stored.astype("boolean")
             return flags if gaps_matter and self.gaps else flags.fillna(False).astype(bool)
-        if getattr(self.stored.dtype, "ordered", False) or (form, self.kind) == (
-            "stored",
-            "category",
-        ):
+        is_ordered = getattr(self.stored.dtype, "ordered", False)
+        if is_ordered or (form == "stored" and self.kind == "category"):
             return self.stored.copy()
         return self._objects().infer_objects() if self.stored.count() else self._objects()
 
@@ -204,49 +201,3 @@ def refuse_magnitude(subject: str, size: float, limit: float = MAX_MAGNITUDE) ->
             f"{1 / limit:.0e} to {limit:.0e} that is safe to compute with. Change the column's "
             f"units: {'divide' if size > 1 else 'multiply'} it by a power of ten."
         )
-
-
-_SHORT_CODE = re.compile(r"\d{1,4}")
-
-
-def refuse_disguised_text(name: str, levels: Any) -> None:
-    """Text that is mostly numbers or dates would otherwise get one coefficient per value."""
-    texts = [str(level).strip() for level in islice(levels, 500)]
-    if not (kind := quantity_in(texts)):
-        return
-    is_one = DATE.fullmatch if kind == "dates" else lambda text: marks_of(unflagged(text))
-    matches = list(filter(is_one, texts))
-    if len(matches) <= FEW_CODES and all(map(_SHORT_CODE.fullmatch, matches)):
-        return
-    strays = (text for text in (str(level).strip() for level in levels) if not is_one(text))
-    stray = next((text for text in strays if not is_missing(text)), None)
-    example = next((text for text in matches if unflagged(text) != text), matches[0])
-    shown = f"such as {example!r}" if stray is None else f"but also {stray!r}"
-    convert = _to_dates if kind == "dates" else _to_numbers
-    written = name if name.isidentifier() else f"Q({name!r})"
-    raise FormulaError(
-        f"uses `{name}`, which holds {kind} as text, {shown}. Convert it with "
-        f"`{convert(f'df[{name!r}]', matches)}`, which makes anything else missing, or write "
-        f"`C({written})` if each value is a category."
-    )
-
-
-def _to_dates(column: str, texts: list[str]) -> str:
-    starts = [int(found[1]) for text in texts if (found := re.match(r"(\d\d?)[-/.]\d", text))]
-    order = f", dayfirst={max(starts) > 12}" if starts else ""
-    return f"pd.to_datetime({column}, format='mixed'{order}, errors='coerce')"
-
-
-def _to_numbers(column: str, texts: list[str]) -> str:
-    """The code that converts numbers which are written as these are."""
-    numbers = list(map(unflagged, texts))
-    mark = max(".,", key=lambda mark: sum(mark in marks_of(number) for number in numbers))
-    signs = {sign for text in texts for sign in text if not sign.isalnum()}
-    dress = "".join(sorted(signs - {*"+-−(", mark}))
-    steps = {"[−(]": "-"} if signs & {*"−("} else {}
-    steps |= {r"\D+$": ""} if numbers != texts else {}
-    steps |= {f"[{re.escape(dress)}]": ""} if dress else {}
-    steps |= {",": "."} if mark == "," else {}
-    column += ".astype(str)" if steps else ""
-    column += "".join(f".str.replace({a!r}, {b!r}, regex=True)" for a, b in steps.items())
-    return f"pd.to_numeric({column}, errors='coerce')"

@@ -14,16 +14,16 @@ _FEW = 5  # entities with a telling name. More without one.
 _BY_CHANCE = 8  # a coincidence is ruled out at odds of e to this power
 
 
-def few(rows: int) -> float:
+def tolerated(rows: int) -> float:
     """How many duplicated rows leave a series or a panel clean."""
     return min(rows / 15, max(2, rows / 200))
 
 
 def is_complete(known: Array) -> bool:
-    return bool(known.any() and (~known).sum() <= max(0.05 * len(known), few(len(known))))
+    return bool(known.any() and (~known).sum() <= max(0.05 * len(known), tolerated(len(known))))
 
 
-def keys(*parts: Array) -> Array:
+def _joint_codes(*parts: Array) -> Array:
     """A code for each row's combination of values. Rows with a NaN are left out."""
     known = ~np.any([np.isnan(part) for part in parts], axis=0)
     combined = np.zeros(known.sum(), dtype=np.int64)
@@ -37,7 +37,7 @@ def repeats(*parts: Array) -> int:
     """How many rows have the values of an earlier row."""
     if len(parts) == 1 and (parts[0][1:] > parts[0][:-1]).all():  # as most series come
         return 0
-    combined = keys(*parts)
+    combined = _joint_codes(*parts)
     return len(combined) - len(pd.unique(combined))
 
 
@@ -60,9 +60,9 @@ def keys_rows(name: str, column: Column, times: Array) -> bool:
     """Whether each entity has each time once, and not by chance."""
     codes = labels(column)
     known = ~np.isnan(codes + times)
-    if not is_complete(known) or (clashes := repeats(codes, times)) > few(len(codes)):
+    if not is_complete(known) or (clashes := repeats(codes, times)) > tolerated(len(codes)):
         return False
-    sizes, periods = (np.bincount(keys(part[known])) for part in (codes, times))
+    sizes, periods = (np.bincount(_joint_codes(part[known])) for part in (codes, times))
     n = known.sum()
     expected = _pairs(sizes) * _pairs(periods) / _pairs(np.array([n]))
     is_unlikely = expected >= _BY_CHANCE + 4 * clashes or n == len(sizes) * len(periods)
@@ -83,10 +83,11 @@ def is_trait(column: Column, values: Array, *, is_named: bool) -> bool:
     seen, known = ~np.isnan(traits), (codes >= 0) & ~np.isnan(values)
     entities, distinct = seen.sum(), np.unique(traits[seen])
     # A predictor with few values is often just a coarser form of some category.
-    least = _FEW if is_named else 2 * _FEW if 2 * len(distinct) > entities else 8 * _FEW
+    unnamed = 2 * _FEW if 2 * len(distinct) > entities else 8 * _FEW
+    least = _FEW if is_named else unnamed
     if entities < least or known.sum() < _MEAN_ROWS * entities:
         return False
-    agreement = _pairs(np.bincount(keys(values[known]))) / _pairs(np.array([known.sum()]))
+    agreement = _pairs(np.bincount(_joint_codes(values[known]))) / _pairs(np.array([known.sum()]))
     if agreement ** (known.sum() - entities) > np.exp(-_BY_CHANCE):
         return False
     if len(distinct) == entities and np.ptp(distinct) < 2 * entities * np.diff(distinct).min():

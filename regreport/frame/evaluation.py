@@ -13,7 +13,8 @@ from regreport.errors import FormulaError
 from regreport.formula.expression import Expression
 from regreport.formula.guards import guarded
 from regreport.formula.transforms import NeedsAllRowsError, Seen, StatefulTransform, tensor_product
-from regreport.frame.columns import Column, Form, refuse_disguised_text, refuse_magnitude
+from regreport.frame.columns import Column, Form, refuse_magnitude
+from regreport.frame.disguised_text import refuse_disguised_text
 from regreport.frame.lags import NO_EARLIER, NO_LATER, REASONS, Lags
 from regreport.frame.structure import Structure
 from regreport.frame.table import Table

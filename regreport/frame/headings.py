@@ -45,9 +45,9 @@ def time_unit(name: str) -> str | None:
     """What it counts, if it is named for a time: "year" for `fiscalYear`, "period" for `t`."""
     units = {_UNITS[word] for word in _words(name) if word in _UNITS}
     specific = units - {"period", "age"}
-    return (
-        specific.pop() if len(specific) == 1 else "period" if specific else max(units, default=None)
-    )
+    if specific:
+        return specific.pop() if len(specific) == 1 else "period"
+    return "period" if "period" in units else next(iter(units), None)
 
 
 def is_other_time(name: str) -> bool:

@@ -8,16 +8,14 @@ import pandas as pd
 
 from regreport.arrays import Array
 from regreport.formula.expression import Expression
+from regreport.formula.syntax import in_expression
 from regreport.frame.timeline import Timeline
 
 # Why a row is lost. The first two are the price of any lag, and no fault of the data.
 NO_EARLIER, NO_LATER = "has no earlier period", "has no later period"
 ABSENT_PERIOD, ABSENT_VALUE = "needs a period that is missing", "needs a value that is missing"
 REASONS = (NO_EARLIER, NO_LATER, ABSENT_PERIOD, ABSENT_VALUE)
-_SPELLINGS = {
-    "diff": "diff({0})",
-    "pct_change": "I({0} / lag({0}) - 1)",
-}
+_SPELLINGS = {"diff": "diff({0})", "pct_change": "I({0} / lag({0}) - 1)"}
 
 
 class Lags:
@@ -51,8 +49,7 @@ class Lags:
         else:
             groups = np.zeros(len(receiver)) if np.ndim(receiver) else np.zeros(0)
         if len(groups) == len(self._gaps):
-            name = self._expression.columns[0]
-            x = name if name.isidentifier() else f"Q({name!r})"
+            x = in_expression(self._expression.columns[0])
             spelling = _SPELLINGS.get(method, "lag({0})").format(x)
             self._timeline.require_order(self._expression.label, groups, spelling)
             self._groups = groups

@@ -1,6 +1,6 @@
 """Looking through a frame for its time and its entities. Whole columns are read only on a lead."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from regreport.frame import entities
 from regreport.frame.calendar import Calendar, are_years
 from regreport.frame.clock import AFTER_YEAR, Clock
 from regreport.frame.common import is_common
-from regreport.frame.entities import few, labels, repeats
+from regreport.frame.entities import labels, repeats, tolerated
 from regreport.frame.headings import is_identifier, is_other_time, time_unit
 from regreport.frame.screening import Screen
 from regreport.frame.table import Table
@@ -57,7 +57,7 @@ class Search:
         found = [*dates, *filter(None, joint), *counters]
         return [clock for clock in found if _distinct(clock.read(sample)) > 1][:_MOST_CLOCKS]
 
-    def orders(self, clock: Clock, entity: str | None = None) -> Calendar | None:
+    def calendar_if_ordered(self, clock: Clock, entity: str | None = None) -> Calendar | None:
         """Its calendar, if it gives each row, or each row of an entity, a time of its own."""
         if time_unit(clock.columns[0]) == "age" and not is_identifier(entity or ""):
             return None  # it is a time only for someone who is followed
@@ -79,7 +79,7 @@ class Search:
         is_plain = distinct >= _DENSE * span or is_shared or (is_long and are_years(times))
         return calendar if is_plain else None
 
-    def key_for(self, clock: Clock) -> str | None:
+    def entity_by_time(self, clock: Clock) -> str | None:
         """The column that tells apart the rows of one time."""
         sample, allowed = self.screen.sample, self._allowed(self.screen.sample)
         is_sampled = self.screen.readable(clock.columns) == [*clock.columns]
@@ -93,25 +93,24 @@ class Search:
         found = (name for name in leads if entities.keys_rows(name, self.table[name], times))
         return min(found, key=lambda n: (*self._preference(n), self._size(n)), default=None)
 
-    def with_traits(self, *, only_named: bool = False) -> str | None:
+    def entity_by_traits(self, *, only_named: bool = False) -> str | None:
         """The column within which the most predictors are constant."""
+        if not self._repeating:
+            return None
         sample, found = self.screen.sample, {}
-        for name in self._labels if self._repeating else ():
+        for name in self._labels:
             is_named = name in self.favoured or is_identifier(name)
+            if only_named and not is_named:
+                continue
             others = ((n, values) for n, values in self._repeating.items() if n != name)
-            leads = (
-                entities.constant_within(sample[name], others) if is_named or not only_named else []
+            leads = entities.constant_within(sample[name], others)
+            traits = sum(
+                entities.is_trait(self.table[name], self.table[lead].numbers, is_named=is_named)
+                for lead in leads
             )
-            whole = (self.table[lead].numbers for lead in leads)
-            if traits := sum(
-                entities.is_trait(self.table[name], v, is_named=is_named) for v in whole
-            ):
-                found[name] = (
-                    name not in self.favoured,
-                    -traits,
-                    *self._preference(name),
-                    self._size(name),
-                )
+            if traits:
+                preference = *self._preference(name), self._size(name)
+                found[name] = name not in self.favoured, -traits, *preference
         return min(found, key=found.__getitem__, default=None)
 
     def common(self, clock: Clock, share: float) -> tuple[str, ...]:
@@ -129,15 +128,14 @@ class Search:
     @cached_property
     def _repeating(self) -> dict[str, Array]:
         """The numeric predictors that could be traits, on the sample. Most often there are none."""
-        return dict(self._with_ties())
-
-    def _with_ties(self) -> Iterator[tuple[str, Array]]:
+        found = {}
         for name in self.measured:
             if name not in self.barred and self.table[name].is_number:
                 values = self.table[name].numbers[self.screen.rows]
                 ordered = np.sort(values)
                 if 0 < np.count_nonzero(ordered[1:] - ordered[:-1] == 0) < len(values) - 1:
-                    yield name, values
+                    found[name] = values
+        return found
 
     @cached_property
     def _labels(self) -> list[str]:
@@ -149,11 +147,10 @@ class Search:
         names = [n for n in listed if is_identifier(n) or not (time_unit(n) or is_other_time(n))]
         times = {name for clock in self.clocks if clock.gives_days for name in clock.columns}
         taken = {*self.barred, *self.time_columns, *times}
+        free = (name for name in dict.fromkeys([*self.favoured, *names]) if name not in taken)
         return [
             name
-            for name in screen.readable(
-                n for n in dict.fromkeys([*self.favoured, *names]) if n not in taken
-            )
+            for name in screen.readable(free)
             if not (name in self.measured and sample[name].is_number and not is_identifier(name))
             and entities.could_label(sample[name])
         ]
@@ -161,7 +158,7 @@ class Search:
     def _allowed(self, part: Table) -> float:
         """How many duplicates some of the rows may show. A pair is seldom drawn whole."""
         share = len(part.index) / len(self.table.index)
-        return few(len(self.table.index)) * min(1, 2 * share**2) + (share < 1)
+        return tolerated(len(self.table.index)) * min(1, 2 * share**2) + (share < 1)
 
     def _preference(self, name: str) -> tuple[bool, ...]:
         is_number = self.table[name].is_number

@@ -62,11 +62,17 @@ def find_structure(table: Table, candidates: Sequence[Candidate], options: Optio
         _refuse_blind_lags(search, structure.entity)
     if structure.calendar and structure.entity:
         return replace(structure, common=search.common(structure.calendar.clock, _COMMON_IN_PANEL))
-    for clock in search.clocks if not (structure or search.lags or options.time is False) else ():
-        is_time = clock.gives_days or time_unit(clock.columns[0]) == "year"
-        if is_time and (common := search.common(clock, _COMMON)):
+    if structure or search.lags or options.time is False:
+        return structure
+    for clock in filter(_is_dated, search.clocks):
+        if common := search.common(clock, _COMMON):
             return Structure(Calendar.of(clock, table), common=common)
     return structure
+
+
+def _is_dated(clock: Clock) -> bool:
+    """A date or a year is a time even where it repeats. A counter may be anything."""
+    return clock.gives_days or time_unit(clock.columns[0]) == "year"
 
 
 def _look(search: Search, options: Options) -> Structure:
@@ -76,10 +82,10 @@ def _look(search: Search, options: Options) -> Structure:
     fallback = Structure(entity=entity)
     unused = []
     for clock in clocks:
-        if (calendar := search.orders(clock, entity)) is None:
+        if (calendar := search.calendar_if_ordered(clock, entity)) is None:
             unused.append(clock)
         elif calendar.step and may_look:
-            return _structure(table, calendar, search.with_traits(only_named=True))
+            return _structure(table, calendar, search.entity_by_traits(only_named=True))
         elif (found := _structure(table, calendar, entity)).is_regular:
             return found
         elif not fallback.calendar:
@@ -89,11 +95,14 @@ def _look(search: Search, options: Options) -> Structure:
     panels = (panel for clock in unused if (panel := _panel(search, clock)))
     if first := next(panels, None):
         return next((panel for panel in chain([first], panels) if panel.is_regular), first)
-    return _structure(table, fallback.calendar, search.with_traits(only_named=bool(fallback)))
+    entity = search.entity_by_traits(only_named=bool(fallback))
+    return _structure(table, fallback.calendar, entity)
 
 
 def _panel(search: Search, clock: Clock) -> Structure | None:
-    if not ((key := search.key_for(clock)) and (calendar := search.orders(clock, key))):
+    key = search.entity_by_time(clock)
+    calendar = search.calendar_if_ordered(clock, key) if key else None
+    if not (key and calendar):
         return None
     entities = len(search.table[key].factorized[1])
     is_ample = entities >= _FEW_ENTITIES or len(search.table.index) >= _FEW_PERIODS * entities
@@ -105,30 +114,32 @@ def _obey(search: Search, options: Options) -> Structure:
     if (clock := Clock.of(table, columns)) is None:
         raise _not_a_time(table, columns)
     times, entity = clock.read(table), options.entity or None
-    if options.entity is None:
-        entity = search.key_for(clock) if repeats(times) else search.with_traits(only_named=True)
+    if options.entity is None and repeats(times):
+        entity = search.entity_by_time(clock)
+    elif options.entity is None:
+        entity = search.entity_by_traits(only_named=True)
     parts = [times, labels(table[entity])] if entity else [times]
     if repeats(*parts):
         frame = pd.DataFrame(dict(enumerate(parts))).dropna()
         row = frame.index[frame.duplicated()][0]
-        raise _repeated_time(table, columns, entity, row, search.key_for(clock))
+        raise _repeated_time(table, columns, entity, row, search.entity_by_time(clock))
     return _structure(table, Calendar.of(clock, table), entity)
 
 
 def _refuse_blind_lags(search: Search, entity: str | None) -> None:
     """With no time a lag goes down the frame, which dates that repeat may show to be wrong."""
     table, lags = search.table, [lag.label for lag in search.lags if lag.follows_time]
-    for clock in search.clocks if lags else ():
-        times = pd.Series(clock.read(table))
-        if clock.gives_days or time_unit(clock.columns[0]) == "year":
-            steps = times.groupby(labels(table[entity]) if entity else np.zeros(len(times))).diff()
-            if (steps < 0).any() and repeats(times.to_numpy()):
-                raise RegreportError(
-                    f"`{lags[0]}` has no time to follow: {code(clock.columns)} repeats, and the "
-                    "rows are not in its order. Pass as `entity` one column that tells apart the "
-                    "rows of each time, or pass `time=False` to follow the frame's order."
-                )
-            return
+    clock = next(filter(_is_dated, search.clocks), None) if lags else None
+    if clock is None:
+        return
+    times = pd.Series(clock.read(table))
+    steps = times.groupby(labels(table[entity]) if entity else np.zeros(len(times))).diff()
+    if (steps < 0).any() and repeats(times.to_numpy()):
+        raise RegreportError(
+            f"`{lags[0]}` has no time to follow: {code(clock.columns)} repeats, and the rows are "
+            "not in its order. Pass as `entity` one column that tells apart the rows of each "
+            "time, or pass `time=False` to follow the frame's order."
+        )
 
 
 def describe_row(table: Table, names: Sequence[str], row: int) -> str:
@@ -183,4 +194,5 @@ def _structure(table: Table, calendar: Calendar | None, entity: str | None) -> S
     periods, codes = calendar.periods(table), labels(table[entity])
     order = np.lexsort((periods, codes))
     steps = np.diff(periods[order])[np.diff(codes[order]) == 0]
-    return Structure(calendar, entity, bool((steps == 1).sum() < SINGLE_STEPS * (steps > 0).sum()))
+    is_staggered = (steps == 1).sum() < SINGLE_STEPS * (steps > 0).sum()
+    return Structure(calendar, entity, bool(is_staggered))

@@ -79,9 +79,8 @@ class FactorInfo:
 
     def __add__(self, other: Self) -> Self:
         inputs = filter(str.isidentifier, self.learned)  # categorical ones, with their levels
-        if self.suffixes != other.suffixes or any(
-            self.learned[n] != other.learned.get(n) for n in inputs
-        ):
+        levels_differ = any(self.learned[name] != other.learned.get(name) for name in inputs)
+        if levels_differ or self.suffixes != other.suffixes:
             raise RegreportError(
                 "A column or expression has one type or shape in one partition, and another in "
                 "the next. Make it a column, and give that one type with `astype`."
@@ -165,16 +164,7 @@ def summarise(
     kept, table = model_frame.kept, model_frame.table
     expressions = list(model_frame.evaluated) if len(kept) else []
     factors = {expression: FactorInfo.of(expression, model_frame) for expression in expressions}
-    spreads = {}
-    relations: dict[Expression, tuple[Array, ...]] = {}
-    for response in (r for r in responses if r in factors and factors[r].levels is None):
-        y, name = model_frame.numbers(response, kept)[0], response.columns[0]
-        spreads[response] = Spread.of(y)
-        if not response.is_column and len(response.columns) == 1 and table[name].is_number:
-            spreads[Expression.of_column(name)] = Spread.of(base := table[name].numbers[kept])
-            if not response.fitted_curve(factors[response].learned):
-                trios = (np.array([np.ones_like(y), curve(base), y]).T for curve in CURVES.values())
-                relations[response] = (np.array([triangle(trio) for trio in trios]),)
+    spreads, relations = _of_responses(responses, factors, model_frame)
     weights = model_frame.weights(kept)
     return DataSummary(
         rows_by_part=(len(table.index),),
@@ -192,6 +182,25 @@ def summarise(
         tails=_tails(model_frame, is_alone),
         ranges={e: found for e in ranged(factors) if (found := _range(e, model_frame))},
     )
+
+
+def _of_responses(
+    responses: Collection[Expression], factors: dict[Expression, FactorInfo], frame: ModelFrame
+) -> tuple[dict[Expression, Spread], dict[Expression, tuple[Array, ...]]]:
+    """A summary's `spreads` and `relations`."""
+    spreads = {}
+    relations: dict[Expression, tuple[Array, ...]] = {}
+    for response in (r for r in responses if r in factors and factors[r].levels is None):
+        y, name = frame.numbers(response, frame.kept)[0], response.columns[0]
+        spreads[response] = Spread.of(y)
+        if response.is_column or len(response.columns) > 1 or not frame.table[name].is_number:
+            continue
+        base = frame.table[name].numbers[frame.kept]
+        spreads[Expression.of_column(name)] = Spread.of(base)
+        if not response.fitted_curve(factors[response].learned):
+            trios = (np.array([np.ones_like(y), curve(base), y]).T for curve in CURVES.values())
+            relations[response] = (np.array([triangle(trio) for trio in trios]),)
+    return spreads, relations
 
 
 def _range(expression: Expression, model_frame: ModelFrame) -> Range | None:

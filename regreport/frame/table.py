@@ -36,9 +36,8 @@ class Table(dict[str, Column]):
         elif _is_a(frame, "pyarrow", "Table"):
             # A table that came from pandas stores its index as columns.
             stored = (frame.schema.pandas_metadata or {}).get("index_columns", [])
-            self.index = (
-                frame.select([c for c in frame.column_names if c in stored]).to_pandas().index
-            )
+            index = frame.select([name for name in frame.column_names if name in stored])
+            self.index = index.to_pandas().index
             labels = [name for name in frame.column_names if name not in stored]
         else:
             is_lazy = hasattr(frame, "collect") or hasattr(frame, "compute")
@@ -50,11 +49,11 @@ class Table(dict[str, Column]):
         self.names = [str(label) for label in labels]  # of every column, read or not
         self._frame, self._labels = frame, dict(zip(self.names, labels, strict=True))
         # The levels of the index, named as by `reset_index`. A column of the same name hides one.
-        is_plain = self.index.nlevels == 1 and "index" not in self._labels
-        levels = (
-            str(name) if name is not None else "index" if is_plain else f"level_{at}"
-            for at, name in enumerate(self.index.names)
-        )
+        levels = [
+            f"level_{at}" if name is None else str(name) for at, name in enumerate(self.index.names)
+        ]
+        if self.index.names == [None] and "index" not in self._labels:
+            levels = ["index"]
         self.levels = {name: at for at, name in enumerate(levels) if name not in self._labels}
 
     def __missing__(self, name: str) -> Column:
@@ -144,7 +143,9 @@ def _is_a(value: object, library: str, kind: str) -> bool:
 def _pandas_kind(dtype: Any) -> str:
     if isinstance(dtype, pd.ArrowDtype):
         return _foreign_kind(dtype.pyarrow_dtype)
-    return "M" if isinstance(dtype, pd.PeriodDtype) else "i" if dtype.kind == "u" else dtype.kind
+    if isinstance(dtype, pd.PeriodDtype):
+        return "M"
+    return "i" if dtype.kind == "u" else dtype.kind
 
 
 def _foreign_kind(dtype: Any) -> str:

@@ -55,9 +55,10 @@ class Tails:
         cuts = product(_cuts(rising), _cuts(rising[::-1]))
         for low, high in sorted(cuts, key=sum, reverse=True):
             rest = rising[low : len(rising) - high]
-            ends = (rising[:low], rest), (rising[::-1][:high], rest[::-1])
+            lowest, highest = rising[:low], rising[::-1][:high]
+            ends = (lowest, rest), (highest, rest[::-1])
             if len(rest) > 1 and all(not run or _are_codes(run, others) for run, others in ends):
-                return dict(sorted(ends[0][0] + ends[1][0])), rest[0][0], rest[-1][0]
+                return dict(sorted(lowest + highest)), rest[0][0], rest[-1][0]
         return {}, np.nan, np.nan
 
 

@@ -70,13 +70,11 @@ class Timeline:
         rows = np.flatnonzero(~np.isnan(self.periods + groups))
         rows = rows[np.argsort(groups[rows], kind="stable")]
         is_inside = np.diff(groups[rows]) == 0
+        entity, calendar = self.structure.entity, self.structure.calendar
         if np.diff(self.entities[rows])[is_inside].any():
-            entity = self.structure.entity
             fault = f"from one `{entity}` into the next"
             fix = f"group by `{entity}` first, or pass `entity=False` if the rows are one series"
-        elif (calendar := self.structure.calendar) and (
-            np.diff(self.periods[rows])[is_inside] < 0
-        ).any():
+        elif calendar and (np.diff(self.periods[rows])[is_inside] < 0).any():
             fault, fix = "against time", f"sort the rows by {code(calendar.columns)}"
         else:
             return
