@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from support import codes, stock
+from support import codes, message, stock
 from test_absorbed import panel
 
 import regreport as rr
@@ -71,6 +71,8 @@ def test_two_way_errors_are_given_for_the_other_terms_only():
     cmp = rr.compare(data, ["y ~ x + firm", "y ~ x | firm"], **options)
     *levels, as_term, after_bar = cmp.coefficients.std_error
     assert np.isnan(levels).all()
+    assert message(cmp, "undefined_std_errors").startswith("`firm` has so many levels")
+    assert "undefined_std_errors" not in codes(cmp, "M2")
     assert as_term == approx(after_bar * ((len(data) - 2) / cmp.table.df_resid["M1"]) ** 0.5)
 
 

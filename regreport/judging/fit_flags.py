@@ -125,6 +125,16 @@ def _coefficient_flags(fit: Fit) -> Iterator[Flag]:
                 f"The standard error of {code(compress(fit.coded.names, undefined))} rests on a "
                 "row of leverage 1, for which this covariance is undefined.",
             )
+    if fit.coded.dummies and fit.inference.levels is None:
+        category = term_label(fit.coded.absorbed[0])
+        yield flag(
+            fit.name,
+            "undefined_std_errors",
+            f"`{category}` has so many levels that it is absorbed, and under this covariance its "
+            "coefficients and the intercept have no standard error.",
+            "note",
+            "Nothing needs doing: the other terms keep theirs.",
+        )
 
 
 def useless_terms(nested: Sequence[Nested]) -> Iterator[Flag]:
