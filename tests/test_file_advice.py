@@ -42,6 +42,7 @@ CASES = [
     ("k,x,z\na,1,2\nb,3\nc,4,5", "Line 3 has fewer", [1, 3, 4], [1, 4]),
     ("k,x,z\n1,a,2\n3,4\n5,b,6", "Line 3 has fewer", ["a", "4", "b"], ["a", "b"]),
     ("k,x\na,1\nb,2\nTotal,3", "totals on line 4", [1, 2]),
+    ("k,x\nTotal,3\na,1\nb,2", "totals on line 2", [1, 2]),
     ("k,x\na,1\nb,2,500\nc,3", "more values on line 3", [1, 3]),
     ("k,x\n" + "a,1\n" * 300 + "b,2,500", "more values on line 302", [1] * 300),
     ("k,x\na,5%\nb,6%\nc,7", "another unit", [0.05, 0.06], [0.05, 0.06], ["5%", "6%", "7"]),
@@ -96,7 +97,7 @@ def test_what_is_ambiguous_is_named_and_all_advice_works(tmp_path, case, read, a
     ("content", "option", "value"),
     [
         (b"1,2\n3,4", "names", ["k", "x"]),
-        ("k,x\n1,2\n3,4".encode("utf-16-le"), "encoding", "utf-16-le"),
+        ("k,x\n1,2\n3,4".encode("utf-32"), "encoding", "utf-32"),
     ],
 )
 def test_advice_whose_value_only_the_user_knows(tmp_path, content, option, value):

@@ -67,17 +67,18 @@ def shifted_columns(sheet: Sheet, holds_figures: list[bool]) -> dict[int, int]:
 
 def refuse_totals(frame: pd.DataFrame, settings: Settings) -> None:
     """A row of totals would pass for one enormous observation."""
-    figures = frame.tail(_FOOTNOTES).select_dtypes("number", "timedelta").dropna(how="all")
-    for line in figures.index[-1:].tolist():
+    figures = frame.select_dtypes("number", "timedelta")
+    sums = figures.sum()
+    for line in filter(None, (figures.last_valid_index(), figures.first_valid_index())):
         labels = [
             cell
             for at, cell in frame.loc[line].items()
             if isinstance(cell, str) and _TOTAL.match(cell) and (frame[at] == cell).sum() == 1
         ]
-        last = {at: cell for at, cell in figures.loc[line].dropna().items() if cell}
-        sums = [math.isclose(frame[at].sum(), 2.0 * n, rel_tol=1e-6) for at, n in last.items()]
+        row = figures.loc[line].dropna()
+        adds_up = [math.isclose(sums[at], 2.0 * n, rel_tol=1e-6) for at, n in row.items() if n]
         # "Total sales" must add up, since "Total Recall" is a film.
-        is_named = any(map(_TOTAL.fullmatch, labels)) or (labels and any(sums))
-        if is_named or (len(frame) > 5 and len(sums) > 1 and all(sums)):
+        is_named = any(map(_TOTAL.fullmatch, labels)) or (labels and any(adds_up))
+        if is_named or (len(frame) > 5 and len(adds_up) > 1 and all(adds_up)):
             remedy = f"Pass {settings.spell(skip_lines=[line])} to leave it out."
-            raise RegreportError(f"ends with a row of totals on line {line}. {remedy}")
+            raise RegreportError(f"has a row of totals on line {line}. {remedy}")
