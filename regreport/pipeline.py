@@ -10,12 +10,14 @@ from regreport.formula.candidates import CandidateSet
 from regreport.formula.parsing import Term
 from regreport.frame.model_frame import Recipe
 from regreport.frame.structure import Structure, find_structure
+from regreport.inference.clustered import Clustered
 from regreport.inference.heteroskedastic import Heteroskedastic
 from regreport.judging.advice import advised
 from regreport.judging.diagnostic_flags import has_uneven_errors
 from regreport.judging.focus import follow
 from regreport.judging.focus_terms import check_focus
 from regreport.judging.judgement import judge
+from regreport.judging.lone_clusters import lone_clusters
 from regreport.judging.outlook import outlook
 from regreport.judging.row_order import check_row_order
 from regreport.judging.thresholds import Thresholds
@@ -105,7 +107,16 @@ def _decide(
         reasons = (*plan.reasons, "The leaders' errors are uneven, so standard errors are HC3.")
         fits = engine.score(replace(plan, covariance=Heteroskedastic("HC3"), reasons=reasons))
         judged = judge(entries, fits, limits)
+    expected, first_ranking = outlook(fits, judged.ranking), judged.ranking
+    if expected.loses_its_lead:
+        judged = judged.withheld()
     judged = check_row_order(judged, fits, engine, source, rows, limits)
+    if judged.ranking is not first_ranking:
+        expected = outlook(fits, judged.ranking)
+    followed = [follow(term, judged.fits, judged.flags) for term in focus]
+    if isinstance(plan.covariance, Clustered):
+        lone = lone_clusters(followed, judged.fits, plan.covariance.clusters, rows, limits)
+        judged = judged.flagged(lone)
     factors, structure = fits.design.summary.factors, plan.structure
     return Result(
         entries=entries,
@@ -119,8 +130,8 @@ def _decide(
         nested=judged.nested,
         flags=advised(judged, fits, in_memory=rows.part is not None, is_focused=bool(focus)),
         ranking=judged.ranking,
-        outlook=outlook(fits, judged.ranking),
-        focus=[follow(term, judged.fits, judged.flags) for term in focus],
+        outlook=expected,
+        focus=followed,
         column_names=source.columns,
         sample=rows.sample().only(factors, structure),
         in_memory=rows.part is not None,

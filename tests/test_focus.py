@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from support import stock
+from support import message, series, stock
 
 import regreport as rr
 from regreport.cli import main
@@ -191,7 +191,29 @@ def test_every_format_speaks_with_one_voice(data):
 
 def test_doubtful_intervals_are_owned_up_to(data):
     verdict = rr.compare(data, LADDER, focus="x", cluster="kind").verdict
-    assert "may be too narrow (few clusters)" in verdict
+    assert "Some intervals may be too narrow (few clusters)." in verdict
+
+
+def test_linked_errors_take_the_word_clearly_from_the_headline():
+    undated = series().drop(columns="month")
+    assert (
+        'in "M1", apparently positive, but that rests on intervals that may be too narrow '
+        "(looks like a series and linked errors). "
+    ) in rr.compare(undated, "y ~ a", focus="a").verdict
+    assert "clearly positive. " in rr.compare(undated, "y ~ a", focus="a", cv="forward").verdict
+
+
+@pytest.mark.parametrize("treated", [1, 3, 20])
+@pytest.mark.parametrize("effects", ["| state + year", "+ C(state) + C(year)"])
+def test_a_coefficient_that_few_clusters_bear_on_is_not_clear(treated, effects):
+    state, year = np.divmod(np.arange(400), 8)
+    table = pd.DataFrame({"state": state, "year": year, "t": 1.0 * (state < treated) * (year > 3)})
+    table["y"] = 3 * table.t + np.random.default_rng(0).normal(size=400)
+    cmp = rr.compare(table, f"y ~ t {effects}", focus="t", cluster="state")
+    shares = (stock("t ~ C(state) + C(year)", table).resid ** 2).groupby(state).sum()
+    effective = shares.sum() ** 2 / (shares**2).sum()
+    told = f"rests on about {effective:.0f} of the 50 clusters" in message(cmp, "few_clusters")
+    assert (told, "clearly positive" not in cmp.verdict) == (treated < 5,) * 2
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,21 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
-from support import codes, firms, generated, series, stock, stores
+from support import codes, firms, generated, message, series, stock, stores
 
 import regreport as rr
+from regreport.wording import percent
 
 pytestmark = pytest.mark.usefixtures("short_blocks")
+
+
+def service(first):
+    """The predictor and the errors both follow `years`, which many rows share."""
+    years = np.arange(300) % 20
+    return generated(300).assign(
+        years=first + years, a=lambda d: years + d.b, y=lambda d: 5 * np.sin(years / 3) + d.c
+    )
+
 
 UNEVEN = generated(300).assign(y=lambda d: d.a + d.a * d.c)
 SOUND = series(memory=0)
@@ -43,6 +53,32 @@ CASES = {
         "forward HAC None None",
     ),
     "stores": (stores(), "y ~ a", {}, "groups cluster None store"),
+    "stores, a trait in words": (
+        stores().assign(kind=lambda d: np.where(d.b > 0, "city", "mall")),
+        "y ~ kind",
+        {},
+        "groups cluster None store",
+    ),
+    "stores, a trait as a category": (
+        stores().assign(kind=lambda d: d.b.round()),
+        "y ~ C(kind)",
+        {},
+        "groups cluster None store",
+    ),
+    "stores, a term by another name": (
+        stores().assign(sign=lambda d: "The " + d.store),
+        "y ~ sign",
+        {},
+        "loo nonrobust None None",
+    ),
+    "stores, numbered in the last column": (
+        stores().assign(storeid2=lambda d: d.pop("store").str[1:].astype(float)),
+        "y ~ a",
+        {},
+        "groups cluster None storeid2",
+    ),
+    "years of service": (service(0), "y ~ a", {"cov_type": "HC1"}, "loo HC1 None None"),
+    "calendar years": (service(1990), "y ~ a", {}, "forward HAC years None"),
     "stores, unlinked": (stores(spread=0), "y ~ a", {}, "loo nonrobust None None"),
     "stores, learnt by heart": (stores(8), "y ~ a * b * c", {}, "groups cluster None store"),
     "stores, half learnt": (stores(10, slope=0), "y ~ a * b * c", {}, "groups cluster None store"),
@@ -59,6 +95,15 @@ CASES = {
         "groups cluster None store",
     ),
     "panel": (firms(), "y ~ a", {}, "groups cluster month firm"),
+    "panel, a lag": (firms(), "y ~ lag(a)", {}, "groups cluster month firm"),
+    "panel, its own past": (firms(), "y ~ lag(y)", {}, "forward cluster month firm"),
+    "panel, shifted by hand": (
+        firms().assign(before=lambda d: d.sort_values("month").groupby("firm").y.shift()),
+        "y ~ before",
+        {},
+        "forward cluster month firm",
+    ),
+    "short panel, its own past": (firms(20, 11), "y ~ lag(y)", {}, "groups cluster month firm"),
     "panel, a term": (firms(), ["y ~ a", "y ~ a + firm"], {}, "forward cluster month firm"),
     "short panel": (firms(20, 11), "y ~ a + firm", {}, "loo cluster month firm"),
     "period terms": (firms(), "y ~ a + firm + C(month)", {}, "loo cluster month firm"),
@@ -263,6 +308,23 @@ def test_a_term_for_the_entities_may_go_by_another_name(option):
     data = firms().assign(code=lambda d: d.firm.str[1].astype(int), half=lambda d: d.code % 2)
     assert rr.compare(data, "y ~ a + C(code)", **{option: "firm"}).method.validation == "forward"
     assert rr.compare(data, "y ~ a + C(half)", **{option: "firm"}).method.validation == "groups"
+
+
+@pytest.mark.parametrize(
+    ("first", "step", "is_spared"), [(58, 1, True), (0, 20, True), (1, 1, False)]
+)
+def test_the_settings_of_an_experiment_are_no_series(first, step, is_spared):
+    table = pd.DataFrame({"dose": first + step * np.arange(15), "y": (np.arange(15) + 9.0) ** 2})
+    cmp = rr.compare(table, "y ~ dose")
+    assert (cmp.best is not None, "series_in_disguise" not in codes(cmp)) == (is_spared,) * 2
+
+
+def test_an_undated_series_that_holds_up_is_told_its_gain_on_later_rows():
+    table = series(200).drop(columns="month")
+    cmp, told = (rr.compare(table, "y ~ a + lag(y)", **how) for how in ({}, {"cv": "forward"}))
+    gain = 1 - told.table.cv_rmse.iloc[0] / told._result.baselines[0].held_out.rmse
+    assert cmp.best is not None
+    assert f"holds up, with {percent(gain)} less error than" in message(cmp, "series_in_disguise")
 
 
 def test_a_strong_finding_on_rows_in_some_hidden_order_stands():

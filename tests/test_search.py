@@ -10,6 +10,7 @@ from sklearn import model_selection as sk
 from support import codes, figures, generated, message, refit_errors, rms, stock
 
 import regreport as rr
+from regreport.judging import outlook
 from regreport.wording import number
 
 
@@ -78,6 +79,15 @@ def test_the_promise_after_a_search_is_nearer_the_truth_than_the_winners_score()
     measured, promised, real = np.sqrt(np.square(found).mean(axis=0))
     assert measured < 0.93 * real
     assert promised == approx(real, rel=0.05)
+
+
+def test_no_model_is_recommended_with_a_promise_worse_than_the_baselines(monkeypatch, data):
+    formulas = ["y ~ a", "y ~ a + c"]
+    gain = 1 / (1 - rr.compare(data, formulas).table.cv_r2.max())
+    for optimism, is_recommended in (0.9 * gain, True), (1.1 * gain, False):
+        monkeypatch.setattr(outlook, "_optimism", lambda *_, found=optimism: found)
+        cmp = rr.compare(data, formulas)
+        assert (cmp.best is not None, "could be luck" not in cmp.verdict) == (is_recommended,) * 2
 
 
 def test_a_search_says_how_lucky_the_winner_is_and_what_the_leaders_use():

@@ -34,7 +34,7 @@ def test_time_and_entity_take_their_labels_and_stay_text():
 
 
 def test_rows_of_known_entities_say_nothing_of_new_ones():
-    short, told = firms(20, 11), "That says nothing of a new firm."
+    short, told = firms(20, 11), "That says nothing of a new firm, or of a later month."
     assert told in rr.compare(short, "y ~ a + firm").verdict
     assert told not in rr.compare(short, "y ~ a").verdict
 

@@ -41,9 +41,9 @@ def repeats(*parts: Array) -> int:
     return len(combined) - len(pd.unique(combined))
 
 
-def labels(column: Column) -> Array:
+def labels(column: Column, rows: Array | slice = slice(None)) -> Array:
     """Each row's code, NaN if it is missing."""
-    codes = column.factorized[0]
+    codes = column.factorized[0][rows]
     return np.where(codes < 0, np.nan, codes)
 
 

@@ -24,15 +24,16 @@ _UNITS = {
 _OTHER_TIMES = re.compile(
     "birth|born|dob|yob|built|build|founded|cohort|vintage|weekday|dow|wday|doy|yday|dayof.*"
 )
+_NUMBERED = "(?:id.?|no|nr|num|code|name)?"  # as in `schoolid` and `firmno`
 _INDIVIDUAL = re.compile(
     "(?:id|nr|gvkey|permno|ticker|symbol|sku|entity|subject|subj|patient|participant|person"
     "|individual|respondent|student|child|employee|worker|customer|client|user|player|household"
-    "|firm|company|store|shop|animal|rat|mouse|tree)(?:id)?"
+    "|firm|company|store|shop|animal|rat|mouse|tree)" + _NUMBERED
 )
 _GROUP = re.compile(
     "(?:code|key|fips|iso|unit|cluster|family|litter|class|team|bank|branch|plant|farm|plot|school"
     "|hospital|clinic|site|station|product|country|state|province|county|district|municipality"
-    "|city|village)(?:id)?"
+    "|city|village)" + _NUMBERED
 )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -97,21 +98,22 @@ class Search:
         """The column within which the most predictors are constant."""
         if not self._repeating:
             return None
-        sample, found = self.screen.sample, {}
+        found = {}
         for name in self._labels:
-            is_named = name in self.favoured or is_identifier(name)
-            if only_named and not is_named:
-                continue
-            others = ((n, values) for n, values in self._repeating.items() if n != name)
-            leads = entities.constant_within(sample[name], others)
-            traits = sum(
-                entities.is_trait(self.table[name], self.table[lead].numbers, is_named=is_named)
-                for lead in leads
-            )
-            if traits:
-                preference = *self._preference(name), self._size(name)
-                found[name] = name not in self.favoured, -traits, *preference
+            is_favoured = name in self.favoured
+            is_named = is_favoured or is_identifier(name)
+            if (is_named or not only_named) and (traits := self._traits(name, is_named)):
+                found[name] = (not is_favoured, -traits, *self._preference(name), self._size(name))
         return min(found, key=found.__getitem__, default=None)
+
+    def _traits(self, name: str, is_named: bool) -> int:
+        others = ((n, values) for n, values in self._repeating.items() if n != name)
+        return sum(
+            entities.is_trait(self.table[name], self._values(lead), is_named=is_named)
+            for lead in entities.constant_within(self.screen.sample[name], others)
+            # A category with about as many levels is the entities themselves, by another name.
+            if self._is_amount(lead) or 2 * self._size(lead) <= self._size(name)
+        )
 
     def common(self, clock: Clock, share: float) -> tuple[str, ...]:
         """The numeric predictors that have that share of their variance between its periods."""
@@ -127,15 +129,22 @@ class Search:
 
     @cached_property
     def _repeating(self) -> dict[str, Array]:
-        """The numeric predictors that could be traits, on the sample. Most often there are none."""
-        found = {}
-        for name in self.measured:
-            if name not in self.barred and self.table[name].is_number:
-                values = self.table[name].numbers[self.screen.rows]
+        """The predictors that could be traits, on the sample."""
+        found, categories = {}, self.screen.plain(islice(self.terms, _MOST_TERMS))
+        for name, column in (self.measured | categories).items():
+            if name not in self.barred and not column.is_time:
+                values = self._values(name, self.screen.rows)
                 ordered = np.sort(values)
                 if 0 < np.count_nonzero(ordered[1:] - ordered[:-1] == 0) < len(values) - 1:
                     found[name] = values
         return found
+
+    def _is_amount(self, name: str) -> bool:
+        return name in self.measured and self.table[name].is_number
+
+    def _values(self, name: str, rows: Array | slice = slice(None)) -> Array:
+        column = self.table[name]
+        return column.numbers[rows] if column.is_number else labels(column, rows)
 
     @cached_property
     def _labels(self) -> list[str]:
@@ -151,7 +160,7 @@ class Search:
         return [
             name
             for name in screen.readable(free)
-            if not (name in self.measured and sample[name].is_number and not is_identifier(name))
+            if (is_identifier(name) or not self._is_amount(name))
             and entities.could_label(sample[name])
         ]
 

@@ -7,12 +7,14 @@ import pandas as pd
 
 from regreport.arrays import Array
 from regreport.formula.parsing import Candidate
+from regreport.frame.calendar import are_years
 from regreport.frame.columns import Column
 from regreport.frame.headings import is_identifier, time_unit
 from regreport.frame.screening import Screen
 from regreport.frame.table import Table
 
 _MOST_PREDICTORS, _MOST_UNUSED, _MOST_ROWS = 30, 50, 100_000
+_MOST_SETTINGS = 100  # of an experiment. A longer grid is more likely a clock.
 _OUT_OF_ORDER = 0.02  # the share of steps that may go back, as when a new category starts
 _RAGGED = 0.4  # neighbouring gaps in a sorted sample differ by half their sum, on average
 _ROUGH = -0.25  # successive changes correlate at -0.5 in independent noise, and at 0 in a walk
@@ -44,6 +46,8 @@ def is_sorted_by_something(table: Table, candidates: Sequence[Candidate]) -> boo
         is_quantity = column.is_number and (name in used or not is_identifier(name))
         if is_rough and is_quantity and _is_sorted_sample(column.numbers[rows]):
             return True
+        if is_quantity and name in others and _is_grid(column.numbers[rows]):
+            return True
     return False
 
 
@@ -69,6 +73,18 @@ def _is_sorted_sample(values: Array) -> bool:
     sums = sizes[1:] + sizes[:-1]
     is_stepped = max(up, down) < len(steps) / 10  # as a year or a regime is
     return not is_stepped and np.mean(np.abs(np.diff(sizes))[sums > 0] / sums[sums > 0]) > _RAGGED
+
+
+def _is_grid(values: Array) -> bool:
+    """As doses or temperatures are set, in equal steps. One that counts rows or years is a time."""
+    steps = np.diff(values)
+    is_time = are_years(values) or (abs(steps[0]) == 1 and values.min() <= 1)
+    return (
+        len(values) <= _MOST_SETTINGS
+        and not is_time
+        and np.ptp(values) > 0
+        and np.allclose(steps, steps[0])
+    )
 
 
 def _has_blocks(codes: Array, errors: Array) -> bool:

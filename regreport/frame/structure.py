@@ -21,6 +21,7 @@ from regreport.wording import code
 _FEW_ENTITIES, _FEW_PERIODS = 5, 12  # with fewer of both, a panel is just a two-way table
 # Of a predictor's variance, between periods. In a panel, most predictors share some trend.
 _COMMON, _COMMON_IN_PANEL = 0.5, 0.95
+_EARLIEST_YEAR = 30  # in two digits. Years of service or of schooling start lower.
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ def find_structure(table: Table, candidates: Sequence[Candidate], options: Optio
     if structure or search.lags or options.time is False:
         return structure
     for clock in filter(_is_dated, search.clocks):
-        if common := search.common(clock, _COMMON):
+        is_seniority = not clock.gives_days and np.nanmin(clock.read(table)) < _EARLIEST_YEAR
+        if not is_seniority and (common := search.common(clock, _COMMON)):
             return Structure(Calendar.of(clock, table), common=common)
     return structure
 

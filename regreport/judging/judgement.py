@@ -1,5 +1,6 @@
 """All that is decided about a comparison."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from regreport.formula.candidates import CandidateSet
@@ -23,6 +24,14 @@ class Judgement(NamedTuple):
     nested: list[Nested]
     flags: list[Flag]  # the gravest first
     ranking: Ranking
+
+    def flagged(self, more: Iterable[Flag]) -> "Judgement":
+        """With more flags on the data, each before the others of its severity."""
+        flags = sorted([*more, *self.flags], key=lambda found: SEVERITIES.index(found.severity))
+        return self._replace(flags=flags)
+
+    def withheld(self) -> "Judgement":
+        return self._replace(ranking=self.ranking.withheld())
 
 
 def judge(entries: CandidateSet, everything: Fits, limits: Thresholds) -> Judgement:

@@ -28,6 +28,7 @@ class Outlook:
     model: Misses  # of the recommended model, or of the closest
     baseline: Misses
     optimism: float  # the factor by which the model's misses were raised
+    loses_its_lead: bool  # whether that leaves the recommended model no better than the baseline
 
 
 def outlook(fits: Fits, ranking: Ranking) -> Outlook:
@@ -41,6 +42,7 @@ def outlook(fits: Fits, ranking: Ranking) -> Outlook:
         misses(closest.coded.number, closest.held_out.unweighted_rmse, factor),
         misses(baseline.number, baseline.held_out.unweighted_rmse),
         factor,
+        bool(ranking.best) and closest.held_out.loss * factor**2 >= baseline.held_out.loss,
     )
 
 

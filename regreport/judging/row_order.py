@@ -23,7 +23,7 @@ from regreport.scoring.fit import Fit
 from regreport.scoring.plan import Plan, Planner
 from regreport.validation.echoes import ROWS, find_echoes
 from regreport.validation.forward import FEWEST_PERIODS
-from regreport.wording import score
+from regreport.wording import percent, score
 
 _DOUBT = 5  # a short series understates its own links, so the test is that much stricter
 
@@ -42,19 +42,22 @@ def check_row_order(
     if sign is None or is_sorted_by_something(source.preview(), candidates):
         return judged
 
-    outcome = "A Dask frame cannot be tested in that order."
-    if rows.part:
-        forward = Planner(design, rows, Structure()).forward()
-        again = engine.score(Plan(Structure(), forward, Classical(), None, ()))
-        if Luck(again, again.candidates, limits).is_beaten_by(again.candidates[best.coded.number]):
-            return judged
-        outcome = (
-            f'Fitted to earlier rows and tested on later ones, "{best.name}" does not clearly '
-            f"beat {again.baseline.named}."
-        )
-    message = f"{sign}, as in a series in time, where unrelated things often seem linked. {outcome}"
-    flags = [flag(None, "series_in_disguise", message), *judged.flags]
-    return judged._replace(flags=flags, ranking=judged.ranking.withheld())
+    sign += ", as in a series in time, where unrelated things often seem linked."
+    if not rows.part:
+        return _withheld(judged, f"{sign} A Dask frame cannot be tested in that order.")
+    forward = Planner(design, rows, Structure()).forward()
+    again = engine.score(Plan(Structure(), forward, Classical(), None, ()))
+    retested, baseline = again.candidates[best.coded.number], again.baseline
+    tested = f'{sign} Fitted to earlier rows and tested on later ones, "{best.name}"'
+    if not Luck(again, again.candidates, limits).is_beaten_by(retested):
+        return _withheld(judged, f"{tested} does not clearly beat {baseline.named}.")
+    gain = percent(1 - retested.held_out.rmse / baseline.held_out.rmse)
+    message = f"{tested} holds up, with {gain} less error than {baseline.named}."
+    return judged.flagged([flag(None, "series_in_disguise", message, "warning")])
+
+
+def _withheld(judged: Judgement, message: str) -> Judgement:
+    return judged.flagged([flag(None, "series_in_disguise", message)]).withheld()
 
 
 def _sign_of_a_series(best: Fit, fits: Fits, rows: Rows, limits: Thresholds) -> str | None:

@@ -12,6 +12,7 @@ from regreport.execution.blocks import Block, Groups, Order, Part
 from regreport.execution.source import Rows
 from regreport.execution.time_keys import TimeKeys
 from regreport.formula.expression import Expression
+from regreport.frame.calendar import Calendar
 from regreport.frame.structure import Structure
 from regreport.frame.summary import Levels
 from regreport.inference.clustered import Clustered, nested_effects
@@ -20,6 +21,7 @@ from regreport.inference.heteroskedastic import Heteroskedastic
 from regreport.inference.serial import Cosine, NeweyWest
 from regreport.inference.two_way import ClusteredAndSerial, TwoWayClustered
 from regreport.scoring.method import Method
+from regreport.validation.feedback import Feedback
 from regreport.validation.folds import GroupFolds, RowFolds
 from regreport.validation.forward import FEWEST_PERIODS, Forward
 from regreport.validation.leave_one_out import LeaveOneOut
@@ -54,7 +56,8 @@ class Plan:
         elif self.structure:
             sentence = f"{describe(self.structure)}. {sentence}"
         if self.structure.entity and validation.name in ("loo", "folds"):
-            sentence += f" That says nothing of a new `{self.structure.entity}`."
+            later = f", or of a later {calendar.noun}" if calendar else ""
+            sentence += f" That says nothing of a new `{self.structure.entity}`{later}."
         return Method(
             validation=validation.name,
             cov_type=covariance.name,
@@ -126,27 +129,37 @@ class Planner:
         calendar, entity = self._structure.calendar, self._structure.entity
         # New entities would meet the very shocks that training saw, so only later periods will do.
         is_shared = bool(self._structure.common)
-        if self._entities and not (is_shared or self._has_term(entity)):
-            return GroupFolds(self._entities, None)
         if self._entities and not is_shared:
-            self._reasons.append(
-                f"A candidate has a term for `{entity}`, so none is held out whole."
-            )
+            if self._has_term(entity):
+                why = f"A candidate has a term for `{entity}`, so none is held out whole."
+            elif self._forecasts_from_outcome():
+                why = "A candidate uses the outcome's past, so it must beat the naive forecasts."
+            else:
+                return GroupFolds(self._entities, None)
+            self._reasons.append(why)
         if calendar is None:
             return None
-        periods, factors = self._periods(), self._design.summary.factors
+        if obstacle := self._why_not_forward(calendar):
+            self._reasons.append(obstacle)
+            return None
+        return self.forward()
+
+    def _why_not_forward(self, calendar: Calendar) -> str | None:
+        periods, entity = self._periods(), self._structure.entity
         if periods < FEWEST_PERIODS and (entity or not self._options.time):
-            self._reasons.append(f"{periods} periods are too few to test forward in time.")
-        elif entity and any(
-            info.levels
-            and len(info.levels.counts) >= periods
-            and {*f.columns} & {*calendar.columns}
-            for f, info in factors.items()
-        ):
-            self._reasons.append("A candidate has a term for each period, so it cannot look ahead.")
-        else:
-            return self.forward()
+            return f"{periods} periods are too few to test forward in time."
+        for factor, info in self._design.summary.factors.items() if entity else ():
+            is_fine = info.levels and len(info.levels.counts) >= periods
+            if is_fine and {*factor.columns} & {*calendar.columns}:
+                return "A candidate has a term for each period, so it cannot look ahead."
         return None
+
+    def _forecasts_from_outcome(self) -> bool:
+        """Whether a candidate has a lag of its response, and can be tested forward."""
+        calendar, part = self._structure.calendar, self._rows.part
+        if not (calendar and part) or self._why_not_forward(calendar):
+            return False
+        return bool(Feedback(self._design, part, self._times).lags)
 
     def _covariance(self) -> Covariance:
         options, name = self._options, self._options.cov_type

@@ -51,7 +51,10 @@ def headline(result: Result, labels: Labels) -> str:
         if track.enclosing:
             name += f", beside {_enclosing(track, labels)},"
         clauses.append(f"{name} {_finding(track, result, labels)}")
-    return f"The coefficient of {'; that of '.join(clauses)}."
+    sentence = f"The coefficient of {'; that of '.join(clauses)}"
+    if doubts := _doubts(result, _clear_models(result)):
+        return f"{sentence}, but that rests on intervals that may be too narrow ({doubts})."
+    return f"{sentence}."
 
 
 def reasons(result: Result, labels: Labels) -> Iterator[str]:
@@ -64,7 +67,9 @@ def reasons(result: Result, labels: Labels) -> Iterator[str]:
         yield from _set_apart(focus, labels)
     if any(focus.tracks for focus in result.focus):
         yield labels.sentence(f"Standard errors are {result.method.std_errors}.")
-        yield from _doubts(result)
+        counted = {e.model for focus in result.focus for t in focus.tracks for e in t.estimates}
+        if not _doubts(result, _clear_models(result)) and (doubts := _doubts(result, counted)):
+            yield f"Some intervals may be too narrow ({doubts})."
         yield "These are associations: they do not show that one thing causes another."
 
 
@@ -85,7 +90,8 @@ def _finding(track: Track, result: Result, labels: Labels) -> str:
     size, figure = len(track.estimates), span(track, labels)
     clear = Counter(_SIDES[each.side] for each in track.estimates if each.side)
     is_known = not all(math.isnan(each.low) for each in track.estimates)
-    clarity = f"clearly {next(iter(clear))}" if clear else "not clearly different from zero"
+    how = "apparently" if _doubts(result, _clear_models(result)) else "clearly"
+    clarity = f"{how} {next(iter(clear))}" if clear else "not clearly different from zero"
     if size == 1:
         return f'is {figure} in "{track.estimates[0].model}"' + f", {clarity}" * is_known
     models = f"{'comparable ' * (size < len(result.entries.formulas))}models"
@@ -159,11 +165,17 @@ def _set_apart(focus: Focus, labels: Labels) -> Iterator[str]:
         yield f"Not counted for {term_name(focus.term, labels)}: {each}."
 
 
-def _doubts(result: Result) -> Iterator[str]:
-    counted = {e.model for focus in result.focus for t in focus.tracks for e in t.estimates}
-    raised = [f for f in result.flags if f.severity != "note" and f.model in {None, *counted}]
-    if tags := dict.fromkeys(KINDS[flag.code].tag for flag in raised if flag.code in _DOUBTS):
-        yield f"Some intervals may be too narrow ({listing(tags)})."
+def _clear_models(result: Result) -> set[str]:
+    """Those whose interval excludes zero, among the ones that the headline counts."""
+    tracks = (track for focus in result.focus for track in focus.tracks[:1])
+    return {each.model for track in tracks for each in track.estimates if each.side}
+
+
+def _doubts(result: Result, models: set[str]) -> str:
+    """Why their intervals may be too narrow."""
+    raised = (f for f in result.flags if f.severity != "note" and f.code in _DOUBTS)
+    tags = (KINDS[f.code].tag for f in raised if models and f.model in {None, *models})
+    return listing(dict.fromkeys(tags))
 
 
 def _enclosing(track: Track, labels: Labels) -> str:
