@@ -1,5 +1,5 @@
 import sys
 
-from regreport.cli import main
+from regreport.cli import program
 
-sys.exit(main())
+sys.exit(program())

@@ -1,5 +1,6 @@
 """The `regreport` command."""
 
+import gc
 import io
 import os
 import sys
@@ -8,6 +9,14 @@ from importlib import import_module
 
 from regreport.cli.arguments import parse_arguments
 from regreport.errors import RegreportError
+
+
+def program() -> int:
+    """`main`, in a process of its own. The collector would search the imports again and again."""
+    gc.set_threshold(500_000)
+    status = main()
+    gc.freeze()  # and once more at exit
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -9,7 +9,6 @@ from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
-import clevercsv
 import pandas as pd
 
 from regreport.errors import RegreportError
@@ -49,7 +48,11 @@ def _separator(text: str) -> str:
     possible = ",;\t|" if re.match(r"\S+\n.", text) else ",;\t| "
     likely = [mark for mark in ",;\t|" if all(mark in line for line in lines)] or list(possible)
     likely = ["\t"] if all("\t" in line for line in lines) else likely  # it is never mere text
-    dialect = clevercsv.Detector().detect("\n".join(lines) or ",", delimiters=likely)
+    if len(likely) == 1:
+        return likely[0]
+    from clevercsv import Detector  # slow to load
+
+    dialect = Detector().detect("\n".join(lines) or ",", delimiters=likely)
     return (dialect and dialect.delimiter) or likely[0]
 
 
