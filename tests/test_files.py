@@ -149,6 +149,18 @@ def test_other_containers(clean, tmp_path, name):
     assert_same(rr.read_table(path), clean)
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    ["%d/%m/%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%b %d, %Y, %H:%M:%S", "%Y-%m-%dT%H:%M:%S%z"],
+)
+def test_times_of_day_in_every_ordinary_form(read, pattern):
+    seconds = np.random.default_rng(0).integers(0, 400 * 86_400, 300)
+    times = pd.Timestamp("2024-01-01") + pd.to_timedelta(seconds, "s")
+    written = times.tz_localize("UTC").tz_convert("Europe/Paris") if "%z" in pattern else times
+    table = read(csv(pd.DataFrame({"at": written.strftime(pattern), "x": seconds})))
+    assert table["at"].tolist() == times.tolist()
+
+
 def test_standard_input(clean, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(european(clean))))
     assert_same(rr.read_table("-"), clean)

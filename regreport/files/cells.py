@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Array
+from regreport.files.dates import orders_shown, read_dates
+from regreport.files.doubt import Doubt
 from regreport.files.names import likeness
-from regreport.files.quantities import Doubt, marks_shown, orders_shown, read_dates, read_numbers
+from regreport.files.numbers import marks_shown, read_numbers
 from regreport.files.settings import Settings
 from regreport.files.sheet import Note, Sheet
 from regreport.spellings import ALWAYS_MISSING, MISSING, PADDING, is_missing, quantity_in
@@ -83,14 +85,14 @@ class TextColumn:
 
     def _refuse_lookalikes(self) -> None:
         rows, usual = np.bincount(self._codes[self._codes >= 0]), dict[str, str]()
-        for _, value in sorted(self.present.items(), key=lambda level: -rows[level[0]]):
+        for at, value in sorted(self.present.items(), key=lambda level: -rows[level[0]]):
             composed = unicodedata.normalize("NFC", value)
             if (other := usual.setdefault(likeness(value), composed)) != composed:
                 remedy = f"Spell them alike, or pass {self._settings.spell(text=[self.name])}."
-                raise Doubt(value, f'is nearly the same as "{other}"', remedy)
+                raise Doubt(at, f'is nearly the same as "{other}"', remedy)
 
-    def _explain(self, value: str, why: str, remedy: str) -> str:
-        line = int(self._lines[np.argmax(self._codes == self._distinct.eq(value).idxmax())])
+    def _explain(self, at: int, why: str, remedy: str) -> str:
+        value, line = self._distinct[at], int(self._lines[np.argmax(self._codes == at)])
         spell = self._settings.spell
         remedy = remedy or (
             f"Correct it, or pass {spell(missing=[value])} to treat it as missing, "

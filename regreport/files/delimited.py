@@ -14,7 +14,7 @@ import pandas as pd
 from regreport.errors import RegreportError
 from regreport.files.decoding import read_text
 from regreport.files.header import SEARCHED_ROWS, read_header
-from regreport.files.quantities import usual_mark
+from regreport.files.numbers import usual_mark
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
 from regreport.files.surroundings import overflow
