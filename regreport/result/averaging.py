@@ -47,7 +47,7 @@ class _Regression(NamedTuple):
 
     own: list[int]
     margins: list[int]
-    slopes: Array  # margins by own columns
+    weights: Array  # margins by own columns
     seen: Array  # orthonormal rows: the ways in which fitted rows departed from it
     variance: float  # of what the term adds to the fit
 
@@ -56,24 +56,26 @@ class Averaging:
     def __init__(
         self,
         terms: Mapping[Term, list[int]],
-        geometry: Array,
+        origin: Array,
+        root: Array,
         scales: Array,
-        fit: Array,
+        slopes: Array,
         has_constant: bool,
     ) -> None:
-        """`geometry` gives the columns' mean products, and `scales` what counts as a unit."""
-        self._scales = np.where(scales > 0, scales, 1)
-        columns, fit = geometry / self._scales, fit * self._scales
+        """`root` gives the columns' mean products about `origin`, and `scales` their units."""
+        self.slopes = slopes  # of the fit whose terms vary least
+        self._origin, self._scales = origin, np.where(scales > 0, scales, 1)
+        columns, fit = root / self._scales, slopes * self._scales
         self._regressions: dict[Term, _Regression] = {}
         for term in sorted(terms, key=len, reverse=True):
             own, margins = terms[term], margins_of(term, terms, has_constant)
-            slopes = np.linalg.lstsq(columns[:, margins], columns[:, own], 1e-9)[0]
-            left = columns[:, own] - columns[:, margins] @ slopes
+            weights = np.linalg.lstsq(columns[:, margins], columns[:, own], 1e-9)[0]
+            left = columns[:, own] - columns[:, margins] @ weights
             _, sizes, ways = np.linalg.svd(left, full_matrices=False)
             seen = ways[sizes > 1e-9]
             variance = np.square(left @ fit[own]).sum() if len(seen) else np.nan
-            self._regressions[term] = _Regression(own, margins, slopes, seen, variance)
-            fit[margins] += slopes @ fit[own]
+            self._regressions[term] = _Regression(own, margins, weights, seen, variance)
+            fit[margins] += weights @ fit[own]
 
     def fill(
         self,
@@ -83,9 +85,10 @@ class Averaging:
         novelty: Novelty,
     ) -> Array:
         """The same rows of the matrix, with every term that is new to one at its average."""
-        rows, is_filled = rows / self._scales, np.zeros(rows.shape, dtype=bool)
-        for term, (own, margins, slopes, seen, variance) in reversed(self._regressions.items()):
-            expected = rows[:, margins] @ slopes
+        rows = (rows - self._origin) / self._scales
+        is_filled = np.zeros(rows.shape, dtype=bool)
+        for term, (own, margins, weights, seen, variance) in reversed(self._regressions.items()):
+            expected = rows[:, margins] @ weights
             left = rows[:, own] - expected
             beyond = np.abs(left - left @ seen.T @ seen) > _SLIGHT * (1 + np.abs(left))
             masks = [beyond.any(axis=1), is_filled[:, margins].any(axis=1)]
@@ -93,4 +96,4 @@ class Averaging:
             rows[np.ix_(is_new, own)], is_filled[np.ix_(is_new, own)] = expected[is_new], True
             sizes = [levels.sizes for factor in term if (levels := factors[factor].levels)]
             novelty.add(is_new, variance, max(sizes, key=len, default=np.ones(2)))
-        return rows * self._scales
+        return rows * self._scales + self._origin

@@ -14,9 +14,10 @@ from regreport.errors import RegreportError
 from regreport.frame.table import Table
 from regreport.frame.timeline import Timeline
 from regreport.quiet import quiet_numerics
-from regreport.result.forecast import fed_lags, forecast
+from regreport.result.forecast import fed_lags
 from regreport.result.history import History, continued
 from regreport.result.inputs import NewRows, table_of
+from regreport.result.predictions import Request, predict
 from regreport.result.predictor import Predictor
 
 if TYPE_CHECKING:  # a saved model is scored without statsmodels
@@ -84,13 +85,16 @@ def score(predictor: Predictor, history: History | None, promise: Promise, table
         actual = table[units.columns[0]].numbers
     # The interval of a weighted model needs the weight.
     interval = "prediction" if inputs.weights is None or table.has(inputs.weights) else None
-    found = np.full((4, len(actual)), np.nan)
+    request = Request(interval, 0.95, promise.is_converted, "average")
+    found = {
+        name: np.full(len(actual), np.nan) for name in ("predicted", "lower", "upper", "unseen")
+    }
     for hidden in _blocks(predictor, new, promise.horizon):
-        own = forecast(predictor, new, interval, 0.95, promise.is_converted, "average", hidden)
         rows = slice(None) if hidden is None else hidden[new.start :]
-        wanted = own.reindex(columns=["predicted", "lower", "upper", "unseen"])
-        found[:, rows] = wanted.to_numpy(float)[rows].T
-    predicted, lower, upper, is_unseen = found
+        for name, column in predict(predictor, new, request, hidden).items():
+            if name in found:
+                found[name][rows] = column[rows]
+    predicted, lower, upper, is_unseen = found.values()
     is_covered = np.where(np.isnan(lower), np.nan, (lower <= actual) & (actual <= upper))
     return Scored(actual, predicted - actual, is_covered, is_unseen == 1, promise.rmse, units.label)
 

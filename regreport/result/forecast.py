@@ -8,6 +8,7 @@ Its triangular matrix of slopes then carries each error forward, which widens th
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,8 @@ from regreport.frame.model_frame import ModelFrame
 from regreport.frame.timeline import Timeline
 from regreport.limits import MAX_FORECAST_STEPS, MAX_LAG
 from regreport.result.inputs import NewRows
-from regreport.result.predictor import Placed, Predictor
+from regreport.result.placing import Placed, place
+from regreport.result.predictor import Predictor
 
 _NUDGE, _SETTLED = 1e-6, 1e-12  # of an outcome's size
 _SPARE_ROUNDS = 50  # beyond one for each step, for a response that is itself curved
@@ -46,28 +48,7 @@ def fed_lags(predictor: Predictor) -> list[int]:
     return sorted(int(lag) for lag in lags if lag) if is_causal and max(lags) <= MAX_LAG else []
 
 
-def forecast(
-    predictor: Predictor,
-    new: NewRows,
-    interval: str | None,
-    level: float,
-    original_units: bool,
-    unseen: str,
-    hidden: Array | None = None,
-) -> pd.DataFrame:
-    """`Predictor.tabulate`'s table. The outcomes of `hidden` rows are taken as unknown."""
-    path = _Path.of(predictor, new, unseen, hidden)
-    new = path.solve() if path else new
-    model_frame = predictor.inputs.evaluate(
-        new, with_weights=interval == "prediction", admit_unseen=unseen != "raise"
-    )
-    placed = predictor.place(model_frame, new, unseen)
-    if path and interval:
-        placed = path.widened(placed, model_frame, with_errors=interval == "prediction")
-    return predictor.tabulate(model_frame, new, placed, interval, level, original_units)
-
-
-class _Path:
+class Forecast:
     """The unknown outcomes, in order of time, on the scale on which the model is most linear."""
 
     def __init__(
@@ -91,7 +72,7 @@ class _Path:
     @classmethod
     def of(
         cls, predictor: Predictor, new: NewRows, unseen: str, hidden: Array | None
-    ) -> "_Path | None":
+    ) -> Self | None:
         """None if no row reads an unknown outcome."""
         name, table = predictor.response.columns[0], new.table
         if not (fed_lags(predictor) and table.has(name)):
@@ -188,13 +169,10 @@ class _Path:
 
     def _values(self, guess: Array) -> Array:
         """The fitted value of every row, and its response."""
-        predictor, new, values = (
-            self._predictor,
-            self._with(guess),
-            np.full((2, self._size), np.nan),
-        )
-        model_frame = predictor.inputs.evaluate(new, with_weights=False, admit_unseen=True)
-        for placed in predictor.place(model_frame, new, self._unseen):
+        predictor, new = self._predictor, self._with(guess)
+        values = np.full((2, self._size), np.nan)
+        model_frame = predictor.inputs.evaluate(new, admit_unseen=True)
+        for placed in place(predictor, model_frame, new, self._unseen):
             values[0, placed.block.rows] = placed.fitted
         if self._is_response:
             values[1, self._rows] = guess

@@ -130,7 +130,7 @@ class History:
 
 
 def continued(predictor: Predictor, history: History | None, new: NewRows) -> NewRows:
-    with predictor.inputs.explaining():
+    with predictor.inputs.naming_faults():
         return history.before(new, predictor) if history else new
 
 

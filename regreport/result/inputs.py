@@ -1,6 +1,6 @@
 """A model's inputs as they were at the fit, and new rows held to them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
@@ -88,7 +88,8 @@ class Inputs:
         return None
 
     @contextmanager
-    def explaining(self) -> Iterator[None]:
+    def naming_faults(self) -> Iterator[None]:
+        """Says which model a fault of the new rows concerns."""
         try:
             yield
         except FormulaError as fault:
@@ -97,26 +98,31 @@ class Inputs:
             ) from None
 
     def read(self, data: Any) -> NewRows:
-        if isinstance(data, NewRows):
-            return data
-        with self.explaining():
+        with self.naming_faults():
             table = table_of(data, self.missing)
             return NewRows(table, self._structure(table), table.index)
 
-    def evaluate(self, data: Any, *, with_weights: bool, admit_unseen: bool = False) -> ModelFrame:
-        new, weights = self.read(data), self.weights if with_weights else None
-        with self.explaining():
+    def evaluate(
+        self, new: NewRows, *, with_weights: bool = False, admit_unseen: bool = False
+    ) -> ModelFrame:
+        """The factors' values. Only rows to predict are kept, and not those before them."""
+        weights = self.weights if with_weights else None
+        with self.naming_faults():
             if fault := self.unrepeatable:
                 raise FormulaError(fault)
-            require_columns(new.table, [*filter(None, [weights]), *self.kinds])
+            scope = Scope(new.table.names, {}, None)
+            for name in filter(None, [weights, *self.kinds]):
+                scope.column(name, exactly=True)
             learned = {factor: info.learned for factor, info in self.factors.items()}
             structure = new.structure if self.structure else Structure()
             recipe = Recipe((*learned,), weights, learned=learned, structure=structure, is_new=True)
             model_frame = ModelFrame(new.table, recipe)
-            for fault in model_frame.faults.values():
-                raise FormulaError(fault)
+            if model_frame.faults:
+                raise FormulaError(next(iter(model_frame.faults.values())))
             model_frame.kept = model_frame.kept[np.searchsorted(model_frame.kept, new.start) :]
-            for factor in self.factors if len(model_frame.kept) else ():
+            if not len(model_frame.kept):
+                return model_frame
+            for factor in self.factors:
                 self._check_types(factor, model_frame)
                 if not admit_unseen:
                     self._refuse_unseen(factor, model_frame)
@@ -129,16 +135,16 @@ class Inputs:
             masks = [mask[rows] for mask in model_frame.evaluated[factor].unseen.values()]
             if info.levels:
                 masks.append(model_frame.codes(factor, info.levels.places, rows) < 0)
-            if (either := np.any(masks, axis=0)).any():
-                found[factor] = either
+            if any(mask.any() for mask in masks):
+                found[factor] = np.any(masks, axis=0)
         return found
 
-    def outside(self, model_frame: ModelFrame, rows: Array | slice) -> Array:
+    def outside(self, model_frame: ModelFrame) -> Array:
         """Whether each row lies beyond the fitted range of some input."""
-        found = np.zeros(len(model_frame.table.index[rows]), dtype=bool)
+        found = np.zeros(len(model_frame.table.index), dtype=bool)
         for each, ends in self.ranges.items():
             if not each.is_column or model_frame.table[each.columns[0]].is_quantity:
-                values = model_frame.numbers(each, rows)
+                values = model_frame.numbers(each, slice(None))
                 slack = 1e-9 * (ends.high - ends.low)  # a file may have rounded the last digit
                 found |= ((values < ends.low - slack) | (values > ends.high + slack)).any(axis=0)
         return found
@@ -180,12 +186,6 @@ class Inputs:
                     f"never saw {listing(unseen)} in `{factor.label}`, only "
                     f"{listing(map(repr, levels.places))}. Recode those rows, or {UNSEEN_REMEDY}."
                 )
-
-
-def require_columns(table: Table, names: Collection[str]) -> None:
-    scope = Scope(table.names, {}, None)
-    for name in names:
-        scope.column(name, exactly=True)
 
 
 def another_type(label: str) -> FormulaError:

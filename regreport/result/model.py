@@ -15,9 +15,9 @@ from regreport.result.evaluation import Promise, score, tabulated
 from regreport.result.explaining.explanation import Explanation
 from regreport.result.explaining.tables import effects_table, importance_table
 from regreport.result.fitted import Fitted
-from regreport.result.forecast import forecast
 from regreport.result.history import History, continued
 from regreport.result.inputs import table_of
+from regreport.result.predictions import Request, predict
 from regreport.result.stored import Stored
 from regreport.result.stored.reading import read_model
 from regreport.result.stored.writing import model_file
@@ -118,14 +118,15 @@ class Model:
         require_choice("unseen", unseen, UNSEEN_RULES)
         if not (isinstance(level, float) and 0 < level < 1):
             raise RegreportError(f"`level` is {level!r}. Give a share between 0 and 1, like 0.95.")
-        predictor, original_units = self._predictor, scale == "response"
+        predictor, request = self._predictor, Request(interval, level, scale == "response", unseen)
         with quiet_numerics():
             new = continued(predictor, self._history, predictor.inputs.read(data))
-            table = forecast(predictor, new, interval, level, original_units, unseen)
-        outcome = predictor.transform.base if original_units else predictor.response
-        return (
-            table.drop(columns="unseen") if interval else table["predicted"].rename(outcome.label)
-        )
+            found = predict(predictor, new, request)
+        if interval:
+            del found["unseen"]
+            return pd.DataFrame(found, new.index, copy=False)
+        outcome = predictor.transform.base if request.in_column_units else predictor.response
+        return pd.Series(found["predicted"], new.index, name=outcome.label, copy=False)
 
     def evaluate(self, new: Any) -> pd.DataFrame:
         """How it does on new rows that have their outcomes, beside the error that was promised.

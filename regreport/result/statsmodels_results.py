@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regreport.design.fixed_effects import Absorbed
+from regreport.arrays import Array
+from regreport.design.shared_matrix import SharedMatrix
 from regreport.errors import RegreportError
 from regreport.fitting import statsmodels_adapter as adapter
 from regreport.formula.parsing import term_label
+from regreport.frame.model_frame import ModelFrame
 from regreport.limits import MAX_COLUMNS
 from regreport.quiet import quiet_numerics
 from regreport.result.fitted import Fitted
+from regreport.result.placing import place
 from regreport.result.predictor import Predictor
 
 
@@ -57,7 +60,7 @@ class _Results(adapter.Wrapper):
         if not isinstance(exog, pd.DataFrame | pd.Series | dict):
             return exog
         with quiet_numerics():
-            return self._predictor.design_matrix(exog)[self.model.exog_names]
+            return _design_of_new(self._predictor, exog)[self.model.exog_names]
 
 
 class _WithinResults(_Results):
@@ -95,7 +98,7 @@ def statsmodels_results(predictor: Predictor, fitted: Fitted) -> Any:
         adapter.set_covariance(
             results, covariance[kept][:, kept], inference.df, method.cov_type, description
         )
-    if not _within(predictor):
+    if not _is_within(predictor):
         return _Results(results, predictor)
     adapter.count_absorbed(results, fitted.df.rank - int(kept.sum()))
     return _WithinResults(results, predictor)
@@ -110,21 +113,41 @@ def _model(predictor: Predictor, fitted: Fitted) -> Any:
             f"{kept.sum():,}. Write a large category after a |, and the other terms before it."
         )
     endog = model_frame.numbers(response, rows)[0]
-    if within := _within(predictor):
+    if is_within := _is_within(predictor):
         exog = predictor.matrix.matrix(model_frame, rows, len(rows)).T
-        exog -= predictor.shift
-        exog, endog = exog[:, 1:], endog - predictor.level - within.part(model_frame, rows)[0]
+        exog -= predictor.column_means
+        exog = exog[:, 1:]
+        endog = endog - predictor.response_mean - predictor.fixed_effects(model_frame, rows)
     else:
-        exog = predictor.design_rows(model_frame, rows)
+        exog = _design(predictor, model_frame, rows)
     index, names = model_frame.table.index[rows], list(compress(predictor.names, kept))
     exog = pd.DataFrame(exog if kept.all() else exog[:, kept], index, names, copy=False)
     data = pd.Series(endog, index, name=response.label), exog
-    weights, known = model_frame.weights(rows), {"hasconst": predictor.has_constant and not within}
-    model = adapter.OLS(*data, **known) if weights is None else adapter.WLS(*data, weights, **known)
+    has_constant = predictor.has_constant and not is_within
+    if (weights := model_frame.weights(rows)) is None:
+        model = adapter.OLS(*data, hasconst=has_constant)
+    else:
+        model = adapter.WLS(*data, weights, hasconst=has_constant)
     model.df_resid = np.float64(fitted.df.resid)
     return model
 
 
-def _within(predictor: Predictor) -> Absorbed | None:
-    """Effects that have no coefficients, so that the results are of what they leave."""
-    return predictor.absorbed if predictor.in_matrix.all() else None
+def _design(predictor: Predictor, model_frame: ModelFrame, rows: Array) -> Array:
+    """Rows by coefficients, with nothing absorbed."""
+    whole = SharedMatrix(tuple(subterm for _, subterm in predictor.coded_terms))
+    return whole.matrix(model_frame, rows, len(rows)).T
+
+
+def _design_of_new(predictor: Predictor, data: Any) -> pd.DataFrame:
+    """With NaN where a row has a gap."""
+    new = predictor.inputs.read(data)
+    model_frame = predictor.inputs.evaluate(new)
+    table = np.full((len(new.index), len(predictor.names)), np.nan)
+    for placed in place(predictor, model_frame, new, "raise"):
+        table[placed.block.rows] = _design(predictor, model_frame, placed.block.positions)
+    return pd.DataFrame(table, index=new.index, columns=predictor.names)
+
+
+def _is_within(predictor: Predictor) -> bool:
+    """Whether it has effects with no coefficients, so that the results are of what they leave."""
+    return bool(predictor.absorbed and predictor.in_matrix.all())

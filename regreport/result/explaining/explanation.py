@@ -150,8 +150,8 @@ class Explanation:
         else:
             settings = {variable: values} | ({where[0]: [where[1]] * len(values)} if where else {})
             moves = self.scenarios.moves(settings, briefly=briefly)
-            changes = self._changes(moves[1:] - moves[0]).with_intervals()
-            start = self._mean + float(self._changes(moves[:1]).values[0])
+            changes = self.predictor.changes(moves[1:] - moves[0]).with_intervals()
+            start = self._mean + float(self.predictor.changes(moves[:1]).values[0])
         ends = zip(values[1:], changes, strict=True)
         return [Effect(values[0], high, start, *change) for high, change in ends]
 
@@ -169,8 +169,10 @@ class Explanation:
                 settings = {first: self.values(first) * 2}
                 settings[second] = [value for value in self.values(second) for _ in range(2)]
                 moves = self.scenarios.moves(settings)
-                change = self._changes(np.array([[1, -1, -1, 1]]) @ moves).with_intervals()[0]
-                apart = self._changes(np.array([[-1, 1, 1, 0]]) @ moves).values[0]
+                change = self.predictor.changes(
+                    np.array([[1, -1, -1, 1]]) @ moves
+                ).with_intervals()[0]
+                apart = self.predictor.changes(np.array([[-1, 1, 1, 0]]) @ moves).values[0]
                 yield first, second, Effect(np.nan, np.nan, self._mean + apart, *change)
 
     def curve(self, settings: Settings) -> Estimates:
@@ -179,7 +181,9 @@ class Explanation:
         # Every row is in the average, so one of leverage 1 must not cost it its band.
         inference = replace(predictor.inference, unknowable=None)
         errors = inference.std_errors(moves @ predictor.basis + predictor.basis[0])
-        return Estimates(self._mean + self._changes(moves).values, errors, predictor.inference.df)
+        return Estimates(
+            self._mean + self.predictor.changes(moves).values, errors, predictor.inference.df
+        )
 
     def partners(self, variable: Variable) -> list[Variable]:
         """The inputs with which it shares a term, by importance."""
@@ -191,7 +195,7 @@ class Explanation:
         """Whether every step of an amount has the same effect, wherever it starts."""
         grid = np.linspace(*self.step(variable).reach, 5).tolist()
         moves = self.scenarios.moves({variable: grid}, self._some_rows)
-        spreads = np.linalg.norm(self.predictor.geometry, axis=0)
+        spreads = np.linalg.norm(self.predictor.column_root, axis=0)
         return bool((np.abs(np.diff(moves, 2, axis=0)) <= 1e-7 * spreads).all())
 
     def is_binary(self, variable: Variable) -> bool:
@@ -241,7 +245,4 @@ class Explanation:
     def _mean(self) -> float:
         """Of the fitted values."""
         predictor = self.predictor
-        return float(predictor.basis[0] @ predictor.inference.coordinates + predictor.level)
-
-    def _changes(self, moves: Array) -> Estimates:
-        return self.predictor.changes(moves[:, self.predictor.columns])
+        return float(predictor.basis[0] @ predictor.inference.coordinates + predictor.response_mean)

@@ -45,7 +45,7 @@ class Scenarios:
             for coding in subterm.codings:
                 self._users[coding.factor].append(subterm)
             if subterm.codings and not predictor.inputs.weights:
-                self._means[subterm.codings] = predictor.shift[place]
+                self._means[subterm.codings] = predictor.column_means[place]
 
     def moves(
         self, settings: Settings, rows: Array | None = None, *, briefly: bool = False

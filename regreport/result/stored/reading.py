@@ -27,7 +27,7 @@ from regreport.quiet import quiet_numerics
 from regreport.result.evaluation import Promise
 from regreport.result.history import History
 from regreport.result.inputs import Inputs
-from regreport.result.predictor import Predictor
+from regreport.result.predictor import Aliasing, Predictor
 from regreport.result.stored import FORMAT, VERSION, Stored, checksum, why_trust
 from regreport.result.stored.effects import read_absorbed, read_level_covariance
 from regreport.result.stored.entries import DamagedError, Entry
@@ -119,15 +119,20 @@ def _predictor(file: Entry, response: tuple[Expression, FactorInfo], factors: Fa
     file["terms"].require(all(subterm is not INTERCEPT for _, subterm in terms[1:]))
     subterms = tuple(dict.fromkeys([INTERCEPT, *(subterm for _, subterm in terms)]))
     fit, back, effects = file["fit"], file["back_transform"], file["fixed_effects"]
-    shift = fit["column_means"].numbers(width := sum(subterm.width for subterm in subterms))
+    width = sum(subterm.width for subterm in subterms)
+    column_means = fit["column_means"].numbers(width)
     coefficients = np.arange(width)[width - sum(subterm.width for _, subterm in terms) :]
     absorbed = read_absorbed(effects, factors, width) if effects else None
     inference = _inference(fit, effects, absorbed)
-    aliased, ties, rank = np.zeros(0), None, len(inference.coordinates)
+    rank = len(inference.coordinates)
+    aliased, aliasing = np.zeros(0), None
     if own := fit["aliasing"]:
-        aliased, implied = own["aliased"].wholes(high=width - 1), own["implied"]
-        scales, to_least = (own[key].numbers(width) for key in ("scales", "to_least"))
-        ties = implied.numbers(rank, width), scales, to_least
+        aliased = own["aliased"].wholes(high=width - 1)
+        aliasing = Aliasing(
+            own["implied"].numbers(rank, width),
+            own["scales"].numbers(width),
+            own["to_least"].numbers(width),
+        )
     variance = fit["residual_variance"].number(or_null=True)
     fit["residual_variance"].require(not variance < 0)
     return Predictor(
@@ -135,18 +140,18 @@ def _predictor(file: Entry, response: tuple[Expression, FactorInfo], factors: Fa
         outcome=_inputs(file, [response], {}),
         coded_terms=terms,
         matrix=SharedMatrix(subterms, absorbed and absorbed.only(range(width))),
-        shift=shift,
+        column_means=column_means,
         basis=fit["basis"].numbers(width, rank),
-        geometry=fit["column_root"].numbers(width, width),
-        level=fit["response_mean"].number(),
+        column_root=fit["column_root"].numbers(width, width),
+        response_mean=fit["response_mean"].number(),
         absorbed=absorbed and absorbed.only([width]),
         has_constant=fit["has_constant"].flag(),
-        makers=fit["constant_from"].numbers(width) if fit["constant_from"] else None,
+        constant_from=fit["constant_from"].numbers(width) if fit["constant_from"] else None,
         aliased=np.isin(coefficients, aliased),
         in_matrix=np.ones(len(coefficients), dtype=bool),
         inference=inference,
         residual_variance=variance,
-        ties=ties,
+        aliasing=aliasing,
         transform=_transform(back, response[0]),
         bias=back["correction"].number(or_null=True) if back["curve"].text() != "linear" else None,
     )

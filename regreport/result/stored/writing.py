@@ -105,7 +105,7 @@ def _content(stored: Stored) -> Json:
             "curve": transform.curve,
             "offset": float(transform.offset),
             "slope": float(transform.slope),
-            "correction": None if predictor.bias is None else _numbers(predictor.bias),
+            "correction": _numbers(predictor.bias),
         },
         "factors": [
             _factor(factor, info, inputs.ranges) for factor, info in inputs.factors.items()
@@ -185,28 +185,30 @@ def _coding(coding: Coding, numbers: Mapping[Expression, int]) -> Json:
     return {
         "factor": numbers[coding.factor],
         "suffixes": list(coding.suffixes),
-        "contrast": None if contrast is None else _numbers(contrast),
+        "contrast": _numbers(contrast),
     }
 
 
 def _fit(predictor: Predictor) -> Json:
-    inference, ties = predictor.inference, predictor.ties
+    inference, aliasing = predictor.inference, predictor.aliasing
     return {
         "has_constant": predictor.has_constant,
-        "constant_from": None if predictor.makers is None else _numbers(predictor.makers),
-        "response_mean": float(predictor.level),
-        "column_means": _numbers(predictor.shift),
-        "column_root": _numbers(predictor.geometry),
+        "constant_from": _numbers(predictor.constant_from),
+        "response_mean": float(predictor.response_mean),
+        "column_means": _numbers(predictor.column_means),
+        "column_root": _numbers(predictor.column_root),
         "basis": _numbers(predictor.basis),
         "coordinates": _numbers(inference.coordinates),
         "covariance": _numbers(inference.covariance),
-        "unknowable": None if inference.unknowable is None else _numbers(inference.unknowable),
+        "unknowable": _numbers(inference.unknowable),
         "degrees_of_freedom": int(inference.df),
         "residual_variance": _numbers(predictor.residual_variance),
-        "aliasing": ties
+        "aliasing": aliasing
         and {
             "aliased": predictor.columns[predictor.aliased[predictor.in_matrix]].tolist(),
-            **dict(zip(["implied", "scales", "to_least"], map(_numbers, ties), strict=True)),
+            "implied": _numbers(aliasing.implied),
+            "scales": _numbers(aliasing.scales),
+            "to_least": _numbers(aliasing.to_least),
         },
     }
 
@@ -265,7 +267,7 @@ def _time(structure: Structure) -> Json | None:
     }
 
 
-def _numbers(values: Array | float) -> Any:
-    """With null for what is undefined."""
+def _numbers(values: Array | float | None) -> Any:
+    """With null for what is undefined or absent."""
     is_defined = np.isfinite(values := np.asarray(values, dtype=float))
     return (values if is_defined.all() else np.where(is_defined, values, np.array(None))).tolist()
