@@ -5,7 +5,6 @@ from pytest import approx
 from support import firms, generated, rms, series, stock
 
 import regreport as rr
-from regreport.result.evaluation import Evaluation
 
 
 @pytest.fixture
@@ -44,14 +43,12 @@ def test_comparable_models_share_their_rows_and_unseen_levels_are_counted(data, 
     formulas = ["y ~ a", "y ~ b + kind", "c ~ a", "y ~ a.rank()"]
     cmp = rr.compare(data, formulas)
     new.loc[:2, "b"], new.loc[3, "y"], new.loc[2:5, "kind"] = np.nan, np.nan, "ash"
-    evaluation = Evaluation(cmp._result, new)
-    assert list(evaluation.table.n) == [46, 46, 50, 0]
-    assert list(evaluation.table.unseen) == [0, 2, 0, 0]
-    for fit in cmp._result.fits[:2]:
-        misses = (cmp[fit.name].predict(new, unseen="average") - new.y)[4:]
-        assert evaluation.by_row(fit).miss.to_dict() == approx(misses.to_dict())
-        assert evaluation.table.rmse[fit.name] == approx(rms(misses))
-    assert list(evaluation.by_row(cmp._result.mean).miss) == approx(list(data.y.mean() - new.y[4:]))
+    table = cmp.evaluate(new)
+    assert list(table.n) == [46, 46, 50, 0]
+    assert list(table.unseen) == [0, 2, 0, 0]
+    for name in "M1", "M2":
+        misses = (cmp[name].predict(new, unseen="average") - new.y)[4:]
+        assert table.rmse[name] == approx(rms(misses))
 
 
 @pytest.mark.parametrize("horizon", [1, 2, 5])
@@ -69,6 +66,37 @@ def test_a_forecast_knows_only_what_the_horizon_allowed(formula, horizon):
     scores = model.evaluate(data[80:]).iloc[0]
     assert (scores.n, scores.rmse) == (24, approx(rms(found.predicted - actual)))
     assert scores.coverage == actual.between(found.lower, found.upper).mean()
+
+
+@pytest.mark.parametrize("horizon", [1, 2, 5])
+def test_a_column_shifted_by_hand_is_forecast_within_the_horizon(horizon):
+    data = series(100, slope=0, memory=0.9)
+    data = data.assign(last=data.y.shift(), third=data.y.shift(3))
+    model = rr.compare(data[:80], "y ~ last + third + b", horizon=horizon)["M1"]
+    theirs, misses = stock("y ~ last + third + b", data[:80]), []
+    for origin in range(80, 100, horizon):
+        known = list(data.y[:origin])
+        for at in range(origin, origin + horizon):
+            known.append(theirs.params @ [1, known[-1], known[-3], data.b[at]])
+            misses.append(known[-1] - data.y[at])
+    assert model.evaluate(data[80:]).rmse.item() == approx(rms(misses))
+    assert list(model.predict(data[80:])) == approx(list(theirs.predict(data[80:])))
+    with pytest.raises(rr.RegreportError, match="`last`, which is not a column"):
+        model.evaluate(data[80:].drop(columns="last"))
+
+
+@pytest.mark.parametrize("response", ["y", "np.log(y)", "diff(y)"])
+def test_so_it_is_scored_as_a_lag_is_in_a_panel_and_from_a_file(response, tmp_path):
+    data = firms(3, 52).sort_values("month", ignore_index=True)
+    values = {"y": data.y, "np.log(y)": np.log(data.y), "diff(y)": data.y.groupby(data.firm).diff()}
+    data["before"] = values[response].groupby(data.firm).shift()
+    formulas = [f"{response} ~ {past} + b" for past in ("before", f"lag({response})")]
+    cmp = rr.compare(data[:120], formulas, time="month", entity="firm", horizon=4)
+    new = data[120:].sample(frac=1, random_state=0)
+    table = cmp.evaluate(new)
+    assert list(table.loc["M1"]) == approx(list(table.loc["M2"]))
+    cmp["M1"].save(tmp_path / "model.json")
+    pd.testing.assert_frame_equal(rr.load_model(tmp_path / "model.json").evaluate(new), table[:1])
 
 
 def test_a_change_is_measured_from_the_history():

@@ -1,16 +1,17 @@
 """How models did on new rows whose outcomes are known, beside what they promised."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from regreport.arrays import Array
 from regreport.errors import RegreportError
+from regreport.frame.structure import Structure
 from regreport.frame.table import Table
 from regreport.frame.timeline import Timeline
 from regreport.quiet import quiet_numerics
@@ -24,8 +25,6 @@ if TYPE_CHECKING:  # a saved model is scored without statsmodels
     from regreport.result.record import Result
     from regreport.scoring.fit import Fit
 
-_COLUMNS = ["n", "rmse", "mae", "bias", "r2", "coverage", "unseen", "promised", "units"]
-
 
 @dataclass(frozen=True)
 class Promise:
@@ -34,12 +33,29 @@ class Promise:
     rmse: float  # unweighted
     is_converted: bool  # to the units of the column behind the response
     horizon: int | None  # periods, under forward validation
+    shifted: dict[str, int]  # columns that were forecast, as the response so many periods earlier
+    structure: Structure  # that those follow, if there are any
 
     @classmethod
-    def of(cls, fit: "Fit", result: "Result") -> "Promise":
+    def of(cls, fit: "Fit", result: "Result") -> Self:
         is_best = fit is result.ranking.best
         rmse = result.outlook.model.rmse if is_best else fit.held_out.unweighted_rmse
-        return cls(rmse, fit.coded.converted, result.method.horizon)
+        structure = result.design.structure if fit.shifted else Structure()
+        return cls(rmse, fit.coded.converted, result.method.horizon, fit.shifted, structure)
+
+
+class Figures(NamedTuple):
+    """A row of what `evaluate` gives."""
+
+    n: int = 0
+    rmse: float = math.nan
+    mae: float = math.nan
+    bias: float = math.nan
+    r2: float = math.nan
+    coverage: float = math.nan
+    unseen: int = 0
+    promised: float = math.nan
+    units: str = ""
 
 
 class Scored(NamedTuple):
@@ -56,29 +72,33 @@ class Scored(NamedTuple):
     def rows(self) -> Array:
         return np.isfinite(self.misses)
 
-    def figures(self, rows: Array) -> list[Any]:
+    def figures(self, rows: Array) -> Figures:
         if not rows.any():
-            return [0, *[math.nan] * 5, 0, self.promised, self.units]
-        actual, misses, covered = self.actual[rows], self.misses[rows], self.is_covered[rows]
-        squares, covered = np.square(misses).mean(), covered[~np.isnan(covered)]
-        return [
-            len(misses),
-            math.sqrt(squares),
-            np.abs(misses).mean(),
-            misses.mean(),
-            1 - squares / actual.var() if np.ptp(actual) else math.nan,
-            covered.mean() if len(covered) else math.nan,
-            int(self.is_unseen[rows].sum()),
-            self.promised,
-            self.units,
-        ]
+            return Figures(promised=self.promised, units=self.units)
+        actual, misses = self.actual[rows], self.misses[rows]
+        covered = self.is_covered[rows & ~np.isnan(self.is_covered)]
+        mean_square = np.square(misses).mean()
+        return Figures(
+            n=len(misses),
+            rmse=math.sqrt(mean_square),
+            mae=np.abs(misses).mean(),
+            bias=misses.mean(),
+            r2=1 - mean_square / actual.var() if np.ptp(actual) else math.nan,
+            coverage=covered.mean() if len(covered) else math.nan,
+            unseen=int(self.is_unseen[rows].sum()),
+            promised=self.promised,
+            units=self.units,
+        )
 
 
 def score(predictor: Predictor, history: History | None, promise: Promise, table: Table) -> Scored:
+    """On the terms of the promise: no forecast knows more of the outcome than it did in testing."""
+    if promise.shifted:
+        fed = replace(predictor.inputs, shifted=promise.shifted, structure=promise.structure)
+        predictor = replace(predictor, inputs=fed)
     inputs = predictor.inputs
-    new = continued(
-        predictor, history, (inputs if inputs.structure else predictor.outcome).read(table)
-    )
+    reader = inputs if inputs.structure else predictor.outcome
+    new = continued(predictor, history, reader.read(table))
     actual, units = predictor.responses(new), predictor.response
     if promise.is_converted:
         units = predictor.transform.base
@@ -86,70 +106,67 @@ def score(predictor: Predictor, history: History | None, promise: Promise, table
     # The interval of a weighted model needs the weight.
     interval = "prediction" if inputs.weights is None or table.has(inputs.weights) else None
     request = Request(interval, 0.95, promise.is_converted, "average")
-    found = {
-        name: np.full(len(actual), np.nan) for name in ("predicted", "lower", "upper", "unseen")
-    }
-    for hidden in _blocks(predictor, new, promise.horizon):
+    predicted, is_covered = np.full((2, len(actual)), np.nan)
+    is_unseen = np.zeros(len(actual), dtype=bool)
+    for hidden in _hidden_rows(predictor, new, promise.horizon):
+        found = predict(predictor, new, request, hidden)
         rows = slice(None) if hidden is None else hidden[new.start :]
-        for name, column in predict(predictor, new, request, hidden).items():
-            if name in found:
-                found[name][rows] = column[rows]
-    predicted, lower, upper, is_unseen = found.values()
-    is_covered = np.where(np.isnan(lower), np.nan, (lower <= actual) & (actual <= upper))
-    return Scored(actual, predicted - actual, is_covered, is_unseen == 1, promise.rmse, units.label)
+        predicted[rows], is_unseen[rows] = found["predicted"][rows], found["unseen"][rows]
+        if interval:
+            is_inside = (found["lower"] <= actual) & (actual <= found["upper"])
+            is_covered[rows] = np.where(np.isnan(found["lower"]), np.nan, is_inside)[rows]
+    return Scored(actual, predicted - actual, is_covered, is_unseen, promise.rmse, units.label)
 
 
-def _blocks(predictor: Predictor, new: NewRows, horizon: int | None) -> Iterable[Array | None]:
-    """Masks of rows to forecast without their outcomes: runs of `horizon` periods, well apart."""
+def runs_of(timeline: Timeline, start: int, horizon: int) -> Array:
+    """From row `start` on, each row's run of `horizon` periods in its entity, from 0. Else NaN."""
+    periods = pd.Series(timeline.periods)
+    periods.iloc[:start] = np.nan
+    return ((periods - periods.groupby(timeline.entities).transform("min")) // horizon).to_numpy()
+
+
+def _hidden_rows(predictor: Predictor, new: NewRows, horizon: int | None) -> Iterator[Array | None]:
+    """Masks of rows to forecast without their outcomes: runs too far apart to read each other."""
     lags = fed_lags(predictor)
     if not (lags and horizon and lags[0] < horizon):
-        return [None]
-    timeline = Timeline(new.table, new.structure)
-    periods = pd.Series(timeline.periods).mask(np.arange(len(timeline.periods)) < new.start)
-    runs = (periods - periods.groupby(timeline.entities).transform("min")) // horizon
+        yield None
+        return
+    runs = runs_of(Timeline(new.table, new.structure), new.start, horizon)
     turns = runs % (math.ceil(lags[-1] / horizon) + 1)
-    return ((turns == turn).to_numpy() for turn in turns.dropna().unique())
+    for turn in np.unique(turns[~np.isnan(turns)]):
+        yield turns == turn
 
 
-def tabulated(figures: dict[str, list[Any]]) -> pd.DataFrame:
-    table = pd.DataFrame(figures.values(), pd.Index(figures, name="model"), _COLUMNS)
-    if not table["n"].any():
+def tabulated(figures: dict[str, Figures]) -> pd.DataFrame:
+    if not any(each.n for each in figures.values()):
         raise RegreportError(
             "No new row has both its outcome and all that is needed to predict it. Check them for "
             "missing values, and for the earlier periods that a lag needs."
         )
-    return table
+    return pd.DataFrame(list(figures.values()), pd.Index(figures, name="model"))
 
 
 class Evaluation:
     """A comparison on new rows. Comparable models are scored on those that all of them can be."""
 
-    def __init__(self, result: "Result", new: Any) -> None:
+    def __init__(self, result: "Result", new: Any, *, keeps_misses: bool = False) -> None:
+        """For a search, keeping every model's misses would cost more than scoring a few again."""
         self._result, self.new = result, table_of(new, result.design.options.missing)
+        self.scored = cache(self._score) if keeps_misses else self._score
         self.rows = np.ones(len(self.new.index), dtype=bool)  # those that they share
-        self._figures: dict[str, list[Any]] = {}
+        figures = {}
         with quiet_numerics():
             for fit in result.fits:
-                scored = self._score(fit)
-                self._figures[fit.name] = scored.figures(scored.rows)
+                scored = self.scored(fit)
+                figures[fit.name] = scored.figures(scored.rows)
                 if fit.coded.comparable and scored.rows.any():
                     self.rows &= scored.rows
-            # Keeping every model's misses would cost more than scoring a few again.
             for fit in result.fits:
-                if fit.coded.comparable and self._figures[fit.name][0] > self.rows.sum():
-                    self._figures[fit.name] = self._score(fit).figures(self.rows)
+                if fit.coded.comparable and figures[fit.name].n > self.rows.sum():
+                    figures[fit.name] = self.scored(fit).figures(self.rows)
+        self.table = tabulated(figures)
 
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        return tabulated(self._figures)
-
-    def by_row(self, fit: "Fit") -> pd.DataFrame:
-        """`actual` and `miss` on the shared rows, for a comparable fit or for `result.mean`."""
-        with quiet_numerics():
-            scored = self._score(fit)
-        columns = {"actual": scored.actual, "miss": scored.misses}
-        return pd.DataFrame(columns, self.new.index)[self.rows]
-
+    @quiet_numerics()
     def _score(self, fit: "Fit") -> Scored:
         result = self._result
         predictor, promise = Predictor.of(fit, result.design), Promise.of(fit, result)

@@ -41,11 +41,16 @@ _LOGARITHMS: dict[int, CurveKind] = {
 def fed_lags(predictor: Predictor) -> list[int]:
     """Those at which the model reads its own outcome. None, if it cannot feed that forward."""
     name = predictor.response.columns[0]
-    of_terms = all_lags(predictor.inputs.factors).get(name, frozenset())
+    of_inputs = all_lags(predictor.inputs.factors)
     of_response = all_lags([predictor.response]).get(name, frozenset())
+    of_terms = set(of_inputs.get(name, ()))
+    for column, shift in predictor.inputs.shifted.items():
+        of_terms |= {shift + a + b for a in of_inputs.get(column, ()) for b in of_response}
     lags = of_terms | of_response
     is_causal = min(of_terms, default=0) > 0 and min(of_response, default=1) == 0
-    return sorted(int(lag) for lag in lags if lag) if is_causal and max(lags) <= MAX_LAG else []
+    if not is_causal or max(lags) > MAX_LAG:
+        return []
+    return sorted(int(lag) for lag in lags if lag)
 
 
 class Forecast:
@@ -68,6 +73,11 @@ class Forecast:
         places[rows] = np.arange(len(rows))
         # By lag, the unknown that each row reads, or -1.
         self.sources = {lag: places[timeline.earlier(lag)] for lag in fed_lags(predictor)}
+        self._shifted = {  # likewise by column. One that is unusable is refused on evaluation.
+            name: places[timeline.earlier(lag)]
+            for name, lag in predictor.inputs.shifted.items()
+            if new.table.has(name) and new.table[name].is_number
+        }
 
     @classmethod
     def of(
@@ -190,4 +200,10 @@ class Forecast:
         outcomes, table = self._known.copy(), self._new.table.copy()
         outcomes[self._rows] = self._scale.restore(guess, None)
         table[self._name] = Column("number", pd.Series(outcomes, table.index))
-        return replace(self._new, table=table)
+        new = replace(self._new, table=table)
+        if self._shifted:
+            responses = np.r_[np.full(new.start, np.nan), self._predictor.responses(new)]
+            for name, sources in self._shifted.items():
+                values = np.where(sources >= 0, responses[self._rows[sources]], table[name].numbers)
+                table[name] = Column("number", pd.Series(values, table.index))
+        return new

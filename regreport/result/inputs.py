@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -66,6 +66,8 @@ class Inputs:
     weights: str | None
     missing: Missing
     structure: Structure  # that its lags follow, if it has any
+    # Columns to treat as the response so many periods earlier, where that is not known.
+    shifted: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, model: str, expressions: Sequence[Expression], design: Design) -> Self:

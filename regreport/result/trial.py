@@ -33,11 +33,10 @@ class Trial:
         self.fits = [
             fit for fit in dict.fromkeys([pick, *fits]) if fit.coded.comparable or fit is pick
         ]
-        self._evaluation = Evaluation(replace(result, fits=self.fits), new)
+        self._evaluation = Evaluation(replace(result, fits=self.fits), new, keeps_misses=True)
         self.table, self.given = self._evaluation.table, len(self._evaluation.rows)
         self.fits = [fit for fit in self.fits if self.table["n"][fit.name]]
         self.figures = self.table.loc[pick.name]
-        self._misses: dict[Fit, Array] = {}
 
     @property
     def can_tell(self) -> bool:
@@ -103,24 +102,23 @@ class Trial:
         return not (self.better or self.lost_to or self.is_broken) if self.can_tell else None
 
     def misses(self, fit: Fit) -> Array:
-        if fit not in self._misses:
-            self._misses[fit] = self._evaluation.by_row(fit)["miss"].to_numpy()[self._order]
-        return self._misses[fit]
+        return self._evaluation.scored(fit).misses[self._rows]
 
     def loss_error(self, fit: Fit) -> float:
         """The standard error of its mean squared miss."""
         return self._error(self._losses(fit))[0]
 
     @cached_property
-    def _order(self) -> Array | slice:
-        """Of the rows that are scored, so that linked ones stand together."""
+    def _rows(self) -> Array:
+        """Those that are scored, in such an order that linked ones stand together."""
         structure, table = self._result.design.structure, self._evaluation.new
+        rows = np.flatnonzero(self._evaluation.rows)
         if not (structure and all(map(table.has, structure.columns))):
-            return slice(None)
-        timeline, rows = Timeline(table, structure), self._evaluation.rows
+            return rows
+        timeline = Timeline(table, structure)
         times = structure.calendar.instants(table) if structure.calendar else timeline.periods
-        keys = [times[rows], timeline.entities[rows]]
-        return np.lexsort(keys[::-1] if self._result.method.horizon else keys)
+        keys = [times[rows], timeline.entities[rows]]  # the last is the most significant
+        return rows[np.lexsort(keys[::-1] if self._result.method.horizon else keys)]
 
     def _losses(self, fit: Fit) -> Array:
         return self.misses(fit) ** 2

@@ -189,6 +189,7 @@ class Assembler:
             inflation=variance_inflation(solution),
             influential=influential,
             course_sums=(sums.courses, at) if sums.courses else None,
+            shifted=self._plan.validation.shifted_columns(coded),
         )
 
     def _held_out(self, coded: CodedCandidate, variance: float) -> HeldOut:

@@ -75,6 +75,7 @@ class Fit:
     inflation: dict[Term, Test]
     influential: list[tuple[Row, float]]  # the rows with the largest Cook's distances
     course_sums: tuple[list[Array], int] | None  # its batch's, and its place, if rows follow time
+    shifted: dict[str, int]  # the columns that are the response so many periods earlier
 
     @property
     def coded(self) -> CodedCandidate:

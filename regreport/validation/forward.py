@@ -4,6 +4,7 @@ import numpy as np
 
 from regreport.arrays import Array, or_ones
 from regreport.design.build import Design
+from regreport.design.coded import CodedCandidate
 from regreport.errors import RegreportError
 from regreport.execution.blocks import Part, Unbroken
 from regreport.execution.time_keys import TimeKeys
@@ -49,6 +50,15 @@ class Forward(Splits):
             f"the next {ahead}, after fitting all before, from {len(origins):,} points in time"
         )
         self.how_tested = f"fitted to the past and tested on the next {ahead}"
+
+    def shifted_columns(self, coded: CodedCandidate) -> dict[str, int]:
+        lags = self._feedback.lags.get(coded, {})
+        return {
+            term[0].columns[0]: lags[column]
+            for term, columns in coded.terms.items()
+            for column in columns
+            if column in lags and term[0].is_column
+        }
 
     def baselines(self) -> Guesses:
         part, is_tested = self._part, self._times_tested[self._part[self.cells]] > 0

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from regreport.arrays import Array
+from regreport.design.coded import CodedCandidate
 from regreport.design.shared_matrix import SharedMatrix
 from regreport.execution.blocks import Key, Order
 from regreport.execution.source import Rows
@@ -51,6 +52,10 @@ class Validation(ABC):
         self, rows: Rows, batches: Sequence[Batch], cell_rows: Mapping[SharedMatrix, CellRows]
     ) -> list[HoldOut]:
         """For each batch, the function that gives its held-out errors on a block."""
+
+    def shifted_columns(self, coded: CodedCandidate) -> dict[str, int]:
+        """The columns that are its response so many periods earlier, and are forecast as such."""
+        return {}
 
     def baselines(self) -> Guesses | None:
         """Scores to beat besides that of the training mean, which is fitted like a candidate."""

@@ -107,11 +107,23 @@ def _model(file: Entry, scope: Scope, is_trusted: bool) -> Stored:
     response = read_factor(file["response"], scope, is_trusted)
     factors = [read_factor(entry, scope, is_trusted) for entry in file["factors"].each()]
     file["factors"].require(len(dict(factors)) == len(factors))
-    predictor, own = _predictor(file, response, factors), file["promise"]
-    horizon = own["horizon"].whole(1) if own["horizon"] else None
-    promise = Promise(own["rmse"].number(or_null=True), own["in_column_units"].flag(), horizon)
+    predictor = _predictor(file, response, factors)
     history = _history(file["history"], predictor) if file["history"] else None
-    return Stored(file["formula"].text(), predictor, history, promise)
+    return Stored(file["formula"].text(), predictor, history, _promise(file, predictor))
+
+
+def _promise(file: Entry, predictor: Predictor) -> Promise:
+    entry, shifted = file["promise"], {}
+    if "shifted" in entry.named():
+        shifted = {name: lag.whole(1) for name, lag in entry["shifted"].named().items()}
+        entry.require(shifted.keys() <= predictor.inputs.kinds.keys())
+    return Promise(
+        rmse=entry["rmse"].number(or_null=True),
+        is_converted=entry["in_column_units"].flag(),
+        horizon=entry["horizon"].whole(1) if entry["horizon"] else None,
+        shifted=shifted,
+        structure=_structure(file) if shifted else Structure(),
+    )
 
 
 def _predictor(file: Entry, response: tuple[Expression, FactorInfo], factors: Factors) -> Predictor:

@@ -73,7 +73,7 @@ def _laid_out(value: Any) -> str:
 def _content(stored: Stored) -> Json:
     formula, predictor, history, promise = stored
     inputs, outcome, transform = predictor.inputs, predictor.outcome, predictor.transform
-    kinds, structure = outcome.kinds | inputs.kinds, predictor.structure
+    kinds, structure = outcome.kinds | inputs.kinds, predictor.structure or promise.structure
     constants, needs = _constants([predictor.response, *inputs.factors])
     numbers = {factor: at for at, factor in enumerate(inputs.factors)}
     read = filter(None, [*kinds, inputs.weights, *structure.columns])
@@ -86,6 +86,7 @@ def _content(stored: Stored) -> Json:
             "rmse": _numbers(promise.rmse),
             "in_column_units": promise.is_converted,
             "horizon": encode(promise.horizon),
+            "shifted": promise.shifted,
         },
         "columns": [
             {
