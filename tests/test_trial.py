@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from pytest import approx
-from support import generated, rms, series, stock
+from support import firms, generated, rms, series, stock
 
 import regreport as rr
 
@@ -91,12 +91,46 @@ def test_a_model_that_the_average_beats_does_not_stand(cmp, new):
     assert "does not stand: it does no better than guessing the average" in found["findings"]
 
 
-def test_a_forecast_that_falls_behind_the_naive_one_does_not_stand():
+def test_a_forecast_that_a_naive_one_beats_on_the_new_rows_does_not_stand():
     data = series(140)
     cmp = rr.compare(data[:100], "y ~ a", time="month")
     assert told(cmp, data[100:])["stands"]
-    jolted = data[100:].assign(y=lambda d: d.y + 5 * np.sign(d.y - data.y[:100].mean()))
-    assert 'no better than "' in told(cmp, jolted)["findings"]
+    # The outcome settles, while the model misses by no more than it promised.
+    swing = cmp.expected_error * np.resize([0.5, -0.5], 40)
+    calm = data[100:].assign(y=data.y[99], a=(data.y[99] - 50) / 2 + swing)
+    found = told(cmp, calm)
+    assert not found["stands"]
+    assert 'does not stand: it does no better than "same as last month"' in found["findings"]
+
+
+@pytest.mark.parametrize("horizon", [1, 4])
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_naive_forecasts_are_made_again_on_the_new_rows(count, horizon):
+    data = firms(count, 84).sort_values("month", ignore_index=True)
+    options = {"time": "month", "entity": count > 1 and "firm", "horizon": horizon}
+    cmp, later = (
+        rr.compare(data[: 60 * count], "y ~ a", cv="forward", **options),
+        data[60 * count :],
+    )
+    misses = {}
+    for y in (own.to_numpy() for _, own in data.groupby("firm").y):
+        for at in range(60, 84):
+            last = at - at % horizon - 1
+            forecasts = {
+                "same as last month": y[last],
+                "last month plus trend": y[last] + (y[last] - y[0]) / last * (at - last),
+                "same month last year": y[at - 12],
+            }
+            if count > 1:
+                forecasts["each one's own average"] = y[: last + 1].mean()
+            for name, forecast in forecasts.items():
+                misses.setdefault(name, []).append(forecast - y[at])
+    best = min(misses, key=lambda name: rms(misses[name]))
+    error = f"has an error of {rms(misses[best]):#.3g}."
+    shuffled = later.sample(frac=1, random_state=0)
+    assert f'The best naive forecast, "{best}", {error}' in told(cmp, shuffled)["findings"]
+    if "year" not in best:  # rows with no time follow on in their order, and have no season
+        assert error in told(cmp, later.drop(columns="month"))["findings"]
 
 
 def test_few_rows_gaps_and_unseen_levels_are_counted(cmp, new):

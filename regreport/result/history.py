@@ -13,6 +13,7 @@ from regreport.formula.lags import all_lags
 from regreport.frame.clock import Clock
 from regreport.frame.columns import Column
 from regreport.frame.model_frame import ModelFrame
+from regreport.frame.structure import Structure
 from regreport.frame.table import Table
 from regreport.frame.timeline import Timeline
 from regreport.limits import MAX_LAG
@@ -49,89 +50,118 @@ class History:
             return (behind >= 0) & (behind < depth)
 
         # Rows after the last that was fitted may be those to forecast, or may only lack a value.
-        is_fitted, needed = np.bincount(model_frame.kept, minlength=len(table.index)) > 0, {}
+        is_fitted = np.zeros(len(table.index), dtype=bool)
+        is_fitted[model_frame.kept] = True
+        needed = {}
         for name, depth in depths.items():
             is_known = table[name].stored.notna().to_numpy()
             needed[name] = is_known & (last(depth, is_fitted) | last(depth, is_known))
-        is_needed, times = np.any(list(needed.values()), axis=0), structure.calendar.instants(table)
+        is_needed = np.any(list(needed.values()), axis=0)
+        if structure.entity:
+            needed[structure.entity] = is_needed
+        times = structure.calendar.instants(table)
         rows = np.flatnonzero(is_needed)[np.argsort(times[is_needed], kind="stable")]
         columns = {}
-        for name, own in (
-            needed | ({structure.entity: is_needed} if structure.entity else {})
-        ).items():
+        for name, own in needed.items():
             values = zip(table[name].stored.take(rows).tolist(), own[rows], strict=True)
             columns[name] = [value if is_kept else None for value, is_kept in values]
         return cls.of_values(times[rows], columns)
 
     def before(self, new: NewRows, predictor: Predictor) -> NewRows:
         """The new rows, with each entity's history in front of them."""
-        inputs, table, size = predictor.inputs, new.table, len(self.times)
         # The outcome is forecast, and a column that is only lagged may come from here alone.
-        lags = all_lags(inputs.factors)
-        optional = [name for name in self.columns if min(lags.get(name, [1])) > 0]
-        absent = [name for name in optional if name in lags and name not in table.names]
+        lags = all_lags(predictor.inputs.factors)
+        only_lagged = [name for name in self.columns if name in lags and min(lags[name]) > 0]
+        absent = [name for name in only_lagged if name not in new.table.names]
         if not new.structure.calendar:
-            if absent and (calendar := inputs.structure.calendar):
+            if absent and (calendar := predictor.inputs.structure.calendar):
                 raise FormulaError(
                     f"needs earlier values of {code(absent)}. Add {code(calendar.columns)}, so "
                     "that it can continue from the rows that were fitted."
                 )
             return new
-        timeline = self._timeline(new)
-        is_past = np.arange(len(timeline.periods)) < size
-        first = _by_entity(timeline, ~is_past, "min")
-        behind = first - timeline.periods
-        is_kept = (behind > 0) & (behind <= max(_depths(predictor).values(), default=0))
-        if any(
-            f.follows_order and not f.follows_time for f in (predictor.response, *inputs.factors)
-        ):
-            is_kept &= _by_entity(timeline, is_kept, "max") == first - 1  # they would jump a gap
-        if not is_kept.any():
+        entities = None
+        if entity := new.structure.entity:
+            entities = self._like(entity, new.table[entity].stored)
+        timeline = joined_timeline(new.structure, self.times, entities, new.table)
+        is_past = np.arange(len(timeline.periods)) < len(self.times)
+        is_read = _is_read(predictor, timeline, is_past)
+        if not is_read.any():
             if absent:
                 raise FormulaError(
                     f"needs earlier values of {code(absent)}, and none of these rows follows on "
                     "from those that were fitted. Add the earlier rows, with their values."
                 )
             return new
-        kept, twins = np.flatnonzero(is_kept | ~is_past), timeline.earlier(0)
-        columns = {name: column.stored.take(kept) for name, column in timeline.table.items()}
+        optional = [name for name in self.columns if name in only_lagged or name not in lags]
+        columns = self._columns(predictor, new, timeline, optional)
+        kept = np.flatnonzero(is_read | ~is_past)
+        frame = {name: own.take(kept).reset_index(drop=True) for name, own in columns.items()}
+        return NewRows(Table(pd.DataFrame(frame, copy=False)), timeline.structure, new.index)
+
+    def _columns(
+        self, predictor: Predictor, new: NewRows, timeline: Timeline, optional: list[str]
+    ) -> dict[str, pd.Series]:
+        """On all rows of the timeline. The new rows may lack the `optional` ones."""
+        inputs, table, size = predictor.inputs, new.table, len(self.times)
+        twins, places = timeline.earlier(0), np.arange(len(timeline.periods))
+        columns = {name: column.stored for name, column in timeline.table.items()}
         for name in filter(None, [*inputs.kinds, *predictor.outcome.kinds, inputs.weights]):
             if name in columns or not (table.has(name) or name in optional):
                 continue
             given = table[name].stored if table.has(name) else pd.Series(np.nan, new.index)
             if name in self.columns:
-                whole = self._joined(name, given)
+                whole = _joined(self._like(name, given), given)
                 # A new row that repeats a period of the history need not repeat its values.
                 is_repeat = whole.isna().to_numpy() & (twins >= 0) & (twins < size)
-                columns[name] = whole.take(np.where(is_repeat, twins, whole.index)[kept])
+                columns[name] = whole.take(np.where(is_repeat, twins, places))
             else:  # no lag reads it, so any value will do for the history
-                columns[name] = given.take((kept - size).clip(0))
-        frame = pd.DataFrame({n: c.reset_index(drop=True) for n, c in columns.items()}, copy=False)
-        return NewRows(Table(frame), timeline.structure, new.index)
+                columns[name] = given.take((places - size).clip(0))
+        return columns
 
-    def _timeline(self, new: NewRows) -> Timeline:
-        """Of both. They may spell their times differently, so those become plain numbers."""
-        calendar, entity = new.structure.calendar, new.structure.entity
-        assert calendar is not None
-        time = f"{' '.join(calendar.columns)} as a number"
-        keys = {time: np.r_[self.times, calendar.instants(new.table)]}
-        if entity:
-            keys[entity] = self._joined(entity, new.table[entity].stored)
-        plain = replace(calendar, clock=Clock((time,), ("number",)))
-        return Timeline(Table(pd.DataFrame(keys)), replace(new.structure, calendar=plain))
-
-    def _joined(self, name: str, new: pd.Series) -> pd.Series:
+    def _like(self, name: str, new: pd.Series) -> pd.Series:
+        """A column's earlier values, provided that the new ones are of their type."""
         past = self.columns[name]
         if past.count() and not Column.settle(new).can_stand_for([Column.settle(past).kind]):
             raise another_type(name)
-        if past.dtype == float and new.dtype.kind in "fiu":
-            return pd.Series(np.r_[past, new.to_numpy(float, na_value=np.nan)])
-        return pd.Series(np.r_[past.to_numpy(object), new.to_numpy(object)], dtype=object)
+        return past
 
 
 def continued(predictor: Predictor, history: History | None, new: NewRows) -> NewRows:
     with predictor.inputs.naming_faults():
         return history.before(new, predictor) if history else new
+
+
+def joined_timeline(
+    structure: Structure, times: Array, entities: pd.Series | None, new: Table
+) -> Timeline:
+    """Of earlier rows, and then the new ones."""
+    keys, size = {}, len(times) + len(new.index)
+    if calendar := structure.calendar:  # the two may spell times differently, so use numbers
+        time = f"{' '.join(calendar.columns)} as a number"
+        keys[time] = np.r_[times, calendar.instants(new)]
+        plain = replace(calendar, clock=Clock((time,), ("number",)))
+        structure = replace(structure, calendar=plain)
+    if entity := structure.entity:
+        keys[entity] = _joined(entities, new[entity].stored)
+    return Timeline(Table(pd.DataFrame(keys, pd.RangeIndex(size))), structure)
+
+
+def _joined(past: pd.Series, new: pd.Series) -> pd.Series:
+    if past.dtype == float and new.dtype.kind in "fiu":
+        return pd.Series(np.r_[past, new.to_numpy(float, na_value=np.nan)])
+    return pd.Series(np.r_[past.to_numpy(object), new.to_numpy(object)], dtype=object)
+
+
+def _is_read(predictor: Predictor, timeline: Timeline, is_past: Array) -> Array:
+    """Whether each row comes before its entity's new rows, and near enough for their lags."""
+    first = _by_entity(timeline, ~is_past, "min")
+    behind = first - timeline.periods
+    is_read = (behind > 0) & (behind <= max(_depths(predictor).values(), default=0))
+    factors = [predictor.response, *predictor.inputs.factors]
+    if any(factor.follows_order and not factor.follows_time for factor in factors):
+        is_read &= _by_entity(timeline, is_read, "max") == first - 1  # `shift` would jump a gap
+    return is_read
 
 
 def _depths(predictor: Predictor) -> dict[str, float]:

@@ -14,6 +14,7 @@ from regreport.arrays import Array
 from regreport.frame.table import Table
 from regreport.frame.timeline import Timeline
 from regreport.result.evaluation import Evaluation
+from regreport.result.naive import naive_misses
 from regreport.result.record import Result
 from regreport.scoring.fit import AVERAGE, Fit
 
@@ -88,14 +89,19 @@ class Trial:
         return rival if rival and self._beats(self._losses(rival), len(rivals)) else None
 
     @cached_property
+    def naive(self) -> tuple[str, float] | None:
+        """After forward validation, the naive forecast that does best here, and its error."""
+        errors = {name: math.sqrt(losses.mean()) for name, losses in self._naive_losses.items()}
+        return min(errors.items(), key=lambda each: each[1], default=None)
+
+    @cached_property
     def lost_to(self) -> str | None:
-        """The baseline, if it no longer beats that. A naive forecast keeps its earlier score."""
-        result, loss = self._result, self.figures["rmse"] ** 2
-        if loss >= self._losses(result.mean).mean():
+        """The average, if that does as well, or a naive forecast that does clearly better."""
+        if self._losses(self.pick).mean() >= self._losses(self._result.mean).mean():
             return AVERAGE
-        naive = result.baselines[0]
-        excess = self._losses(self.pick) - naive.held_out.unweighted_rmse**2
-        return naive.named if naive.name != AVERAGE and self._is_above_zero(excess) else None
+        if self.naive and self._beats(self._naive_losses[self.naive[0]], len(self._naive_losses)):
+            return f'"{self.naive[0]}"'
+        return None
 
     @property
     def stands(self) -> bool | None:
@@ -119,6 +125,15 @@ class Trial:
         times = structure.calendar.instants(table) if structure.calendar else timeline.periods
         keys = [times[rows], timeline.entities[rows]]  # the last is the most significant
         return rows[np.lexsort(keys[::-1] if self._result.method.horizon else keys)]
+
+    @cached_property
+    def _naive_losses(self) -> dict[str, Array]:
+        """A row that has no time, and so no naive forecast, counts as the model's own."""
+        actual = self._evaluation.scored(self._result.mean).actual
+        own, losses = self._losses(self.pick), {}
+        for name, misses in naive_misses(self._result, self._evaluation.new, actual).items():
+            losses[name] = np.where(np.isnan(misses[self._rows]), own, misses[self._rows] ** 2)
+        return losses
 
     def _losses(self, fit: Fit) -> Array:
         return self.misses(fit) ** 2

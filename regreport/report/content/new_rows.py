@@ -74,6 +74,10 @@ def _judgement(subject: Subject, trial: Trial) -> Iterator[str]:
     if trial.is_biased:
         size = str(_bias(subject, trial.pick, figures["bias"]).text).replace("−", "").lstrip("+")
         yield f"Its predictions run {size} too {'high' if figures['bias'] > 0 else 'low'}."
+    if trial.naive:
+        name, rmse = trial.naive
+        error = _miss(subject, trial.pick, rmse).text
+        yield f'The best naive forecast, "{name}", has an error of {error}.'
     is_recommended = trial.pick is result.ranking.best and not result.focus
     if not trial.stands:
         lead = "The recommendation does not stand" if is_recommended else "On these rows"
