@@ -53,7 +53,8 @@ class Geometry:
 
 def shares(geometry: Geometry, variables: Sequence[Variable]) -> dict[str, float]:
     """From the largest. A set of inputs is worth the R² of the terms that use only them."""
-    terms, own = [*map(set, geometry.terms)], {each.name: {*each.factors} for each in variables}
+    terms = [set(term) for term in geometry.terms]
+    own = {variable.name: set(variable.factors) for variable in variables}
     uses = {name: [bool(factors & term) for term in terms] for name, factors in own.items()}
     if geometry.effects:
         uses.setdefault(geometry.effects_name, [False] * len(geometry.terms))
@@ -95,14 +96,14 @@ class _Game:
 
 
 def _exact(game: _Game, size: int) -> Array:
+    """Each set of inputs is numbered by its bits."""
     worth, sets = np.empty(2**size), np.arange(2**size)
     for order in _covering_orders(size):
         worth[np.cumsum([0, *(1 << at for at in order)])] = game.worths(order)
     has = (sets >> np.arange(size)[:, None] & 1).astype(bool)
     chances = np.array([1 / (size * math.comb(size - 1, before)) for before in range(size)])
-    return np.array(
-        [chances[has.sum(axis=0)[~own]] @ (worth[own] - worth[~own]) for own in has],
-    )
+    members = has.sum(axis=0)
+    return np.array([chances[members[~own]] @ (worth[own] - worth[~own]) for own in has])
 
 
 def _covering_orders(size: int) -> Iterable[list[int]]:

@@ -14,7 +14,6 @@ from regreport.execution.blocks import Part, block_rows
 from regreport.formula.expression import Expression
 from regreport.formula.usage import numbers_in
 from regreport.frame.columns import Column
-from regreport.frame.evaluation import evaluate
 from regreport.frame.model_frame import ModelFrame, Recipe
 from regreport.frame.table import Table
 from regreport.result.explaining.variables import Variable
@@ -57,9 +56,10 @@ class Scenarios:
         """
         evaluated = list(filter(self._needs_evaluation, settings))
         cases = pd.DataFrame({v.name: self._as_column(v, settings[v]) for v in evaluated})
+        # A factor is set directly, or worked out from the cases, or is mixed: has free inputs too.
         direct = {f: v for v in settings if v not in evaluated for f in v.factors}
         by_column = {f for variable in evaluated for f in variable.factors}
-        mixed = {factor for factor in by_column if not {*self._meant(factor).columns} <= {*cases}}
+        mixed = {f for f in by_column if not set(self._meant(f).columns) <= set(cases)}
         matrix, count = self._predictor.matrix, len(next(iter(settings.values())))
         moves = np.zeros((count, matrix.width))
         for subterm in {s for factor in (*direct, *by_column) for s in self._users[factor]}:
@@ -78,25 +78,6 @@ class Scenarios:
             woven = _woven(subterm, fixed, means)
             moves[:, matrix.places[subterm]] = woven - self._mean(subterm.codings)
         return moves
-
-    def amounts(self, variable: Variable) -> Array:
-        """On the rows that were used."""
-        frame, measure = self._frame, variable.measure
-        if measure not in frame.evaluated and not measure.is_column:
-            frame.evaluated[measure] = evaluate(measure, frame.table)
-        is_whole = len(frame.kept) == len(frame.table.index)
-        return frame.numbers(measure, slice(None) if is_whole else frame.kept)[0]
-
-    def like_rows(self, variable: Variable, values: Sequence[Any] | Array) -> Array:
-        """For each value, a row that has it, or comes nearest. -1 if a level is on none."""
-        kept = self._frame.kept
-        if variable.category is None:
-            amounts = self.amounts(variable)
-            return kept[[np.abs(amounts - value).argmin() for value in values]]
-        found = self._frame.categories(variable.category)
-        codes, firsts = np.unique(found.codes[kept], return_index=True)
-        rows = {found.levels[code]: row for code, row in zip(codes, kept[firsts], strict=True)}
-        return np.array([rows.get(value, -1) for value in values])
 
     def _needs_evaluation(self, variable: Variable) -> bool:
         """Whether it is a column, but not just a number that enters the terms as it is."""
@@ -128,7 +109,7 @@ class Scenarios:
             return coding.of_codes(np.array([coding.places[level] for level in values]))
         if coding.factor == variable.measure:
             return np.array([values], dtype=float)
-        return coding.columns(self._frame, self.like_rows(variable, values))
+        return coding.columns(self._frame, variable.rows_like(values, self._frame))
 
     def _means_anew(
         self,
@@ -139,16 +120,14 @@ class Scenarios:
     ) -> Array:
         """Scenarios by the columns of the codings' product. `mixed` ones have free inputs too."""
         rows = self._frame.kept if rows is None else rows
-        table = self._frame.table.take(
-            rows, {name for f in mixed for name in self._meant(f).columns}
-        )
+        names = {name for factor in mixed for name in self._meant(factor).columns}
+        table = self._frame.table.take(rows, names)
         free = {c: c.columns(self._frame, rows) for c in codings if c.factor not in mixed}
         means = []
         for at in range(len(cases)):
             for name, values in cases.items():
-                table[name] = Column.settle(
-                    values.take(np.full(len(rows), at)).set_axis(table.index)
-                )
+                repeated = values.take(np.full(len(rows), at)).set_axis(table.index)
+                table[name] = Column.settle(repeated)
             columns = [free[c] if c in free else self._evaluated(c, table) for c in codings]
             means.append(products(columns).mean(axis=1))
         return np.array(means)
@@ -196,7 +175,6 @@ def _woven(subterm: Subterm, fixed: Mapping[Coding, Array], means: Array) -> Arr
     codings = subterm.codings[::-1]  # the first varies fastest
     woven = means.reshape(len(means), *(1 if c in fixed else len(c.suffixes) for c in codings))
     for coding, columns in fixed.items():
-        woven = woven * columns.T.reshape(
-            -1, *(len(columns) if c is coding else 1 for c in codings)
-        )
+        shape = [len(columns) if each is coding else 1 for each in codings]
+        woven = woven * columns.T.reshape(-1, *shape)
     return woven.reshape(len(woven), -1)

@@ -6,8 +6,8 @@ coefficient of `x` beside `x:w` or `I(x ** 2)` is its slope at the means, and no
 
 import ast
 import math
-import re
 from collections import Counter
+from copy import deepcopy
 from functools import lru_cache
 from itertools import product
 
@@ -32,10 +32,23 @@ def standardize(fit: Fit) -> Estimates:
     found = fit.coefficients.times(spreads * unit)
     if all(len(term) == 1 and term[0].is_column for term in coded.terms):
         return found
+    values, std_errors, aliased = found.values.copy(), found.std_errors.copy(), fit.solution.aliased
+    for target, sources in _spills(fit, spreads).items():
+        if not aliased[target]:
+            weights = unit * np.array([*sources.values()]) * ~aliased[[*sources]]
+            values[target] = weights @ np.nan_to_num(fit.coefficients.values[[*sources]])
+            combined = weights @ fit.combinations.on_coordinates[[*sources]]
+            std_errors[target] = fit.inference.std_errors(combined[None])[0]
+    return Estimates(values, std_errors, found.df)
+
+
+def _spills(fit: Fit, spreads: Array) -> dict[int, dict[int, float]]:
+    """By the binomial theorem: for each coefficient that others spill into, the weight of each."""
+    coded = fit.coded
     columns = [_powers(parts) for _, subterm in coded.coded_terms for parts in subterm.parts]
     places = {powers: at for at, powers in enumerate(columns)}
-    means = coded.spread(reduced.shift[coded.columns], np.nan)
-    spills: dict[int, dict[int, float]] = {}  # into each coefficient, from others
+    means = coded.spread(fit.solution.reduced.shift[coded.columns], np.nan)
+    spills: dict[int, dict[int, float]] = {}
     for source, powers in enumerate(columns):
         inputs = {name: places.get(frozenset([(name, 1)]), -1) for name, _ in powers}
         if sum(power for _, power in powers) < 2 or -1 in inputs.values():
@@ -48,14 +61,7 @@ def standardize(fit: Fit) -> Estimates:
                     math.comb(n, k) * means[inputs[name]] ** (n - k) * spreads[inputs[name]] ** k
                     for (name, n), k in pairs
                 )
-    values, std_errors, aliased = found.values.copy(), found.std_errors.copy(), fit.solution.aliased
-    for target, sources in spills.items():
-        if not aliased[target]:
-            weights = unit * np.array([*sources.values()]) * ~aliased[[*sources]]
-            values[target] = weights @ np.nan_to_num(fit.coefficients.values[[*sources]])
-            combined = weights @ fit.combinations.on_coordinates[[*sources]]
-            std_errors[target] = fit.inference.std_errors(combined[None])[0]
-    return Estimates(values, std_errors, found.df)
+    return spills
 
 
 def _norms(fit: Fit) -> Array:
@@ -93,6 +99,9 @@ def _read(node: ast.expr, factor: Expression) -> Counter[str]:
         case ast.BinOp(x, ast.Pow(), ast.Constant(int(power))) if 0 < power <= _HIGHEST_POWER:
             return raised(x, power)
     # Placeholders are numbered within each factor, so say what they stand for.
-    meanings = {f"_column{at}": name for at, name in enumerate(factor.columns)}
+    meanings = {f"_column{at}": repr(name) for at, name in enumerate(factor.columns)}
     meanings |= {name: str(id(value)) for name, value in factor.constants.items()}
-    return Counter([re.sub(r"\w+", lambda m: repr(meanings.get(m[0], m[0])), ast.unparse(node))])
+    for part in ast.walk(spelled := deepcopy(node)):
+        if isinstance(part, ast.Name):
+            part.id = meanings.get(part.id, part.id)
+    return Counter([ast.unparse(spelled)])

@@ -7,6 +7,7 @@ import numpy as np
 
 from regreport.arrays import Array
 from regreport.frame.clock import YEAR
+from regreport.frame.summary import Range
 
 _SAMPLED = 20_000
 _SPANS = {"year": YEAR, "month": YEAR / 12, "week": 7, "day": 1, "hour": 1 / 24, "minute": 1 / 1440}
@@ -35,28 +36,36 @@ class Step(NamedTuple):
         return np.unique(grid.round()) if self.is_whole else grid
 
 
-def round_step(values: Array, ends: tuple[float, float] | None = None, *, is_time: bool) -> Step:
+def round_step(values: Array, ends: Range | None = None, *, is_time: bool) -> Step:
     """About as long as the interquartile range, centred on it, and inside the values' own range."""
-    values = values[np.isfinite(values)] if not math.isfinite(values.sum()) else values
-    least, most = map(float, ends or (values.min(), values.max()))
+    if not math.isfinite(values.sum()):
+        values = values[np.isfinite(values)]
+    least, most = map(float, (ends.low, ends.high) if ends else (values.min(), values.max()))
     some = values
     if len(values) > _SAMPLED:
         some = np.random.default_rng(0).choice(values, _SAMPLED)
     start, first, third, end = np.quantile(some, [0.01, 0.25, 0.75, 0.99]).tolist()
     is_whole = not (np.r_[least, most, some] % 1).any()
     if np.isin(some, (least, most)).all():
-        noun = "day" * is_time
+        noun = "day" if is_time else ""
         return Step(least, most, (least, most), most - least, noun, is_whole, is_binary=True)
     if first == third:  # most rows have one value, such as 0: go to a usual one of the others
         others = some[some != first] if np.ptp(some) else [least if first == most else most]
         first, third = sorted([first, float(np.quantile(others, 0.5, method="lower"))])
-    spans = _SPANS if is_time else {"": 1}
-    noun = next((noun for noun, span in spans.items() if span <= third - first), [*spans][-1])
-    size = _round((third - first) / spans[noun], (most - least) / spans[noun])
-    size = max(size, 1) if is_whole and not is_time else size
-    length = round(size * spans[noun]) if is_time and spans[noun] >= 1 else size * spans[noun]
-    grain = min(spans[noun], 1) if is_time else 10.0 ** math.floor(math.log10(size / 2))
-    grain = max(grain, 1) if is_whole else grain
+    if is_time:
+        noun = next((noun for noun, span in _SPANS.items() if span <= third - first), "minute")
+        span = _SPANS[noun]
+        size = _round((third - first) / span, (most - least) / span)
+        length = round(size * span) if span >= 1 else size * span
+        grain = min(span, 1)
+    else:
+        size = _round(third - first, most - least)
+        if is_whole:
+            size = max(size, 1)
+        noun, length, grain = "", size, 10.0 ** math.floor(math.log10(size / 2))
+    if is_whole:
+        grain = max(grain, 1)
+    # The step starts on a multiple of the grain, if one leaves room for it.
     lowest, highest = math.ceil(least / grain), math.floor((most - length) / grain)
     steps = min(max(round((first + third - length) / 2 / grain), lowest), highest)
     low = _tidy(steps * grain) if lowest <= highest else least

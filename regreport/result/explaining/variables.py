@@ -1,16 +1,19 @@
 """A model's inputs as its reader thinks of them: each is one thing, whatever terms it is in."""
 
-import re
+import ast
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+
+from regreport.arrays import Array
 from regreport.formula.expression import Expression
 from regreport.frame.columns import Kind
+from regreport.frame.model_frame import ModelFrame
 from regreport.frame.summary import FactorInfo
 
-_DATE_PART = re.compile(r"_column0\.dt\.\w+\b(?!\()")
-_CHANGE = re.compile(r"\b(diff|pct_change)\(|_column0.*_column0")
 _QUANTITIES = {"number", "integer", "date", "duration"}
 
 
@@ -31,8 +34,22 @@ class Variable:
     @property
     def date_part(self) -> str | None:
         """Such as "month"."""
-        found = _DATE_PART.fullmatch(self.measure.code)
-        return found and found[0].rpartition(".")[2]
+        return None if self.is_column else _date_part(self.measure.tree())
+
+    def amounts(self, frame: ModelFrame) -> Array:
+        """On the rows that were used."""
+        is_whole = len(frame.kept) == len(frame.table.index)
+        return frame.numbers(self.measure, slice(None) if is_whole else frame.kept)[0]
+
+    def rows_like(self, values: Sequence[Any] | Array, frame: ModelFrame) -> Array:
+        """For each value, a row that has it, or comes nearest. -1 if a level is on none."""
+        if self.category is None:
+            amounts = self.amounts(frame)
+            return frame.kept[[np.abs(amounts - value).argmin() for value in values]]
+        found = frame.categories(self.category)
+        codes, firsts = np.unique(found.codes[frame.kept], return_index=True)
+        rows = {found.levels[at]: row for at, row in zip(codes, frame.kept[firsts], strict=True)}
+        return np.array([rows.get(value, -1) for value in values])
 
 
 def find_variables(
@@ -51,17 +68,17 @@ def find_variables(
             moved.setdefault(measure, []).append(factor)
 
     def variable(measure: Expression, own: list[Expression]) -> Variable:
-        name, *others = measure.columns
+        column, *others = measure.columns
         coded = [factor for factor in own if factors[factor].levels]
         if measure.is_column:
-            itself = None if kinds[name] <= _QUANTITIES else measure
+            itself = None if kinds[column] <= _QUANTITIES else measure
             category = next((factor for factor in coded if factor.plain == measure), itself)
         else:
             category = own[0] if coded == own else None
-        is_all_of_it = measure.is_column or (category and not others and uses[name] == 1)
-        name = name if is_all_of_it else measure.label
-        is_single = measure not in factors or len(factors[measure].suffixes) <= 1
-        return Variable(name, measure, tuple(own), category, is_single)
+        is_all_of_it = measure.is_column or (category and not others and uses[column] == 1)
+        name = column if is_all_of_it else measure.label
+        has_values = measure not in factors or len(factors[measure].suffixes) <= 1
+        return Variable(name, measure, tuple(own), category, has_values)
 
     return [variable(measure, own) for measure, own in moved.items()]
 
@@ -69,20 +86,38 @@ def find_variables(
 def _measures(
     factor: Expression, info: FactorInfo, is_sole: bool, is_amount: bool
 ) -> list[Expression]:
+    """What moves a factor: its columns, a part of a date, or else only the factor as a whole."""
     columns = [Expression.of_column(name) for name in factor.columns]
     if factor.plain.is_column:
         return columns
-    is_single = len(columns) == 1
+    nodes, is_single = list(ast.walk(factor.tree())), len(columns) == 1
     if info.depends_on_other_rows:
         # A lag follows its column to a new level. A change does not, and takes far smaller steps.
-        is_lag = factor.follows_order and not (factor.accumulates or _CHANGE.search(factor.code))
+        is_lag = factor.follows_order and not (factor.accumulates or _is_change(nodes))
         return columns if is_single and is_lag else [factor]
-    if is_single and len(parts := {*_DATE_PART.findall(factor.code)}) == 1:
-        code = parts.pop()
-        return [Expression(code.replace("_column0", factor.columns[0]), factor.columns, code)]
+    methods = [node.func for node in nodes if isinstance(node, ast.Call)]
+    parts = {_date_part(node) for node in nodes if node not in methods} - {None}
+    if is_single and len(parts) == 1:
+        part = f".dt.{parts.pop()}"
+        return [Expression(factor.columns[0] + part, factor.columns, columns[0].code + part)]
     # A step in the column might cross no boundary between the levels that are made from it.
     is_recoded = is_sole and (info.levels is not None or not is_amount)
-    is_ratio = is_sole and not is_single and "/" in factor.code  # whose parts move together
+    divides = any(isinstance(node, ast.Div | ast.FloorDiv) for node in nodes)
+    is_ratio = is_sole and not is_single and divides  # whose parts move together
     is_gap_marker = info.levels is not None and not factor.required
-    is_accessor = re.search(r"\.(dt|str)\.", factor.code)
-    return [factor] if is_recoded or is_ratio or is_gap_marker or is_accessor else columns
+    has_accessor = any(isinstance(n, ast.Attribute) and n.attr in ("dt", "str") for n in nodes)
+    return [factor] if is_recoded or is_ratio or is_gap_marker or has_accessor else columns
+
+
+def _is_change(nodes: list[ast.AST]) -> bool:
+    """Whether it takes a difference, or reads its column twice, as `x - lag(x)` does."""
+    names = [node.id for node in nodes if isinstance(node, ast.Name)]
+    names += [node.attr for node in nodes if isinstance(node, ast.Attribute)]
+    return "diff" in names or "pct_change" in names or names.count("_column0") > 1
+
+
+def _date_part(node: ast.AST) -> str | None:
+    match node:
+        case ast.Attribute(ast.Attribute(ast.Name("_column0"), "dt"), part):
+            return part
+    return None
