@@ -53,6 +53,16 @@ def fed_lags(predictor: Predictor) -> list[int]:
     return sorted(int(lag) for lag in lags if lag)
 
 
+def _working_scale(predictor: Predictor) -> ResponseTransform:
+    """The response's own, unless that is no curve of its column, as `diff(np.log(y))` is not."""
+    if predictor.transform.base.is_column:
+        return predictor.transform
+    response = predictor.response
+    logs = (_LOGARITHMS.get(id(function)) for function in response.constants.values())
+    curve: CurveKind = next(filter(None, logs), "linear")
+    return ResponseTransform(response, response, curve)
+
+
 class Forecast:
     """The unknown outcomes, in order of time, on the scale on which the model is most linear."""
 
@@ -64,15 +74,14 @@ class Forecast:
         self._name, self._size = predictor.response.columns[0], len(new.table.index)
         self._known = new.table[self._name].numbers.copy()
         self._known[rows] = np.nan
-        self._scale, self._is_response = predictor.transform, predictor.transform.base.is_column
-        if not self._is_response:  # as with `diff(np.log(y))`
-            logs = (_LOGARITHMS.get(id(f)) for f in predictor.response.constants.values())
-            curve: CurveKind = next(filter(None, logs), "linear")
-            self._scale = ResponseTransform(predictor.response, predictor.response, curve)
+        self._scale, self._is_response = (
+            _working_scale(predictor),
+            predictor.transform.base.is_column,
+        )
         places = np.full(self._size + 1, -1)
         places[rows] = np.arange(len(rows))
         # By lag, the unknown that each row reads, or -1.
-        self.sources = {lag: places[timeline.earlier(lag)] for lag in fed_lags(predictor)}
+        self._sources = {lag: places[timeline.earlier(lag)] for lag in fed_lags(predictor)}
         self._shifted = {  # likewise by column. One that is unusable is refused on evaluation.
             name: places[timeline.earlier(lag)]
             for name, lag in predictor.inputs.shifted.items()
@@ -89,15 +98,17 @@ class Forecast:
             return None
         if not (table[name].is_number or table[name].stored.isna().all()):
             return None
-        is_unknown = np.isnan(table[name].numbers) | (False if hidden is None else hidden)
+        is_unknown = np.isnan(table[name].numbers)
+        if hidden is not None:
+            is_unknown |= hidden
         is_unknown[: new.start] = False
         if not is_unknown.any():
             return None
         timeline = Timeline(table, new.structure)
         rows = np.flatnonzero(is_unknown & ~np.isnan(timeline.periods))
         rows = rows[np.argsort(timeline.periods[rows], kind="stable")]
-        path = cls(predictor, new, unseen, timeline, rows)
-        return path if any((each >= 0).any() for each in path.sources.values()) else None
+        forecast = cls(predictor, new, unseen, timeline, rows)
+        return forecast if any((each >= 0).any() for each in forecast._sources.values()) else None
 
     def solve(self) -> NewRows:
         """The new rows, with a forecast for each unknown outcome that can have one."""
@@ -105,7 +116,8 @@ class Forecast:
         spread = np.nan_to_num(self._predictor.residual_variance**0.5) or 1
         for attempt in range(len(np.unique(self._timeline.periods[rows])) + _SPARE_ROUNDS):
             values, sizes = self._values(guess), np.abs(guess) + spread
-            misses = values[0, rows] - values[1, rows]
+            fitted, responses = values[:, rows]
+            misses = fitted - responses
             is_open = np.isfinite(misses) & (np.abs(misses) > _SETTLED * sizes)
             if attempt and not is_open.any():
                 break
@@ -114,7 +126,7 @@ class Forecast:
             guess = np.where(np.isfinite(moved), moved, guess)
         if (failed := np.flatnonzero(is_open | ~np.isfinite(misses))).size:
             reached = dijkstra(self._links.T, indices=failed, min_only=True, unweighted=True)
-            guess[np.isfinite(reached)] = np.nan
+            guess[np.isfinite(reached)] = np.nan  # all that rest on a failure
         return self._with(guess)
 
     def widened(
@@ -122,6 +134,7 @@ class Forecast:
     ) -> Iterator[Placed]:
         """Each row also answers for the coefficients, and the errors, of the rows that it reads."""
         placed, rows = list(blocks), self._rows
+        # Rows by their coordinates, and last a 1 for their level's effect.
         own = np.zeros((self._size, self._predictor.basis.shape[1] + 1))
         for each in placed:
             own[each.block.rows, :-1], own[each.block.rows, -1] = each.coordinates, 1
@@ -155,14 +168,15 @@ class Forecast:
         return total
 
     def _linearise(self, guess: Array, values: Array, nudges: Array) -> None:
-        """Unknowns are nudged together where no row reads two of them."""
-        rows, periods, size = self._rows, self._timeline.periods[self._rows], len(guess)
+        """By finite differences. Unknowns are nudged together where no row reads two of them."""
+        periods, size = self._timeline.periods[self._rows], len(guess)
         own = np.full(self._size, -1, np.int32)  # as older SciPy's graphs and solver need
-        own[rows] = np.arange(size)
-        sources, lags = np.array([own, *self.sources.values()], np.int32), [0, *self.sources]
-        colours = next(m for m in count(len(lags)) if len({k % m for k in lags}) == len(lags))
+        own[self._rows] = np.arange(size)
+        lags, sources = [0, *self._sources], np.array([own, *self._sources.values()], np.int32)
+        # Pairs of a row, and an unknown that it reads.
         readers, read = np.nonzero(sources >= 0)[1].astype(np.int32), sources[sources >= 0]
-        slopes = np.zeros((2, len(read)))
+        colours = next(m for m in count(len(lags)) if len({k % m for k in lags}) == len(lags))
+        slopes = np.zeros((2, len(read)))  # of the fitted value and the response, by pairs
         for colour in np.unique(periods % colours):
             is_nudged = periods % colours == colour
             moves, at = self._values(guess + nudges * is_nudged) - values, is_nudged[read]

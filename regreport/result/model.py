@@ -24,6 +24,7 @@ from regreport.result.stored.writing import model_file
 from regreport.saving import write_all
 
 if TYPE_CHECKING:  # a saved model predicts without statsmodels
+    from regreport.report.document import Block
     from regreport.result.record import Result
     from regreport.scoring.fit import Fit
 
@@ -46,17 +47,10 @@ class Model:
         return f"<Model {self.name!r}: {self.formula}>"
 
     def _repr_html_(self) -> str:
-        from regreport.report.content import model_summary  # slow to load
-        from regreport.report.writers.notebook import write_model
+        from regreport.report.writers.notebook import write_model  # slow to load
 
         with quiet_numerics():
-            if isinstance(self, LoadedModel):
-                blocks = model_summary.of_loaded(self.formula, self._predictor, self._promise)
-            else:
-                blocks = model_summary.of_fitted(
-                    self.formula, self._explanation, self._promise, self._standing, self._method
-                )
-        return write_model(self.name, blocks)
+            return write_model(self.name, self._summary())
 
     @property
     def expected_error(self) -> float:
@@ -141,7 +135,8 @@ class Model:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write it as JSON, for `load_model`. A failure leaves an earlier file as it was."""
-        require_json(path := expanded(path))
+        path = expanded(path)
+        require_json(path)
         file = model_file(Stored(self.formula, self._predictor, self._history, self._promise))
         write_all({path: {path: file}})
 
@@ -156,6 +151,13 @@ class Model:
 
     def _explained(self, what: str) -> Explanation:
         return self._explanation
+
+    def _summary(self) -> list["Block"]:
+        from regreport.report.content.model_summary import of_fitted  # slow to load
+
+        return of_fitted(
+            self.formula, self._explanation, self._promise, self._standing, self._method
+        )
 
 
 class LoadedModel(Model):
@@ -172,6 +174,11 @@ class LoadedModel(Model):
         )
 
     _explained = _with_rows
+
+    def _summary(self) -> list["Block"]:
+        from regreport.report.content.model_summary import of_loaded  # slow to load
+
+        return of_loaded(self.formula, self._predictor, self._promise)
 
 
 def load_model(

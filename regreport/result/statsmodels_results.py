@@ -46,13 +46,16 @@ class _Results(adapter.Wrapper):
         **options: Any,
     ) -> Any:
         """One test for each term, with all of a category's columns together."""
-        coded = self._predictor.coded_terms
-        owners = [term_label(term) or "Intercept" for term, part in coded for _ in part.names]
+        owners = []  # the term of each coefficient
+        for term, subterm in self._predictor.coded_terms:
+            owners += [term_label(term) or "Intercept"] * subterm.width
         owners = list(compress(owners, ~self._predictor.aliased))
-        each = np.eye(len(owners))
-        tests = [(term, each[[term == o for o in owners]]) for term in dict.fromkeys(owners)]
-        tests = [test for test in tests if len(test[1]) > skip_single]
-        tests += [(text, each[[text in o for o in owners]]) for text in combine_terms or ()]
+        identity, tests = np.eye(len(owners)), []
+        for label in dict.fromkeys(owners):
+            if owners.count(label) > 1 or not skip_single:
+                tests.append((label, identity[[label == owner for owner in owners]]))
+        for text in combine_terms or ():
+            tests.append((text, identity[[text in owner for owner in owners]]))
         tests += extra_constraints or ()
         return self.unlabelled.wald_test_terms(True, tests, **options)
 

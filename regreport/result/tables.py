@@ -62,7 +62,7 @@ def coefficients(result: Result, *, standardized: bool = False) -> pd.DataFrame:
     low, high = found.interval()
     table = pd.DataFrame(
         {
-            "model": [name for fit in result.fits for name in [fit.name] * len(fit.coded.names)],
+            "model": [fit.name for fit in result.fits for _ in fit.coded.names],
             "term": [name for fit in result.fits for name in fit.coded.names],
             "estimate": found.values,
             "std_error": found.std_errors,

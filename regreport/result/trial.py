@@ -73,7 +73,8 @@ class Trial:
         own_error = promised * held_out.loss_error / held_out.loss if held_out.loss else 0
         excess = self._losses(self.pick) - promised
         side = 1 if excess.mean() > 0 else -1
-        return side * (not self.is_within_margin and self._is_above_zero(side * excess, own_error))
+        is_clear = not self.is_within_margin and self._is_above_zero(side * excess, own_error)
+        return side if is_clear else 0
 
     @cached_property
     def is_biased(self) -> bool:
@@ -146,9 +147,8 @@ class Trial:
     def _is_above_zero(self, values: Array, other_error: float = 0, tried: int = 1) -> bool:
         """Of their mean."""
         error, df = self._error(values)
-        return bool(
-            values.mean() > stdtrit(df, 1 - _LEVEL / tried) * math.hypot(error, other_error)
-        )
+        margin = stdtrit(df, 1 - _LEVEL / tried) * math.hypot(error, other_error)
+        return bool(values.mean() > margin)
 
     def _error(self, values: Array) -> tuple[float, int]:
         """Of their mean, with its degrees of freedom."""
@@ -161,7 +161,7 @@ class Trial:
 def _fingerprints(table: Table, names: Sequence[str]) -> Array:
     """The same for rows with the same values, however those are stored."""
     prints = np.zeros(len(table.index), dtype=np.uint64)
-    for column in map(table.__getitem__, names):
+    for column in (table[name] for name in names):
         if column.is_quantity:
             own = pd.util.hash_array(column.numbers)
         else:

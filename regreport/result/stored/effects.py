@@ -14,12 +14,11 @@ from regreport.result.stored.factors import Factors, read_term
 
 def read_absorbed(entry: Entry, factors: Factors, width: int) -> Absorbed:
     """With the response after the columns."""
-    places, sets = {f: info.levels.places for f, info in factors if info.levels}, []
+    places = {factor: info.levels.places for factor, info in factors if info.levels}
+    sets = []
     for own in entry["sets"].each():
-        term, known = (
-            read_term(own, factors),
-            [pd.Index(c.wholes()) for c in own["combinations"].each()],
-        )
+        term = read_term(own, factors)
+        known = [pd.Index(each.wholes()) for each in own["combinations"].each()]
         own.require(len(term) == len(known) + 1 and {*term} <= places.keys())
         own.require(all(len(each) and each.is_unique for each in known))
         sets.append(EffectSet(term, places, known))
@@ -51,6 +50,7 @@ def _shares(entry: Entry, first: int, further: int) -> csr_array:
 def read_level_covariance(entry: Entry, absorbed: Absorbed, rank: int) -> LevelCovariance | None:
     if not entry:
         return None
-    variances = entry["variances"].numbers(size := absorbed.effects.size, or_null=True)
+    size = absorbed.effects.size
+    variances = entry["variances"].numbers(size, or_null=True)
     cross = entry["with_coordinates"].numbers(size, rank, or_null=True)
     return LevelCovariance.of_independent(variances, cross)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
+from types import NoneType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -69,7 +70,8 @@ class Entry:
         """A length of None is any."""
         try:
             cells = np.array(self.raw, dtype=object)
-            self.require({*map(type, cells.flat)} <= {int, float, *[type(None)] * or_null})
+            allowed = {int, float, NoneType} if or_null else {int, float}
+            self.require(set(map(type, cells.flat)) <= allowed)
             found = cells.astype(float)
             found = found if found.size else found.reshape([length or 0 for length in shape])
         except (OverflowError, ValueError, RuntimeError):

@@ -47,9 +47,8 @@ def read_factor(entry: Entry, scope: Scope, is_trusted: bool) -> tuple[Expressio
         own.require(name in columns)
         dtype = {"categories": own["levels"].levels(), "ordered": own["ordered"].flag()}
         learned[f"_column{columns.index(name)}"] = dtype
-    return factor, FactorInfo(
-        suffixes, levels, learned, entry["uses_other_rows"].flag(), np.ones(0)
-    )
+    uses_other_rows = entry["uses_other_rows"].flag()
+    return factor, FactorInfo(suffixes, levels, learned, uses_other_rows, np.ones(0))
 
 
 def read_term(entry: Entry, factors: Factors) -> Term:
@@ -71,8 +70,11 @@ def _learned(entry: Entry, factor: Expression, width: float) -> Learned:
 
 
 def _transform(call: str, factor: Expression) -> StatefulTransform | None:
-    name = getattr(getattr(ast.parse(call, mode="eval").body, "func", None), "id", "")
-    return found if isinstance(found := factor.constants.get(name), StatefulTransform) else None
+    match ast.parse(call, mode="eval").body:
+        case ast.Call(ast.Name(name)):
+            function = factor.constants.get(name)
+            return function if isinstance(function, StatefulTransform) else None
+    return None
 
 
 def _state(entry: Entry, transform: str, width: float) -> dict[str, Any]:

@@ -170,15 +170,18 @@ def _predictor(file: Entry, response: tuple[Expression, FactorInfo], factors: Fa
 
 
 def _inference(fit: Entry, effects: Entry, absorbed: Absorbed | None) -> Inference:
-    rank = len(coordinates := fit["coordinates"].numbers(None))
-    keys, unknowable = ("covariance", "unknowable"), fit["unknowable"]
+    coordinates, unknowable = fit["coordinates"].numbers(None), fit["unknowable"]
+    rank, levels, unknowable_levels = len(coordinates), None, None
+    if absorbed:
+        levels = read_level_covariance(effects["covariance"], absorbed, rank)
+        unknowable_levels = read_level_covariance(effects["unknowable"], absorbed, rank)
     return Inference(
         coordinates,
-        fit["covariance"].numbers(rank, rank, or_null=True),
-        unknowable.numbers(rank, rank, or_null=True) if unknowable else None,
-        fit["degrees_of_freedom"].whole(),
-        False,
-        *(read_level_covariance(effects[key], absorbed, rank) for key in keys if absorbed),
+        covariance=fit["covariance"].numbers(rank, rank, or_null=True),
+        unknowable=unknowable.numbers(rank, rank, or_null=True) if unknowable else None,
+        df=fit["degrees_of_freedom"].whole(),
+        levels=levels,
+        unknowable_levels=unknowable_levels,
     )
 
 

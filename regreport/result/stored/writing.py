@@ -5,6 +5,7 @@ import builtins
 import json
 import logging
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from regreport.frame.structure import Structure
 from regreport.frame.summary import FactorInfo, Range
 from regreport.inference.levels import LevelCovariance
 from regreport.limits import MAX_MODEL_BYTES
+from regreport.result.history import History
 from regreport.result.predictor import Predictor
 from regreport.result.stored import FORMAT, VERSION, Stored, checksum, why_trust
 from regreport.result.stored.values import NotPlainError, decode, encode
@@ -29,7 +31,7 @@ Json = dict[str, Any]
 
 
 def model_file(stored: Stored) -> bytes:
-    inputs, outcome = stored.predictor.inputs, stored.predictor.outcome
+    inputs = stored.predictor.inputs
     refusal = f'Model "{inputs.model}" cannot be saved: it'
     if fault := inputs.unrepeatable:
         raise RegreportError(f"{refusal} {fault}")
@@ -48,13 +50,18 @@ def model_file(stored: Stored) -> bytes:
             f"{refusal} would take {len(file):,} bytes, over the limit of {MAX_MODEL_BYTES:,}. "
             "Use fewer columns, or write its largest category after a |."
         )
+    _say_if_trust_is_needed(stored, content)
+    return file
+
+
+def _say_if_trust_is_needed(stored: Stored, content: Json) -> None:
+    inputs, outcome = stored.predictor.inputs, stored.predictor.outcome
     constants = {text: decode(v, may_be_function=True) for text, v in content["constants"].items()}
     scope = Scope([*outcome.kinds | inputs.kinds], constants, None)
     sources = [f.source for f in (*outcome.factors, *inputs.factors) if f.source]
     if trust := why_trust(stored.formula, sources, scope, content["needs"]):
         message = 'Model "%s" %s, so its file will open only with `%s`.'
         logging.getLogger("regreport").warning(message, inputs.model, *trust)
-    return file
 
 
 def _json(value: Any) -> str:
@@ -123,15 +130,16 @@ def _content(stored: Stored) -> Json:
         "fixed_effects": _effects(predictor, numbers),
         "entity": structure.entity,
         "time": _time(structure),
-        "history": history
-        and {
-            "times": _numbers(history.times),
-            "columns": {
-                name: encode(column.astype(object).where(column.notna(), None).tolist())
-                for name, column in history.columns.items()
-            },
-        },
+        "history": _history(history) if history else None,
     }
+
+
+def _history(history: History) -> Json:
+    columns = {
+        name: encode(column.astype(object).where(column.notna(), None).tolist())
+        for name, column in history.columns.items()
+    }
+    return {"times": _numbers(history.times), "columns": columns}
 
 
 def _constants(expressions: Iterable[Expression]) -> tuple[Json, list[str]]:
@@ -238,10 +246,13 @@ def _effects(predictor: Predictor, numbers: Mapping[Expression, int]) -> Json | 
 
 def _crossing(shares: csr_array) -> Json:
     """Each pattern once: a panel has a share for every row, but few patterns of them."""
-    shares, patterns, each = shares.sorted_indices(), dict[Any, int](), []
-    levels, amounts, starts = shares.indices.tolist(), shares.data.tolist(), shares.indptr.tolist()
-    for run in map(slice, starts[:-1], starts[1:]):
-        each.append(patterns.setdefault(((*levels[run],), (*amounts[run],)), len(patterns)))
+    shares = shares.sorted_indices()
+    levels, amounts = shares.indices.tolist(), shares.data.tolist()
+    patterns: dict[tuple[tuple[int, ...], tuple[float, ...]], int] = {}
+    each = []
+    for start, stop in pairwise(shares.indptr.tolist()):
+        pattern = tuple(levels[start:stop]), tuple(amounts[start:stop])
+        each.append(patterns.setdefault(pattern, len(patterns)))
     return {"patterns": [{"levels": a, "shares": b} for a, b in patterns], "pattern": each}
 
 
@@ -270,5 +281,6 @@ def _time(structure: Structure) -> Json | None:
 
 def _numbers(values: Array | float | None) -> Any:
     """With null for what is undefined or absent."""
-    is_defined = np.isfinite(values := np.asarray(values, dtype=float))
+    values = np.asarray(values, dtype=float)
+    is_defined = np.isfinite(values)
     return (values if is_defined.all() else np.where(is_defined, values, np.array(None))).tolist()
