@@ -92,7 +92,7 @@ def test_two_yes_or_no_inputs_are_told_together(data):
     data = data.assign(post=1 * (data.b > 0)).assign(y=lambda d: d.y + 6 * d.flag * d.post)
     extra = stock("y ~ flag * post + a", data).params["flag[T.True]:post"]
     text = said(rr.compare(data, "y ~ flag * post + a"), levels={"post": {0: "early", 1: "late"}})
-    assert re.search(r"late rather than early goes with", text)
+    assert re.search(r"late \(\d+ rows\) rather than early \(\d+ rows\) goes with", text)
     gap = (
         rf"together: the gap in y by \w+ \(.*?\) is {extra:.2f} higher where \w+ is (late|yes) than"
     )

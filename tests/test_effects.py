@@ -96,6 +96,35 @@ def test_a_distributed_lag_has_an_effect_now_and_in_total(terms):
     assert found.estimate["b (now)"] == approx(slopes.iloc[0] * step)
 
 
+@pytest.mark.parametrize("past", ["lag(y)", "shifted", "average"])
+def test_no_total_is_claimed_where_the_outcome_carries_over(past):
+    data = series(120).assign(y=lambda d: d.y + 3 * d.b + 5 * d.b.shift().fillna(0))
+    data = data.assign(shifted=data.y.shift(), average=data.y.shift().rolling(3).mean())
+    cmp = rr.compare(data, f"y ~ b + lag(b) + {past}")
+    data["before"] = data.b.shift()
+    slopes = stock(f"y ~ b + before + {past.replace('lag(y)', 'shifted')}", data).params
+    found = cmp["M1"].effects.set_index("input").loc["b"]
+    assert found.estimate == approx((slopes.b + slopes.before) * (found.high - found.low))
+    page = cmp.to_markdown(model="M1", sections=["effects"])
+    assert f"With its lags, it goes with {found.estimate:#.3g} higher y before any carry" in page
+    assert ", with its lags, before carry-over" in page
+    assert "in total" not in page + cmp["M1"]._repr_html_()
+    assert "Nothing carries over through earlier y." in cmp.to_html(model="M1")
+
+
+def test_a_number_with_two_values_has_its_rows_counted(data):
+    data = data.assign(promo=1 * (data.b > 1.5), a=data.a.mask(data.index % 3 == 0))
+    no, yes = data.dropna().promo.value_counts().sort_index()
+    page = rr.compare(data, "y ~ a + promo").to_markdown(model="M1", sections=["effects"])
+    assert f"1 ({yes} rows) rather than 0 ({no} rows) goes with" in page
+    assert re.search(rf"\| promo +\| 0 to 1 .*\| +{yes} \|", page)
+
+
+def test_text_in_a_term_is_not_taken_for_code(data):
+    data = data.assign(kind=data.kind.replace("fir", "n/a"))
+    assert {*effects(data, "y ~ I(a * (kind == 'n/a'))").input} == {"a", "kind"}
+
+
 @pytest.mark.parametrize("term", ["diff(a)", "I(a - lag(a))", "I(b / w)"])
 def test_a_change_or_a_ratio_is_moved_as_a_whole(term):
     cmp = rr.compare(series(), f"y ~ {term}")

@@ -124,7 +124,7 @@ def test_a_model_shows_no_identifier_and_no_more_than_a_screen():
 
 def test_a_model_with_lags_says_which_effects_take_time():
     shown = rows(rr.compare(series(), "y ~ a + lag(a) + lag(y)")["M1"])
-    assert {name: "in total" in change for name, change, *_ in shown} == {
+    assert {name: "with its lags, before carry-over" in change for name, change, *_ in shown} == {
         "a": True,
         "earlier y": False,
     }

@@ -56,13 +56,6 @@ class VariableNames:
         column = self.labels.of(Expression.of_column(variable.measure.columns[0]))
         return f"{'earlier ' * bool(found[1])}change in {'log ' * bool(found[2])}{column}"
 
-    @property
-    def has_carry_over(self) -> bool:
-        """Whether the outcome's own past is an input."""
-        own = {*self.explanation.predictor.response.columns}
-        factors = self.explanation.predictor.inputs.factors
-        return any(factor.follows_order and own.intersection(factor.columns) for factor in factors)
-
     def of_share(self, name: str) -> str:
         """Of an entry of the importance, which may be the fixed effects."""
         if variable := self.explanation.by_name.get(name):
@@ -153,9 +146,9 @@ class VariableNames:
         return [level for level in self.explanation.levels(variable) if level in chosen]
 
     def level(self, variable: Variable, level: Any) -> str:
-        """With its rows."""
-        rows = self.explanation.levels(variable)[level]
-        return f"{self.value(variable, level)} ({count(rows, 'row')})"
+        """With its rows, if they are counted."""
+        value, rows = self.value(variable, level), self.explanation.sizes(variable).get(level)
+        return f"{value} ({count(rows, 'row')})" if rows else value
 
     @property
     def outcome(self) -> str:

@@ -76,6 +76,8 @@ class _Plot:
                 )
         if self._explanation.now(variable):
             caption += " Each value is taken to have lasted."
+            if self._explanation.has_carry_over:
+                caption += f" Nothing carries over through earlier {names.outcome}."
         predicted, inputs = f"Predicted {names.outcome}", filter(None, [variable, partner])
         axis = self._labels.axis(predicted, self._explanation.predictor.transform.base)
         told, drawing = self._curves(axis) if self._is_curve else self._bars(axis)

@@ -41,6 +41,7 @@ def effect_table(names: VariableNames, most: int, elsewhere: str) -> Table:
 
 def _rows(names: VariableNames) -> Iterator[Row]:
     explanation = names.explanation
+    total = ", with its lags, before carry-over" if explanation.has_carry_over else ", in total"
 
     def row(name: str, change: str, effect: Effect, rows: int | None = None) -> Row:
         size = numeric(rows) if rows else Cell("")
@@ -54,12 +55,12 @@ def _rows(names: VariableNames) -> Iterator[Row]:
             levels = f"{count(len(explanation.levels(variable)), 'level')}, not shown"
             yield Row([*map(Cell, (names.of(variable), levels, UNDEFINED, ""))])
             continue
-        name, sizes = names.of(variable), explanation.levels(variable) if variable.category else {}
+        name, sizes = names.of(variable), explanation.sizes(variable)
         now = None if names.is_past(variable) else explanation.now(variable)
         if now:
             yield row(name, f"{change(variable, now)}, now", now)
         for effect in explanation.effects(variable):
-            text = change(variable, effect) + ", in total" * bool(now)
+            text = change(variable, effect) + (total if now else "")
             yield row(name, text, effect, sizes.get(effect.high))
     for first, second, effect in explanation.synergies():
         yield row(f"{names.of(first)} × {names.of(second)}", "both, beyond the two apart", effect)

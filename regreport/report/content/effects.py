@@ -51,9 +51,11 @@ def _preamble(subject: Subject) -> str:
     if subject.described is not result.ranking.best and not result.focus:
         source += f", which is not recommended ({result.ranking.standings[name]})"
     carry_over = f", earlier {subject.names.outcome} among them, so none counts what carries over"
+    if not subject.explanation.has_carry_over:
+        carry_over = ""
     return (
         f"{source}, the most important first. Each figure compares rows that are alike in the "
-        f"model's other inputs{carry_over * subject.names.has_carry_over}. These are associations: "
+        f"model's other inputs{carry_over}. These are associations: "
         "they do not show that one thing causes another."
     )
 
@@ -98,10 +100,8 @@ class _Sentences:
     def _of_step(self, variable: Variable) -> Iterator[Span]:
         explanation, names = self._explanation, self._names
         (effect,), partners = explanation.effects(variable), explanation.partners(variable)
-        start, end = (names.value(variable, value) for value in effect[:2])
+        start, end = names.level(variable, effect.low), names.level(variable, effect.high)
         is_curved = False
-        if variable.category:
-            start, end = (names.level(variable, value) for value in effect[:2])
         if explanation.is_binary(variable):
             step = f"{end} rather than {start}"
         else:
@@ -110,8 +110,10 @@ class _Sentences:
         now = None if names.is_past(variable) else explanation.now(variable)
         if now:
             yield from self._finding(step, now, " now")
-            lead = " With its lags, it" if names.has_carry_over else " If it lasts, it"
-            yield from self._finding(lead, effect, " in total")
+            if explanation.has_carry_over:
+                yield from self._finding(" With its lags, it", effect, " before any carry-over")
+            else:
+                yield from self._finding(" If it lasts, it", effect, " in total")
         else:
             yield from self._finding(step, effect, " on average" * bool(partners))
         if not (self._is_brief or math.isnan(effect.estimate)):
