@@ -33,6 +33,18 @@ def decimals(value: float, places: int) -> str:
     return number(value, 2 if abs(value) < 1 else places + 1)
 
 
+def plain_number(value: float) -> str:
+    """With no more digits than it has."""
+    size = abs(value)
+    if not 1e-5 < size < 1e15:
+        return number(value)
+    if size >= 1e12:
+        return _minus(f"{value:,.0f}")
+    if size < 1e4:
+        value = float(f"{value:.7g}")  # or a float32 would show noise
+    return _minus(f"{value:,.12g}")
+
+
 def digits_for(estimate: float, margin: float) -> int:
     """Enough significant digits to tell the two ends of an interval apart."""
     if not 0 < margin < abs(estimate):
@@ -52,17 +64,18 @@ def score(value: float, places: int = 3) -> str:
 
 
 def percent(share: float) -> str:
-    whole = 100 * share
-    return (
-        f"{number(whole, 3 if 99.5 <= whole < 100 else 2)}%" if math.isfinite(whole) else UNDEFINED
-    )
+    if not math.isfinite(share):
+        return UNDEFINED
+    hundredths = 100 * share
+    is_nearly_all = 99.5 <= hundredths < 100
+    return f"{number(hundredths, 3 if is_nearly_all else 2)}%"
 
 
 def times(ratio: float) -> str:
     """For a ratio above 1, up to the thing that it is compared with."""
-    return (
-        f"{percent(ratio - 1)} more than" if ratio < 2 else f"{number(ratio, 2)} times as much as"
-    )
+    if ratio < 2:
+        return f"{percent(ratio - 1)} more than"
+    return f"{number(ratio, 2)} times as much as"
 
 
 def p_value(value: float) -> str:
@@ -78,7 +91,7 @@ def listing(items: Iterable[str], most: int = 5) -> str:
     shown = list(items)
     if len(shown) > most:
         shown[most:] = [f"{len(shown) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
 def code(names: Iterable[object]) -> str:

@@ -50,8 +50,74 @@ def test_a_root_is_told_in_the_outcomes_units(data):
 
 def test_a_difference_of_percentages_is_in_points(data):
     text = said(rr.compare(data, "y ~ b + a"), "verdict", "effects", units={"b": "%", "y": "%"})
-    assert re.search(r"b: 1 percentage point more goes with [\d.]+ percentage points higher", text)
+    assert re.search(r"b: 1 percentage point more goes with [\d.]+ points higher", text)
     assert re.search(r"misses y by up to [\d.]+ percentage points", text)
+
+
+@pytest.mark.parametrize("focus", [None, "b"])
+def test_no_sentence_spells_out_percentage_points_twice(data, focus):
+    cmp = rr.compare(data, ["y ~ b + a * kind", "y ~ b + a"], focus=focus)
+    text = cmp.to_markdown(units={"y": "%", "b": "%"}, model="M1", test=generated(60, seed=2))
+    prose = [line for line in text.splitlines() if not line.startswith("|")]
+    sentences = [sentence for line in prose for sentence in line.split(". ")]
+    assert max(sentence.count("percentage point") for sentence in sentences) == 1
+
+
+def test_money_has_its_cents_or_none(data):
+    slope, cmp = stock("y ~ a + kind", data).params.a, rr.compare(data, "y ~ a + kind")
+    options = {"units": {"y": "$", "a": "€"}, "examples": data[:2].round(1), "test": data[:40]}
+    text = cmp.to_markdown(**options).replace("\\", "")
+    assert f"€5 more goes with ${-5 * slope:.2f} lower y" in text
+    assert f"a: €{data.a[0]:.1f}0;" in text
+    assert not re.search(r"[$€][\d,]+\.\d\b", text)
+
+
+@pytest.mark.parametrize(
+    ("unit", "one"),
+    [
+        ("years", "1 year"),
+        ("inches", "1 inch"),
+        ("deliveries", "1 delivery"),
+        ("square feet", "1 square foot"),
+        ("miles per hour", "1 mile per hour"),
+        ("per 1000 births", "1 per 1000 births"),
+        *((unit, f"1 {unit}") for unit in ("ms", "kbps", "gauss", "Celsius", "species")),
+    ],
+)
+def test_one_of_a_unit_is_singular(data, unit, one):
+    assert f"b: {one} more goes" in said(rr.compare(data, "y ~ a + b"), units={"b": unit})
+    focused = rr.compare(data, "y ~ a + b", focus="b")
+    assert f"an increase of {one} in b" in said(focused, "verdict", units={"b": unit})
+
+
+@pytest.mark.parametrize(
+    ("response", "name"),
+    [
+        ("I(y / w)", "pay per w"),
+        ("np.log(y / `unit price`)", "log pay per unit price"),
+        ("np.sqrt(Q('unit price') / R.name)", "square root of unit price per R.name"),
+        ("y.diff()", "change in pay"),
+        ("I(y - 2 * w)", "(pay - 2 * w)"),
+        ("np.maximum(y, 60)", "np.maximum(pay, 60)"),
+    ],
+)
+def test_an_outcome_is_named_in_words(data, response, name):
+    data = data.assign(**{"unit price": data.w, "R.name": data.a})
+    cmp = rr.compare(data, f"{response} ~ a + b")
+    for labels, own in ({"y": "pay"}, name), ({}, name.replace("pay", "y")):
+        page = Page(cmp.to_html(model="M1", labels=labels)).text
+        for phrase in f"best predicts {own}?", f"What drives {own}?", f"Predicted {own} by":
+            assert phrase in page
+
+
+def test_a_missing_interval_comes_with_its_reason(data):
+    data.loc[0, "kind"] = "ash"
+    lone = rr.compare(data, "y ~ a + kind", cov_type="HC3")
+    for section in "effects", "coefficients":
+        assert "no interval: it rests on a single row" in said(lone, section, model="M1")
+    assert "no standard error: it rests on a single row" in lone.regression_table().to_markdown()
+    saturated = rr.compare(data[:3], ["y ~ a + b", "y ~ a"])
+    assert "(no interval: there are too few rows or clusters)" in said(saturated, model="M1")
 
 
 def test_an_interaction_is_told_for_each_level(data):

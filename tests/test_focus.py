@@ -92,7 +92,7 @@ def test_estimates_that_mean_something_else_stay_out_of_the_range(data):
     }
     verdict = compare(data, formulas).verdict
     assert verdict.startswith("The coefficient of x for y is clearly negative in both comparable")
-    assert f'for np.log(y), it is {estimate("np.log(y) ~ x", data)} in "Logged"' in verdict
+    assert f'for log y, it is {estimate("np.log(y) ~ x", data)} in "Logged"' in verdict
     assert 'In "Crossed", x stands beside x × post' in verdict
     assert (
         '"Without", where the term is absent; "Dropped" and "Kept", where it cannot be told apart '

@@ -141,7 +141,7 @@ def test_a_loaded_model_shows_no_effects(data, tmp_path):
     (model := rr.compare(data, {"<i>": "np.log(y) ~ a"}).best).save(tmp_path / "model.json")
     page = Page(rr.load_model(tmp_path / "model.json")._repr_html_())
     assert not page.tags & {"table", "i"}
-    assert f"miss np.log(y) by about {np.round(model.expected_error, 4)}" in page.text
+    assert f"miss log y by about {np.round(model.expected_error, 4)}" in page.text
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")  # whether or not there is a font for it

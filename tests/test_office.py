@@ -14,7 +14,7 @@ import docx
 import openpyxl
 import pytest
 from PIL import Image
-from support import Page, generated
+from support import Page, generated, stock
 
 import regreport as rr
 from regreport.cli import main
@@ -35,6 +35,8 @@ SHOWN = {  # each with its value and its format
     "3 of 5": (3, '0" of 5"'),
     '2.5 "': (2.5, '0.0" "\\"'),
     "1.20e−9": (1.2e-9, "0.00E+0"),
+    "(−2.50)": (-2.5, '"("0.00")";"("-0.00")"'),
+    "(< 0.001)": (1e-9, '[<0.001000000000000]"(< 0.001)";0.000'),
     "< 0.001": (1e-9, '[<0.001000000000000]"< 0.001";0.000'),
 }
 
@@ -168,6 +170,19 @@ def test_excel_keeps_numbers_whole_with_intervals_and_details_beside_them():
     ]
     assert [sheet[at].number_format for at in ("B2", "C2", "B4")] == ['0.00"*"', "0.00", "General"]
     assert sheet.freeze_panes == "B2"
+
+
+@pytest.mark.parametrize(
+    ("statistic", "name", "theirs"),
+    [("std_error", "std. error", "bse"), ("t", "t", "tvalues"), ("p", "p", "pvalues")],
+)
+def test_what_is_beneath_a_journals_estimate_is_a_number(data, tmp_path, statistic, name, theirs):
+    cmp = rr.compare(data, "y ~ a + c", cov_type="nonrobust")
+    cmp.regression_table(statistic=statistic).save(tmp_path / "table.xlsx")
+    headers, *rows = openpyxl.load_workbook(tmp_path / "table.xlsx").active.values
+    assert headers == ("Term", "M1", f"M1: {name}")
+    expected = getattr(stock("y ~ a + c", data), theirs).to_dict()
+    assert {term: beneath for term, _, beneath in rows[:3]} == pytest.approx(expected)
 
 
 def test_excel_has_no_formula_or_link(every_block):

@@ -24,6 +24,7 @@ class Cell(NamedTuple):
     value: float | None = None  # the number that the text shows, unrounded
     detail: str = ""  # in smaller type, beneath
     interval: tuple[float, float] | None = None  # the ends that the detail shows, unrounded
+    statistic: tuple[str, float] | None = None  # or the one figure that it shows, with its name
 
 
 class Row(NamedTuple):

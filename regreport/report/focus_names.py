@@ -9,11 +9,11 @@ from regreport.design.coding import Coding
 from regreport.formula.parsing import Term
 from regreport.judging.focus import Track, is_indicator
 from regreport.report.labels import Labels
-from regreport.wording import digits_for, number
+from regreport.wording import between, digits_for
 
 
 def term_name(term: Term, labels: Labels) -> str:
-    name = " × ".join(labels.of(factor.plain) for factor in term)
+    name = labels.of_term(term)
     is_after_bar = any(factor.is_category and factor.label in factor.columns for factor in term)
     return f"{name} fixed effects" if is_after_bar else name or "the intercept"
 
@@ -33,18 +33,19 @@ def coefficient_name(track: Track, labels: Labels) -> str:
 
 
 def outcome_name(track: Track, labels: Labels) -> str:
-    return labels.of(track.transform.response)
+    return labels.in_words(track.transform.response)
 
 
 def amount(value: float, track: Track, labels: Labels) -> str:
     """In the outcome's unit, with digits enough for the narrowest interval."""
     narrowest = min(track.estimates, key=lambda each: each.high - each.low)
     digits = digits_for(narrowest.value, narrowest.high - narrowest.value)
-    return labels.difference(number(value, digits), track.transform.response)
+    return labels.unit(track.transform.response).of_differences.rounded(value, digits)
 
 
 def span(track: Track, labels: Labels) -> str:
-    return " to ".join(dict.fromkeys(amount(end.value, track, labels) for end in track.ends))
+    lowest, highest = (amount(end.value, track, labels) for end in track.ends)
+    return lowest if lowest == highest else between(lowest, highest)
 
 
 def _coded_name(coding: Coding, labels: Labels) -> str:

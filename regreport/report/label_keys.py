@@ -75,7 +75,7 @@ def _in_messages(labels: Labels, coded_terms: Iterable[CodedTerm]) -> Iterator[t
     for term, subterm in coded_terms:
         keys = {key for factor in term for key in (*factor.columns, key_of(factor))}
         if any(key in labels.given or key in labels.levels for key in keys):
-            yield term_label(term), " × ".join(labels.of(factor.plain) for factor in term)
+            yield term_label(term), labels.of_term(term)
             for at, name in enumerate(subterm.names):
                 yield (
                     labels.identifiers.stand_ins.get(name, name),

@@ -1,25 +1,18 @@
 """Columns, levels and amounts in the reader's own words and units."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from regreport.design.coding import Subterm
 from regreport.design.responses import ResponseTransform
-from regreport.formula.curves import Curve
 from regreport.formula.expression import Expression
+from regreport.formula.parsing import Term
 from regreport.report.document import Cell, Span, numeric
+from regreport.report.expression_words import in_words
 from regreport.report.privacy import Identifiers
-from regreport.spellings import CURRENCY_SIGNS
+from regreport.report.units import Unit, relative_change
 from regreport.wording import number, percent
-
-# A column as a formula names it. Text in quotes is matched too, so that nothing inside it is.
-_NAME = re.compile(
-    r"""`(?P<ticked>[^`]+)` | Q\((['"])(?P<quoted>.*?)\2\) | (['"]).*?\4
-    | (?<![\w.])(?P<bare>\w+)\b(?!\(|=(?!=))""",
-    re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -34,28 +27,32 @@ class Labels:
         return bool(self.given or self.units or self.levels)
 
     def of(self, expression: Expression, *, with_units: bool = False) -> str:
-        """Its own label, or else its text with the labels of its columns."""
+        """As the formula has it, unless it or one of its columns has a label."""
+        key = key_of(expression)
+        if all(self._named(each, with_units) == each for each in (key, *expression.columns)):
+            return key
+        return self.in_words(expression, with_units=with_units)
 
-        def named(key: str) -> str:
-            return _with_unit(self.given.get(key, key), self.units.get(key) if with_units else None)
+    def in_words(self, expression: Expression, *, with_units: bool = False) -> str:
+        """For a sentence, which has no place for code."""
+        key = key_of(expression)
+        name = self._named(key, with_units)
+        if key in expression.columns or name != key:
+            return name
+        columns = {column: self._named(column, with_units) for column in expression.columns}
+        return in_words(expression, columns)
 
-        def relabelled(found: re.Match[str]) -> str:
-            name = found["ticked"] or found["quoted"] or found["bare"]
-            return named(name) if name in expression.columns and named(name) != name else found[0]
+    def of_column(self, name: str) -> str:
+        return self.given.get(name, name)
 
-        key, first = key_of(expression), expression.columns[0]
-        if expression.is_column or named(key) != key:
-            return named(key)
-        if expression.curve == Curve("log") and named(first) != first:
-            return f"log {named(first)}"
-        text = _NAME.sub(relabelled, key)
-        return text if text == key else re.sub(r"^I\(([^()]*(?:\([^()]*\)[^()]*)*)\)$", r"\1", text)
+    def of_term(self, term: Term) -> str:
+        return " × ".join(self.of(factor.plain) for factor in term)
 
     def of_level(self, factor: Expression, level: object) -> str:
         return self.levels.get(key_of(factor.plain), {}).get(level_key(level), str(level))
 
     def of_outcome(self, transform: ResponseTransform) -> str:
-        return self.of(transform.base if transform.is_log else transform.response)
+        return self.in_words(transform.base if transform.is_log else transform.response)
 
     def of_coefficient(self, subterm: Subterm, at: int) -> str:
         """Such as 'species: Gentoo × age', where statsmodels has `species[T.Gentoo]:age`."""
@@ -83,30 +80,22 @@ class Labels:
         """The same, where there are no styles."""
         return "".join(span.text for span in self.prose(message))
 
-    def amount(self, text: str, expression: Expression) -> str:
-        unit = self.units.get(key_of(expression))
-        if unit in CURRENCY_SIGNS:
-            return re.sub("^[−+]?", lambda sign: f"{sign[0]}{unit}", text)
-        return f"{text}{'' if unit == '%' else ' '}{unit}" if unit else text
-
-    def difference(self, text: str, expression: Expression) -> str:
-        """Between two amounts. One of percentages is in points, as "1% more" would be relative."""
-        if self.units.get(key_of(expression)) == "%":
-            return f"{text} percentage point{'s' * (text != '1')}"
-        return self.amount(text, expression)
-
-    def axis(self, text: str, expression: Expression, *, of_differences: bool = False) -> str:
-        unit = self.units.get(key_of(expression))
-        return _with_unit(text, "percentage points" if of_differences and unit == "%" else unit)
+    def unit(self, expression: Expression) -> Unit:
+        return Unit(self.units.get(key_of(expression), ""))
 
     def miss(self, rmse: float, transform: ResponseTransform) -> Cell:
         """The size of a miss. On a log scale it is a percentage, or if large a multiple."""
         if not transform.is_log:
-            return Cell(self.difference(number(rmse), transform.response), rmse)
-        size = min(rmse / abs(transform.slope), 700)
-        if size < 2:
-            return numeric(math.expm1(size), percent)
-        return Cell(f"×{number(math.exp(size))}", math.exp(size))
+            return numeric(rmse, self.unit(transform.response).of_differences.rounded)
+        log_ratio = rmse / abs(transform.slope)
+        share = relative_change(log_ratio)
+        if log_ratio < 2:
+            return numeric(share, percent)
+        return Cell(f"×{number(1 + share)}", 1 + share)
+
+    def _named(self, key: str, with_unit: bool) -> str:
+        name = self.given.get(key, key)
+        return Unit(self.units.get(key, "")).heading(name) if with_unit else name
 
 
 def key_of(expression: Expression) -> str:
@@ -117,10 +106,6 @@ def level_key(level: object) -> str:
     """The same for 1, 1.0, "1" and True, as a column may store a code in any of those ways."""
     text = re.sub(r"(?<=\d)\.0$", "", str(level))
     return {"true": "1", "false": "0"}.get(text.lower(), text)
-
-
-def _with_unit(text: str, unit: str | None) -> str:
-    return f"{text} ({unit})" if unit else text
 
 
 def _level(suffix: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from regreport.design.responses import ResponseTransform
 from regreport.report.labels import Labels
 from regreport.report.variable_names import VariableNames
 from regreport.result.explaining.explanation import Explanation
@@ -28,6 +29,10 @@ class Subject:
     def is_explained(self) -> bool:
         """Predicting best does not make a model's estimate of the focus the one to quote."""
         return bool(self.chosen if self.result.focus else self.described)
+
+    def scale_of(self, fit: Fit) -> ResponseTransform:
+        """That on which its held-out errors are measured."""
+        return self.result.design.outcome if fit.coded.comparable else fit.coded.transform
 
     @cached_property
     def explanation(self) -> Explanation:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from regreport.report.charts.canvas import Drawing, Margins, Palette
 from regreport.report.charts.lettering import shortened
+from regreport.report.units import shorten_points
 
 MOST_LINES = 8
 _LINE_HEIGHT = 33
@@ -34,7 +35,7 @@ def around(lines: Sequence[Line], *marks: float) -> tuple[float, float]:
 
 
 def summary(lines: Sequence[Line]) -> str:
-    return "; ".join(f"{line.name}: {line.text}" for line in lines) + "."
+    return shorten_points("; ".join(f"{line.name}: {line.text}" for line in lines) + ".")
 
 
 def bars(
@@ -61,10 +62,8 @@ def _draw(
         dashes = np.add.outer(places, [-0.16, 0.16, np.nan]).ravel()
         axes.plot(np.repeat(marks, 3), dashes, color=colours.ink, lw=1.2, linestyle=(0, (2, 1)))
     tones = [colours.accent if line.stands_out else colours.muted for line in lines]
-    lows, highs = (
-        [min(end, limits[1]) for end in ends]
-        for ends in zip(*((line.low, line.high) for line in lines), strict=True)
-    )
+    lows = [min(line.low, limits[1]) for line in lines]
+    highs = [min(line.high, limits[1]) for line in lines]
     axes.hlines(places, lows, highs, colors=tones, linewidths=3)
     across = axes.get_yaxis_transform()
     # The axis names the unit, so a long one need not crowd out the names.

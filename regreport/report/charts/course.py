@@ -10,7 +10,7 @@ from regreport.frame.calendar import are_years
 from regreport.report.charts.canvas import Drawing, Margins, Palette, as_times, legend
 from regreport.report.document import Chart
 from regreport.report.subject import Subject
-from regreport.wording import listing, number
+from regreport.wording import listing
 
 
 def time_charts(subject: Subject) -> list[Chart]:
@@ -20,7 +20,7 @@ def time_charts(subject: Subject) -> list[Chart]:
         return []
     transform, calendar = fit.coded.transform, result.design.structure.calendar
     lines = transform.restore(np.array([course.actual, course.fitted, course.held_out]), None)
-    outcome = labels.of(transform.base)
+    outcome, unit = labels.in_words(transform.base), labels.unit(transform.base)
     caption = (
         f'Fitted values of "{fit.name}" have seen every row. Held-out ones are its predictions '
         f"for {result.method.passes_as_new or 'rows'} that it had not seen."
@@ -29,20 +29,15 @@ def time_charts(subject: Subject) -> list[Chart]:
         mean = "geometric mean" if transform.is_log else "mean"
         caption += f" Each point is the {mean} of about {np.median(course.rows):,.0f} rows."
     last = np.flatnonzero(~np.isnan(lines[2]))[-1]
-    actual, fitted, held_out = (labels.amount(number(y), transform.base) for y in lines[:, last])
+    actual, fitted, held_out = map(unit.rounded, lines[:, last])
     told = (
         f'At the last point tested, {outcome} is {actual}. "{fit.name}" has it as {fitted} when '
         f"fitted, and as {held_out} when held out."
     )
     is_dated = bool(calendar and calendar.clock.gives_days)
-    along = (
-        labels.sentence(listing(f"`{name}`" for name in calendar.columns)) if calendar else "Row"
-    )
-    draw, up = (
-        partial(_draw, course.instants, lines, is_dated),
-        labels.axis(outcome, transform.base),
-    )
-    drawing = Drawing(draw, Margins(50, 16, 52, 38), 280, along, up)
+    along = listing(map(labels.of_column, calendar.columns)) if calendar else "Row"
+    draw = partial(_draw, course.instants, lines, is_dated)
+    drawing = Drawing(draw, Margins(50, 16, 52, 38), 280, along, unit.heading(outcome))
     return [Chart("time", "Does it keep up through time?", caption, told, drawing)]
 
 

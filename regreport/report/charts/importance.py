@@ -16,11 +16,12 @@ def importance_charts(subject: Subject, most: int = MOST_LINES) -> list[Chart]:
     )
     if len(shares) > len(lines):
         caption += f" Shown: the largest {len(lines)} of {len(shares):,}."
-    response = subject.labels.of(subject.explanation.predictor.transform.response)
+    response = subject.labels.in_words(subject.explanation.predictor.transform.response)
     drawing = bars(lines, (), around(lines, 0), f"% of the variation in {response}")
     return [Chart("importance", "What matters most?", caption, summary(lines), drawing)]
 
 
 def _line(name: str, share: float) -> Line:
-    text, length = "< 0.1%" if -1e-9 < share < 0.001 else percent(share), 100 * share
+    text = "< 0.1%" if -1e-9 < share < 0.001 else percent(share)
+    length = 100 * share
     return Line(name, text, min(length, 0), length, max(length, 0), True)

@@ -64,16 +64,15 @@ def _error_line(subject: Subject, name: str, rmse: float, share: float, stands_o
     if transform.is_log:
         sizes = 100 * np.expm1(np.minimum(sizes / abs(transform.slope), 100))
     low, value, high = sizes.tolist()
-    return Line(
-        name, plain(subject.labels.miss(rmse, transform).text), low, value, high, stands_out
-    )
+    text = plain(subject.labels.miss(rmse, transform).text)
+    return Line(name, text, low, value, high, stands_out)
 
 
 def _axis(subject: Subject, name: str) -> str:
     transform = subject.result.design.outcome
     if transform.is_log:
         return f"{name} (%)"
-    return subject.labels.axis(name, transform.response, of_differences=True)
+    return subject.labels.unit(transform.response).of_differences.heading(name)
 
 
 def coefficient_charts(subject: Subject) -> list[Chart]:
@@ -81,19 +80,13 @@ def coefficient_charts(subject: Subject) -> list[Chart]:
         return []
     figures = standardize(fit).with_intervals()
     columns = [(subterm, at) for _, subterm in fit.coded.coded_terms for at in range(subterm.width)]
-    lines = [
-        # Where there is no interval, its ends are NaN, and `min` and `max` keep the value.
-        Line(
-            subject.labels.of_coefficient(*column),
-            number(value, 2),
-            min(value, low),
-            value,
-            max(value, high),
-            True,
-        )
-        for column, (value, low, high) in zip(columns, figures, strict=True)
-        if column[0].codings and not math.isnan(value)
-    ]
+    lines = []
+    for (subterm, at), (value, low, high) in zip(columns, figures, strict=True):
+        if subterm.codings and not math.isnan(value):
+            if math.isnan(low):
+                low = high = value
+            name = subject.labels.of_coefficient(subterm, at)
+            lines.append(Line(name, number(value, 2), low, value, high, True))
     if not lines:
         return []
     caption = (
@@ -106,6 +99,5 @@ def coefficient_charts(subject: Subject) -> list[Chart]:
         caption += f" The largest {MOST_LINES} of {count(len(lines), 'coefficient')} are shown."
     lines = sorted(lines, key=lambda line: -abs(line.value))[:MOST_LINES]
     drawing = bars(lines, [0] * len(lines), around(lines, 0), "Standardised coefficient")
-    return [
-        Chart("coefficients", "How large is each coefficient?", caption, summary(lines), drawing)
-    ]
+    title = "How large is each coefficient?"
+    return [Chart("coefficients", title, caption, summary(lines), drawing)]

@@ -59,11 +59,12 @@ def _chart(kind: str, track: Track, fitted_models: int, labels: Labels) -> Chart
     left = max(52, 14 + _LETTER * max((len(name) for name, _ in grid), default=0))
     models = shortened([each.model for each in shown], 16) if size <= _MOST_NAMED else []
     longest = _LETTER * max(map(len, models), default=0)
-    is_upright = longest > (WIDTH - left - 8) / len(shown) - 4
+    room = (WIDTH - left - 8) / len(shown)
+    is_upright = longest > room - 4
     margins = Margins(left, 8, 24, _ROW * len(grid) + (longest + 22 if is_upright else 34))
     name, outcome = coefficient_name(track, labels), outcome_name(track, labels)
-    axis = labels.axis(f"Difference in {outcome}", track.transform.response, of_differences=True)
-    draw = partial(_draw, shown, grid, models, is_upright, (WIDTH - left - 8) / len(shown))
+    axis = labels.unit(track.transform.response).of_differences.heading(f"Difference in {outcome}")
+    draw = partial(_draw, shown, grid, models, is_upright, room)
     along = "" if models else "Models, by their estimate"
     drawing = Drawing(draw, margins, margins.top + _PLOT + margins.bottom, along, axis)
     clear = sum(bool(each.side) for each in track.estimates)
@@ -75,7 +76,8 @@ def _chart(kind: str, track: Track, fitted_models: int, labels: Labels) -> Chart
 
 
 def _gap(estimates: Sequence[Estimate], term: Term) -> float:
-    having, lacking = ([e.value for e in estimates if (term in e.terms) == has] for has in (1, 0))
+    having = [each.value for each in estimates if term in each.terms]
+    lacking = [each.value for each in estimates if term not in each.terms]
     return abs(fmean(having) - fmean(lacking)) if having and lacking else -1
 
 
@@ -109,7 +111,7 @@ def _draw(
         axes.add_artist(line(*marks, color=colours.ink, linewidth=min(9, max(room - 1, 0.7))))
     write = partial(axes.text, transform=beneath, ha="center", va="top", size=10)
     for place, model in enumerate(models):
-        write(place, -(len(grid) + 0.8) * row, model, rotation=90 * is_upright)
+        write(place, -(len(grid) + 0.8) * row, model, rotation=90 if is_upright else 0)
 
 
 def _strokes(places: Array, lows: Array | float, highs: Array | float) -> tuple[Array, Array]:

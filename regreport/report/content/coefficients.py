@@ -8,6 +8,7 @@ from regreport.design.coding import Subterm
 from regreport.formula.expression import Expression
 from regreport.formula.parsing import Term, term_label
 from regreport.report.document import Block, Cell, Fold, Folds, Row, Table, Text, as_code
+from regreport.report.effect_size import no_interval
 from regreport.report.labels import Labels
 from regreport.scoring.fit import Fit
 from regreport.wording import UNDEFINED, count, digits_for, number, quoted
@@ -39,8 +40,8 @@ def owners_of(fits: Sequence[Fit], first: Sequence[Term]) -> dict[str, tuple[Ter
         for term, subterm in fit.coded.coded_terms:
             for at, name in enumerate(subterm.names):
                 owners.setdefault(name, (term, subterm, at))
-    places = dict.fromkeys(first, 0) | {term: 0 for term, _, _ in owners.values()}
-    order = {term: place for place, term in enumerate(places)}
+    terms = dict.fromkeys([*first, *(term for term, _, _ in owners.values())])
+    order = {term: place for place, term in enumerate(terms)}
     return dict(sorted(owners.items(), key=lambda item: order[item[1][0]]))
 
 
@@ -105,7 +106,7 @@ def _tables(fits: Sequence[Fit], labels: Labels) -> list[Table]:
 class _Column:
     def __init__(self, fit: Fit) -> None:
         self._figures = dict(zip(fit.coded.names, fit.coefficients.with_intervals(), strict=True))
-        self._shown = 0
+        self._inference, self._shown = fit.inference, 0
 
     def has_room_for(self, names: list[str]) -> bool:
         return self._shown < _MOST_ROWS and any(name in self._figures for name in names)
@@ -118,9 +119,9 @@ class _Column:
         if math.isnan(estimate):
             return Cell(UNDEFINED, detail="repeats other terms")
         digits = digits_for(estimate, high - estimate)
-        interval = f"{number(low, digits)} to {number(high, digits)}"
         if math.isnan(low):
-            return Cell(number(estimate, digits), estimate, "no interval")
+            return Cell(number(estimate, digits), estimate, no_interval(self._inference))
+        interval = f"{number(low, digits)} to {number(high, digits)}"
         return Cell(number(estimate, digits), estimate, interval, (low, high))
 
     def tally(self, names: list[str]) -> Cell:

@@ -74,7 +74,7 @@ def _test(subject: Subject) -> dict[str, Any] | None:
     return {
         "model": trial.pick.name,
         "stands": trial.stands,
-        "findings": " ".join(findings(subject, trial)),
+        "findings": findings(subject, trial),
         "table": [*_records(trial.table.reset_index())],
     }
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from regreport.report.document import Cell, Fold, Folds, Row, Table, numeric
+from regreport.report.effect_size import EffectSize, no_interval
 from regreport.report.variable_names import VariableNames
 from regreport.result.explaining.explanation import Effect
 from regreport.result.explaining.variables import Variable
-from regreport.wording import UNDEFINED, between, count, score
+from regreport.wording import UNDEFINED, count, score
 
 _MOST_ROWS = 200
 
@@ -34,9 +35,8 @@ def effect_table(names: VariableNames, most: int, elsewhere: str) -> Table:
         headers, note = [*headers, "Rows"], f"{note} Rows are those of the level."
     if len(rows) > most:
         note += f" The rest are in {elsewhere}."
-    return Table(
-        "Every effect", headers, [Row(r.cells[: len(headers)]) for r in rows[:most]], 2, note
-    )
+    rows = [Row(row.cells[: len(headers)]) for row in rows[:most]]
+    return Table("Every effect", headers, rows, 2, note)
 
 
 def _rows(names: VariableNames) -> Iterator[Row]:
@@ -48,16 +48,15 @@ def _rows(names: VariableNames) -> Iterator[Row]:
         return Row([Cell(name), Cell(change), _difference(names, effect), size])
 
     def change(variable: Variable, effect: Effect) -> str:
-        return " to ".join(names.value(variable, value) for value in effect[:2])
+        return f"{names.value(variable, effect.low)} to {names.value(variable, effect.high)}"
 
     for variable in explanation.variables:
         if not names.is_shown(variable):
             levels = f"{count(len(explanation.levels(variable)), 'level')}, not shown"
-            yield Row([*map(Cell, (names.of(variable), levels, UNDEFINED, ""))])
+            yield Row([Cell(names.of(variable)), Cell(levels), Cell(UNDEFINED), Cell("")])
             continue
         name, sizes = names.of(variable), explanation.sizes(variable)
-        now = None if names.is_past(variable) else explanation.now(variable)
-        if now:
+        if now := names.effect_now(variable):
             yield row(name, f"{change(variable, now)}, now", now)
         for effect in explanation.effects(variable):
             text = change(variable, effect) + (total if now else "")
@@ -69,8 +68,8 @@ def _rows(names: VariableNames) -> Iterator[Row]:
 def _difference(names: VariableNames, effect: Effect) -> Cell:
     if math.isnan(effect.estimate):
         return Cell(UNDEFINED, detail="cannot be told apart")
-    estimate, low, high = figures = names.changes(effect)
-    value, *ends = (names.change(each, figures, signed=True) for each in figures)
-    if math.isnan(low):
-        return Cell(value, estimate, "no interval")
-    return Cell(value, estimate, between(*ends), (low, high))
+    predictor = names.explanation.predictor
+    size = EffectSize(effect, predictor, names.labels)
+    if math.isnan(size.low):
+        return Cell(size.text(size.estimate), size.estimate, no_interval(predictor.inference))
+    return Cell(size.text(size.estimate), size.estimate, size.interval, (size.low, size.high))

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from regreport.report.common_levels import common_levels, split_values
 from regreport.report.document import Block, Bullets, Paragraph, Span, Text
+from regreport.report.effect_size import EffectSize, no_interval
 from regreport.report.subject import Subject
+from regreport.report.units import shorten_points_in
 from regreport.report.variable_names import VariableNames
 from regreport.result.explaining.explanation import Effect
 from regreport.result.explaining.variables import Variable
@@ -50,18 +52,19 @@ def _preamble(subject: Subject) -> str:
     source = f'According to "{name}"'
     if subject.described is not result.ranking.best and not result.focus:
         source += f", which is not recommended ({result.ranking.standings[name]})"
-    carry_over = f", earlier {subject.names.outcome} among them, so none counts what carries over"
-    if not subject.explanation.has_carry_over:
-        carry_over = ""
+    alike_in = "the model's other inputs"
+    if subject.explanation.has_carry_over:
+        alike_in += (
+            f", earlier {subject.names.outcome} among them, so none counts what carries over"
+        )
     return (
-        f"{source}, the most important first. Each figure compares rows that are alike in the "
-        f"model's other inputs{carry_over}. These are associations: "
-        "they do not show that one thing causes another."
+        f"{source}, the most important first. Each figure compares rows that are alike in "
+        f"{alike_in}. These are associations: they do not show that one thing causes another."
     )
 
 
 def _led(name: str, spans: Iterator[Span]) -> Text:
-    return Span(f"{name}:", "strong"), Span(" "), *spans
+    return shorten_points_in([Span(f"{name}:", "strong"), Span(" "), *spans])
 
 
 class _Sentences:
@@ -93,32 +96,35 @@ class _Sentences:
             yield Span(f"how {gap} differs with {names.of(second)} cannot be told.")
             return
         size, interval = self._size(effect)
-        where = f"where {names.of(second)} is {after} than where it is {before}"
-        yield Span(f"{gap} is {size or 'not clearly different'} {where} ")
+        here, there = f"where {names.of(second)} is {after}", f"where it is {before}"
+        if size:
+            yield Span(f"{gap} is {size} {here} than {there} ")
+        else:
+            yield Span(f"{gap} is not clearly different {here} from {there} ")
         yield from (Span(interval, "aside"), Span("."))
 
     def _of_step(self, variable: Variable) -> Iterator[Span]:
         explanation, names = self._explanation, self._names
         (effect,), partners = explanation.effects(variable), explanation.partners(variable)
         start, end = names.level(variable, effect.low), names.level(variable, effect.high)
-        is_curved = False
-        if explanation.is_binary(variable):
-            step = f"{end} rather than {start}"
-        else:
-            is_curved = not explanation.is_straight(variable)
-            step = names.step(variable) + f" (from {start} to {end})" * is_curved
-        now = None if names.is_past(variable) else explanation.now(variable)
-        if now:
+        is_binary = explanation.is_binary(variable)
+        is_curved = not (is_binary or explanation.is_straight(variable))
+        step = f"{end} rather than {start}" if is_binary else names.step(variable)
+        if is_curved:
+            step += f" (from {start} to {end})"
+        if now := names.effect_now(variable):
             yield from self._finding(step, now, " now")
             if explanation.has_carry_over:
                 yield from self._finding(" With its lags, it", effect, " before any carry-over")
             else:
                 yield from self._finding(" If it lasts, it", effect, " in total")
         else:
-            yield from self._finding(step, effect, " on average" * bool(partners))
-        if not (self._is_brief or math.isnan(effect.estimate)):
-            yield from map(Span, self._splits(variable, partners))
-            yield from map(Span, self._shape(variable) if is_curved else ())
+            yield from self._finding(step, effect, " on average" if partners else "")
+        if self._is_brief or math.isnan(effect.estimate):
+            return
+        yield from map(Span, self._splits(variable, partners))
+        if is_curved:
+            yield from map(Span, self._shape(variable))
 
     def _finding(self, subject: str, effect: Effect, when: str = "") -> Iterator[Span]:
         outcome = self._names.outcome
@@ -135,64 +141,60 @@ class _Sentences:
     def _in_outcome(self, size: str) -> str:
         return f"{size or 'no clear difference in'} {self._names.outcome}"
 
+    def _measured(self, effect: Effect) -> EffectSize:
+        return EffectSize(effect, self._explanation.predictor, self._names.labels)
+
     def _size(self, effect: Effect) -> tuple[str, str]:
         """Such as "15% higher", or nothing if the direction is unclear; and the interval."""
-        estimate, low, high = figures = self._names.changes(effect)
-        if low <= 0 <= high:
-            value, *ends = (self._names.change(each, figures, signed=True) for each in figures)
-            return "", f"{value}; 95% interval {between(*ends)}"
-        value, *ends = (
-            self._names.change(each, [abs(estimate), 0, max(abs(low), abs(high))])
-            for each in (abs(estimate), *sorted([abs(low), abs(high)]))
-        )
-        interval = "no interval" if math.isnan(low) else f"95% interval {between(*ends)}"
-        return f"{value} {'higher' if estimate > 0 else 'lower'}", interval
+        size = self._measured(effect)
+        if size.low <= 0 <= size.high:
+            return "", f"{size.text(size.estimate)}; 95% interval {size.interval}"
+        direction = "higher" if size.estimate > 0 else "lower"
+        finding = f"{size.text(abs(size.estimate), signed=False)} {direction}"
+        if math.isnan(size.low):
+            return finding, no_interval(self._explanation.predictor.inference)
+        ends = (size.text(end, signed=False) for end in sorted([abs(size.low), abs(size.high)]))
+        return finding, f"95% interval {between(*ends)}"
 
     def _of_levels(self, variable: Variable) -> Iterator[Span]:
-        names, levels = self._names, self._names.common_levels(variable)
-        found = [
-            e for e in self._explanation.effects(variable, [*levels]) if not np.isnan(e.estimate)
-        ]
+        explanation, names = self._explanation, self._names
+        common = common_levels(explanation.levels(variable))
+        found = [e for e in explanation.effects(variable, [*common]) if not math.isnan(e.estimate)]
         if not found:
             yield Span("its levels cannot be told apart from the other inputs.")
             return
-        found.sort(key=lambda effect: -names.changes(effect)[0])
-        is_all = len(found) < _MOST_LEVELS
-        yield Span(f"against {names.level(variable, found[0].low)}, ")
-        told = sorted(found if is_all else [found[0], found[-1]], key=lambda e: not e.is_clear)
-        for at, effect in enumerate(told):
-            size, interval = self._size(effect)
-            joint = "" if not at else " and " if effect is told[-1] else ", "
-            level = names.value(variable, effect.high)
-            finding = (size or "no clear difference") if at else self._in_outcome(size)
-            yield Span(f"{joint}{level} {'with' if at else 'goes with'} {finding} ")
-            yield Span(f"{count(levels[effect.high], 'row')}; {interval}", "aside")
-        yield Span(".")
-        rare = len(self._explanation.levels(variable)) - len(levels)
-        others = len(found) - len(told)
-        rest = [
-            f"{count(size, noun)} {one if size == 1 else several}"
-            for size, noun, one, several in (
-                (others, "other", "lies between those two", "lie between those two"),
-                (rare, "rare level", "is left out", "are left out"),
-            )
-            if size
-        ]
-        if rest and not self._is_brief:
-            yield Span(f" {', and '.join(rest)}.")
-        if self._explanation.now(variable) and not names.is_past(variable):
+        found.sort(key=lambda effect: -self._measured(effect).estimate)
+        told = found if len(found) < _MOST_LEVELS else [found[0], found[-1]]
+        yield from self._against_base(variable, sorted(told, key=lambda e: not e.is_clear))
+        if not self._is_brief:
+            rare = len(explanation.levels(variable)) - len(common)
+            yield from map(Span, _untold_levels(len(found) - len(told), rare))
+        if names.effect_now(variable):
             yield Span(" These are totals over its lags.")
-        if (partners := self._explanation.partners(variable)) and not self._is_brief:
+        if (partners := explanation.partners(variable)) and not self._is_brief:
             yield Span(f" These are averages over {listing(map(names.of, partners), 3)}.")
+
+    def _against_base(self, variable: Variable, told: list[Effect]) -> Iterator[Span]:
+        names, rows = self._names, self._explanation.levels(variable)
+        yield Span(f"against {names.level(variable, told[0].low)}, ")
+        for effect in told:
+            size, interval = self._size(effect)
+            level = names.value(variable, effect.high)
+            if effect is told[0]:
+                yield Span(f"{level} goes with {self._in_outcome(size)} ")
+            else:
+                joint = " and" if effect is told[-1] else ","
+                yield Span(f"{joint} {level} with {size or 'no clear difference'} ")
+            yield Span(f"{count(rows[effect.high], 'row')}; {interval}", "aside")
+        yield Span(".")
 
     def _shape(self, variable: Variable) -> Iterator[str]:
         explanation, names = self._explanation, self._names
         transform, step = explanation.predictor.transform, explanation.step(variable)
         if all(factor.curve and factor.curve.kind == "log" for factor in variable.factors):
             (effect,) = explanation.effects(variable, [step.low, 1.1 * step.low])
-            if (size := self._size(effect)[0]) and (
-                transform.is_log or transform.curve == "linear"
-            ):
+            size, _ = self._size(effect)
+            if size and transform.curve in ("log", "linear"):
                 yield f" From any starting point, 10% more goes with {size}."
             return
         grid = step.grid(_POINTS)
@@ -209,22 +211,31 @@ class _Sentences:
         names = self._names
         partner = next((each for each in partners if not names.is_private(each)), None)
         if partner:
-            values = names.splits(partner)
-            sizes = [self._where(variable, partner, value) for value in values]
-            each = (
-                f"{size} where {'it' if at else names.of(partner)} is {names.value(partner, value)}"
-                for at, (size, value) in enumerate(zip(sizes, values, strict=True))
-            )
-            levels = len(self._explanation.values(partner))
-            others = f" (the commonest {len(values)} of {levels:,})" * (len(values) < levels)
-            yield f" That is {listing(each)}{others}."
+            yield f" That is {self._at_each_value(variable, partner)}."
             partners = [other for other in partners if other != partner]
         if partners:
             yield f" The model lets it differ with {listing(map(names.of, partners), 3)}."
 
-    def _where(self, variable: Variable, partner: Variable, value: Any) -> str:
-        (effect,) = self._explanation.effects(variable, where=(partner, value))
-        figures = self._names.changes(effect)
-        if np.isnan(figures[0]):
-            return "unknown"
-        return self._names.change(figures[0], figures, signed=True)
+    def _at_each_value(self, variable: Variable, partner: Variable) -> str:
+        names, values = self._names, split_values(self._explanation, partner)
+        clauses: list[str] = []
+        for value in values:
+            (effect,) = self._explanation.effects(variable, where=(partner, value))
+            size = self._measured(effect)
+            figure = "unknown" if math.isnan(size.estimate) else size.text(size.estimate)
+            which = "it" if clauses else names.of(partner)
+            clauses.append(f"{figure} where {which} is {names.value(partner, value)}")
+        if len(values) < (levels := len(self._explanation.values(partner))):
+            return f"{listing(clauses)} (the commonest {len(values)} of {levels:,})"
+        return listing(clauses)
+
+
+def _untold_levels(middling: int, rare: int) -> Iterator[str]:
+    clauses = []
+    if middling:
+        verb = "lies" if middling == 1 else "lie"
+        clauses.append(f"{count(middling, 'other')} {verb} between those two")
+    if rare:
+        clauses.append(f"{count(rare, 'rare level')} {'is' if rare == 1 else 'are'} left out")
+    if clauses:
+        yield f" {', and '.join(clauses)}."

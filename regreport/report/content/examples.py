@@ -11,10 +11,10 @@ from regreport.frame.table import Table as Columns
 from regreport.limits import MAX_EXAMPLES
 from regreport.report.document import Block, Cell, Paragraph, Row, Table
 from regreport.report.subject import Subject
-from regreport.report.variable_names import plain_number
+from regreport.report.units import Unit
 from regreport.result.inputs import table_of
 from regreport.result.model import Model
-from regreport.wording import UNDEFINED, between, clipped, code, digits_for, number
+from regreport.wording import UNDEFINED, between, clipped, code, digits_for
 
 
 def predicted(subject: Subject, cases: Any) -> pd.DataFrame:
@@ -50,19 +50,13 @@ def examples(subject: Subject, cases: Any) -> list[Block]:
     if not subject.described:
         return [Paragraph("No model is recommended, so no case is worked out.")]
     found, table = predicted(subject, cases), table_of(cases, subject.result.design.options.missing)
-    labels, outcome = subject.labels, subject.explanation.predictor.transform.base
     is_unnamed = found.index.equals(pd.RangeIndex(len(found)))
     rows = []
     for at, (case, value, low, high, is_outside) in enumerate(found.itertuples()):
-        digits = digits_for(value, high - value)
-        middle, *ends = (labels.amount(number(v, digits), outcome) for v in (value, low, high))
-        mark = "outside the data" if is_outside else "an input is missing" * math.isnan(value)
-        cells = [
-            Cell(f"Case {at + 1}" if is_unnamed else str(case), None, _inputs(subject, table, at)),
-            Cell(UNDEFINED, None, mark) if math.isnan(value) else Cell(middle, value, mark),
-            Cell(UNDEFINED) if math.isnan(low) else Cell(between(*ends), interval=(low, high)),
-        ]
-        rows.append(Row(cells, "outside" * bool(is_outside)))
+        name = f"Case {at + 1}" if is_unnamed else str(case)
+        figures = _figures(value, low, high, is_outside, subject.names.outcome_unit)
+        heading = Cell(name, detail=_inputs(subject, table, at))
+        rows.append(Row([heading, *figures], "outside" if is_outside else ""))
     note = f'By "{subject.described.name}". The range should hold 19 such cases in 20.'
     if (weights := subject.result.design.options.weights) and not table.has(weights):
         note += " It is for a row of average weight."
@@ -71,8 +65,21 @@ def examples(subject: Subject, cases: Any) -> list[Block]:
             " A case outside the data has a value beyond or unlike any that was fitted, so "
             "neither figure can be trusted."
         )
-    headers = ["Case", f"Predicted {labels.of(outcome)}", "Likely range"]
+    headers = ["Case", f"Predicted {subject.names.outcome}", "Likely range"]
     return [Table("Worked examples", headers, rows, note=note)]
+
+
+def _figures(value: float, low: float, high: float, is_outside: bool, unit: Unit) -> list[Cell]:
+    """A case's prediction and its range."""
+    mark = "outside the data" if is_outside else ""
+    if math.isnan(value):
+        return [Cell(UNDEFINED, detail=mark or "an input is missing"), Cell(UNDEFINED)]
+    digits = digits_for(value, high - value)
+    prediction = Cell(unit.rounded(value, digits), value, mark)
+    if math.isnan(low):
+        return [prediction, Cell(UNDEFINED)]
+    ends = between(unit.rounded(low, digits), unit.rounded(high, digits))
+    return [prediction, Cell(ends, interval=(low, high))]
 
 
 def _inputs(subject: Subject, table: Columns, at: int) -> str:
@@ -92,7 +99,7 @@ def _inputs(subject: Subject, table: Columns, at: int) -> str:
         elif variable and variable.is_column:
             text = subject.names.value(variable, value)
         elif column.is_number:
-            text = labels.amount(plain_number(value), factor)
+            text = labels.unit(factor).exact(value)
         else:
             text = labels.of_level(factor, value)
         parts.append(f"{labels.of(factor)}: {text}")

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from regreport.formula.expression import Expression
 from regreport.judging.flags import KINDS
 from regreport.judging.focus import MOST_TRACKS, Focus, Omission, Track
 from regreport.report.content.focus_changes import changes
@@ -17,12 +16,13 @@ from regreport.report.focus_names import (
     term_name,
 )
 from regreport.report.labels import Labels
+from regreport.report.units import relative_change
 from regreport.result.record import Result
-from regreport.wording import count, listing, number, quoted
+from regreport.wording import between, count, listing, number, quoted
 
 _MOST_STEPS = 3
 _SIDES = {1: "positive", -1: "negative"}
-_PLACES = {1: "above zero", -1: "below zero", 0: "across zero", None: "undefined"}
+_PLACES = {1: "above zero", -1: "below zero", 0: "across zero"}
 _OMISSIONS: dict[Omission, str] = {
     "absent": "the term is absent",
     "several": "it has several coefficients",
@@ -34,7 +34,7 @@ _DOUBTS = "few_clusters", "series_in_disguise", "autocorrelation", "heteroskedas
 
 def title(result: Result, labels: Labels) -> str:
     names = listing((term_name(focus.term, labels) for focus in result.focus), 3)
-    subject = "are the coefficients" if result.focus[1:] else "is the coefficient"
+    subject = "are the coefficients" if len(result.focus) > 1 else "is the coefficient"
     return f"How large {subject} of {names}?"
 
 
@@ -60,14 +60,15 @@ def headline(result: Result, labels: Labels) -> str:
 def reasons(result: Result, labels: Labels) -> Iterator[str]:
     most = max(_MOST_STEPS // len(result.focus), 1)
     for focus in result.focus:
-        for track in focus.tracks[:1]:
+        if focus.tracks:
+            track = focus.tracks[0]
             yield _meaning(track, len(result.focus) == 1, labels)
             yield _intervals(track, labels)
             yield from changes(track, result.limits.focus_change, most, labels)
         yield from _set_apart(focus, labels)
     if any(focus.tracks for focus in result.focus):
         yield labels.sentence(f"Standard errors are {result.method.std_errors}.")
-        counted = {e.model for focus in result.focus for t in focus.tracks for e in t.estimates}
+        counted = counted_models(result)
         if not _doubts(result, _clear_models(result)) and (doubts := _doubts(result, counted)):
             yield f"Some intervals may be too narrow ({doubts})."
         yield "These are associations: they do not show that one thing causes another."
@@ -77,7 +78,7 @@ def figures(result: Result, labels: Labels) -> Iterator[Cell]:
     """For the highlights."""
     for track in (focus.tracks[0] for focus in result.focus if focus.tracks):
         (lowest, highest), size = track.ends, len(track.estimates)
-        if result.focus[1:] or size == 1:
+        if len(result.focus) > 1 or size == 1:
             yield Cell(span(track, labels), detail=coefficient_name(track, labels))
             continue
         for word, end in ("lowest", lowest), ("highest", highest):
@@ -93,18 +94,21 @@ def _finding(track: Track, result: Result, labels: Labels) -> str:
     how = "apparently" if _doubts(result, _clear_models(result)) else "clearly"
     clarity = f"{how} {next(iter(clear))}" if clear else "not clearly different from zero"
     if size == 1:
-        return f'is {figure} in "{track.estimates[0].model}"' + f", {clarity}" * is_known
-    models = f"{'comparable ' * (size < len(result.entries.formulas))}models"
+        found = f'is {figure} in "{track.estimates[0].model}"'
+        return f"{found}, {clarity}" if is_known else found
+    models = "comparable models" if size < len(result.entries.formulas) else "models"
     figure = f"{'from' if ' to ' in figure else 'at'} {figure}"
     if len(clear) == 2:
         return f"changes sign across the {size:,} {models}, ranging {figure}"
     if not is_known:
         return f"has estimates {figure} in the {size:,} {models}"
     if clear.total() == size:
-        return f"is {clarity} in {'both' if size == 2 else f'all {size:,}'} {models}, {figure}"
-    some = f"{clear.total():,}" if clear else "either" if size == 2 else "any"
-    overall = f"with estimates {figure}{' overall' * bool(clear)}"
-    return f"is {clarity} in {some} of the {size:,} {models}, {overall}"
+        every = "both" if size == 2 else f"all {size:,}"
+        return f"is {clarity} in {every} {models}, {figure}"
+    among = f"of the {size:,} {models}, with estimates {figure}"
+    if clear:
+        return f"is {clarity} in {clear.total():,} {among} overall"
+    return f"is {clarity} in {'either' if size == 2 else 'any'} {among}"
 
 
 def _meaning(track: Track, is_alone: bool, labels: Labels) -> str:
@@ -118,27 +122,28 @@ def _meaning(track: Track, is_alone: bool, labels: Labels) -> str:
         link = f"the link between {one} and {outcome}"
         return f"{subject} is how far {link} differs with {' × '.join(others)}."
     if not first.places:
-        name = f"an increase of {labels.difference('1', factor)} in {name}"
+        name = f"an increase of {labels.unit(factor).of_differences.exact(1)} in {name}"
     sentence = f"{subject} is the difference in {outcome} that goes with {name}"
     if not transform.is_log:
         return f"{sentence}."
     given, step = "", 1.0
     if factor.curve and factor.curve.kind == "log":
-        given = f" for 10% more {labels.of(Expression.of_column(factor.columns[0]))}"
+        given = f" for 10% more {labels.of_column(factor.columns[0])}"
         step = factor.curve.slope * math.log(1.1)
     logs = sorted(end.value * step / transform.slope for end in track.ends)
-    shares = dict.fromkeys(f"{number(100 * math.expm1(min(log, 700)))}%" for log in logs)
-    return f"{sentence}, or {' to '.join(shares)} of {labels.of(transform.base)}{given}."
+    shares = dict.fromkeys(f"{number(100 * relative_change(log))}%" for log in logs)
+    return f"{sentence}, or {' to '.join(shares)} of {labels.in_words(transform.base)}{given}."
 
 
 def _intervals(track: Track, labels: Labels) -> str:
     only, *more = track.estimates
     if not (more or math.isnan(only.low)):
         low, high = (amount(end, track, labels) for end in (only.low, only.high))
-        return f"Its 95% interval is {low} to {high}."
+        return f"Its 95% interval is {between(low, high)}."
     found: dict[str, list[str]] = {}
     for one in track.estimates:
-        found.setdefault(_PLACES[None if math.isnan(one.low) else one.side], []).append(one.model)
+        place = "undefined" if math.isnan(one.low) else _PLACES[one.side]
+        found.setdefault(place, []).append(one.model)
     if len(found) == 1:
         return f"Every 95% interval is {next(iter(found))}."
     each = listing(f"{words} in {_models(names)}" for words, names in found.items())
@@ -161,8 +166,16 @@ def _set_apart(focus: Focus, labels: Labels) -> Iterator[str]:
     if rest := [each.model for track in focus.tracks[MOST_TRACKS:] for each in track.estimates]:
         yield f"It has yet other scales or meanings in {_models(rest)}."
     if focus.omitted:
-        each = "; ".join(f"{_models(ms)}, where {_OMISSIONS[k]}" for k, ms in focus.omitted.items())
+        each = "; ".join(
+            f"{_models(names)}, where {_OMISSIONS[why]}" for why, names in focus.omitted.items()
+        )
         yield f"Not counted for {term_name(focus.term, labels)}: {each}."
+
+
+def counted_models(result: Result) -> set[str]:
+    """Those that give an estimate of the focus."""
+    tracks = (track for focus in result.focus for track in focus.tracks)
+    return {estimate.model for track in tracks for estimate in track.estimates}
 
 
 def _clear_models(result: Result) -> set[str]:

@@ -28,17 +28,22 @@ def changes(track: Track, share: float, most: int, labels: Labels) -> Iterator[s
 
 def _step(step: Step, track: Track, labels: Labels) -> str:
     (before, after), names = step, term_names(track.terms, labels)
-    edits = [
-        f"{verb} {listing(terms, 3)}"
-        for verb, has, lacks in (("adding", after, before), ("removing", before, after))
-        if (terms := [names[term] for term in has.terms if term not in lacks.terms])
-    ]
+    added = [names[term] for term in after.terms if term not in before.terms]
+    removed = [names[term] for term in before.terms if term not in after.terms]
     start, end = (amount(each.value, track, labels) for each in step)
     move = f"{'flips its sign,' if step.flips else 'takes it'} from {start} to {end}"
     if bool(before.side) != bool(after.side):
         move += f", and its interval {'now' if after.side else 'no longer'} excludes zero"
-    edit = ", and ".join(edits) + "," * (len(edits) - 1) or "respelling the formula"
-    return f'From "{before.model}" to "{after.model}", {edit} {move}.'
+    return f'From "{before.model}" to "{after.model}", {_edit(added, removed)} {move}.'
+
+
+def _edit(added: list[str], removed: list[str]) -> str:
+    adding, removing = f"adding {listing(added, 3)}", f"removing {listing(removed, 3)}"
+    if added and removed:
+        return f"{adding}, and {removing},"
+    if added or removed:
+        return adding if added else removing
+    return "respelling the formula"
 
 
 def _by_term(track: Track, labels: Labels) -> Iterator[str]:
@@ -50,13 +55,11 @@ def _by_term(track: Track, labels: Labels) -> Iterator[str]:
         return
     each = []
     for term in ranked:
-        flips = sum(step.flips for step in pairs[term])
-        each.append(
-            f"adding {names[term]} {'raises' if moves[term] > 0 else 'lowers'} it by "
-            f"{amount(abs(moves[term]), track, labels)} on average"
-            + f" and flips its sign in {flips:,} of {count(len(pairs[term]), 'pair')}"
-            * (flips > 0)
-        )
+        verb, size = "raises" if moves[term] > 0 else "lowers", abs(moves[term])
+        clause = f"adding {names[term]} {verb} it by {amount(size, track, labels)} on average"
+        if flips := sum(step.flips for step in pairs[term]):
+            clause += f" and flips its sign in {flips:,} of {count(len(pairs[term]), 'pair')}"
+        each.append(clause)
     yield f"Between models that differ by one term, {'; '.join(each)}."
     if len(moves) > len(ranked):
         yield "No other such term moves it more."

@@ -4,11 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
+import numpy as np
+
 from regreport.errors import RegreportError, suggestion
 from regreport.limits import MAX_TABLE_MODELS
 from regreport.report.content.coefficients import outcome_rows
 from regreport.report.content.journal_terms import indicators, listed
 from regreport.report.document import Cell, Row, Table, numeric
+from regreport.report.effect_size import why_no_interval
 from regreport.report.glossary import GLOSSARY
 from regreport.report.label_keys import labels_for
 from regreport.report.privacy import Identifiers
@@ -43,14 +46,7 @@ def journal_table(result: Result, options: TableOptions) -> Table:
     outcomes = outcome_rows(fits, labels.of)
     notes = [] if outcomes else [f"Outcome: {labels.of(fits[0].coded.candidate.response)}."]
     notes += map(labels.sentence, _notes(result, fits, options))
-    if any(cell.text == UNDEFINED for column in columns for cell in column):
-        notes.append("A dash marks a term that repeats others.")
-    if unsure := [
-        fit.name for fit in fits if {*compress(fit.coded.names, fit.solution.aliased)} - {*headings}
-    ]:
-        notes.append(
-            f"In {quoted(unsure)} some terms repeat others, so not every estimate is unique."
-        )
+    notes += _gaps(fits, set(headings))
     if result.entries.faults and not options.models:
         notes.append(f"Could not be fitted: {quoted(result.entries.faults)}.")
     headers = ["Term", *(fit.name for fit in fits)]
@@ -74,40 +70,62 @@ def _chosen(result: Result, names: list[str]) -> list[Fit]:
 def _figures(result: Result, fits: Sequence[Fit], digits: int) -> dict[str, list[Cell]]:
     """The rows at the foot."""
     places, kind = max(digits, 2), result.method.cov_type
-    has_effects = any(fit.coded.candidate.absorbed for fit in fits)
-    return {
-        "Observations": [numeric(fit.n) for fit in fits],
-        **{
-            GLOSSARY[key].term: [numeric(getattr(fit, key), score, places) for fit in fits]
-            for key in ("r2", "adj_r2", *["r2_within"] * has_effects)
-        },
-        "Standard errors": [Cell(_KINDS_OF_ERROR.get(kind, kind))] * len(fits),
-    }
+    scores = ["r2", "adj_r2"]
+    if any(fit.coded.candidate.absorbed for fit in fits):
+        scores.append("r2_within")
+    figures = {"Observations": [numeric(fit.n) for fit in fits]}
+    for key in scores:
+        figures[GLOSSARY[key].term] = [numeric(getattr(fit, key), score, places) for fit in fits]
+    figures["Standard errors"] = [Cell(_KINDS_OF_ERROR.get(kind, kind))] * len(fits)
+    return figures
 
 
 def _column(fit: Fit, names: list[str], options: TableOptions) -> list[Cell]:
     found, digits = fit.coefficients, options.digits
     places = {name: at for at, name in enumerate(fit.coded.names)}
-    low, high = found.interval()
-
-    def beneath(at: int) -> str:
-        match options.statistic:
-            case "interval":
-                return f"[{decimals(low[at], digits)}, {decimals(high[at], digits)}]"
-            case "p":
-                p, fine = found.p_values[at], max(digits, 3)  # as fine as the stars, at least
-                return f"(< {10**-fine:.{fine}f})" if p < 10**-fine else f"({decimals(p, fine)})"
-        figures = found.statistics if options.statistic == "t" else found.std_errors
-        return f"({decimals(figures[at], digits)})"
+    lows, highs = found.interval()
 
     def cell(at: int) -> Cell:
         if math.isnan(estimate := float(found.values[at])):
             return Cell(UNDEFINED)
-        stars = sum(found.p_values[at] < level for level in _STAR_LEVELS) if options.stars else 0
-        ends = (low[at], high[at]) if options.statistic == "interval" else None
-        return Cell(decimals(estimate, digits) + "*" * stars, estimate, beneath(at), ends)
+        p = found.p_values[at]
+        stars = sum(p < level for level in _STAR_LEVELS) if options.stars else 0
+        text = decimals(estimate, digits) + "*" * stars
+        match options.statistic:
+            case "interval":
+                ends = f"[{decimals(lows[at], digits)}, {decimals(highs[at], digits)}]"
+                return Cell(text, estimate, ends, (lows[at], highs[at]))
+            case "p":
+                return Cell(text, estimate, f"({_p_text(p, digits)})", statistic=("p", p))
+            case "t":
+                statistic = "t", found.statistics[at]
+            case _:
+                statistic = "std. error", found.std_errors[at]
+        return Cell(text, estimate, f"({decimals(statistic[1], digits)})", statistic=statistic)
 
     return [cell(places[name]) if name in places else Cell("") for name in names]
+
+
+def _p_text(p: float, digits: int) -> str:
+    places = max(digits, 3)  # as fine as the stars, at least
+    return f"< {10**-places:.{places}f}" if p < 10**-places else decimals(p, places)
+
+
+def _gaps(fits: Sequence[Fit], listed_names: set[str]) -> Iterator[str]:
+    """Why figures are missing."""
+    aliased = {fit.name: set(compress(fit.coded.names, fit.solution.aliased)) for fit in fits}
+    if any(names & listed_names for names in aliased.values()):
+        yield "A dash marks a term that repeats others."
+    if unsure := [model for model, names in aliased.items() if names - listed_names]:
+        yield f"In {quoted(unsure)} some terms repeat others, so not every estimate is unique."
+    reasons = []
+    for fit in fits:
+        undefined = set(compress(fit.coded.names, np.isnan(fit.coefficients.std_errors)))
+        if (undefined - aliased[fit.name]) & listed_names:
+            reasons.append(why_no_interval(fit.inference))
+    if reasons:
+        why = ", or ".join(dict.fromkeys(reasons))
+        yield f"An estimate above a dash has no standard error: {why}."
 
 
 def _notes(result: Result, fits: Sequence[Fit], options: TableOptions) -> Iterator[str]:

@@ -41,8 +41,8 @@ def _outline(formula: str, predictor: Predictor, promise: Promise, lead: str = "
     error = "It could not be scored on held-out rows."
     if math.isfinite(promise.rmse):
         error = (
-            f"On a new row, expect it to miss {outcome.label} by about {number(promise.rmse)} "
-            "(root mean square)."
+            f"On a new row, expect it to miss {Labels().in_words(outcome)} by about "
+            f"{number(promise.rmse)} (root mean square)."
         )
     return [Paragraph(as_code(formula)), Paragraph(lead + error)]
 

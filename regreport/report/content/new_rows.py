@@ -5,12 +5,17 @@ from collections.abc import Iterator
 
 from regreport.report.document import Cell, Row, Table, numeric
 from regreport.report.subject import Subject
+from regreport.report.units import relative_change, shorten_points
 from regreport.result.trial import Trial
 from regreport.scoring.fit import Fit
-from regreport.wording import UNDEFINED, count, number, percent, score, times
+from regreport.wording import UNDEFINED, count, percent, score, times
 
 
-def findings(subject: Subject, trial: Trial) -> Iterator[str]:
+def findings(subject: Subject, trial: Trial) -> str:
+    return shorten_points(" ".join(_findings(subject, trial)))
+
+
+def _findings(subject: Subject, trial: Trial) -> Iterator[str]:
     name, figures = f'"{trial.pick.name}"', trial.figures
     if not figures["n"]:
         yield f"{name} cannot predict any of the {count(trial.given, 'new row')}."
@@ -31,9 +36,9 @@ def findings(subject: Subject, trial: Trial) -> Iterator[str]:
     if unseen := figures["unseen"]:
         yield f"{count(unseen, 'row')} had a level that it never saw, and got the average effect."
     if lost := trial.given - figures["n"]:
-        why = "for want of a usable value" + " or an earlier period" * bool(
-            subject.result.method.time
-        )
+        why = "for want of a usable value"
+        if subject.result.method.time:
+            why += " or an earlier period"
         yield f"{count(lost, 'more row')} could not be scored, {why}."
 
 
@@ -80,8 +85,8 @@ def _judgement(subject: Subject, trial: Trial) -> Iterator[str]:
         yield f'The best naive forecast, "{name}", has an error of {error}.'
     is_recommended = trial.pick is result.ranking.best and not result.focus
     if not trial.stands:
-        lead = "The recommendation does not stand" if is_recommended else "On these rows"
-        yield f"{lead}{':' if is_recommended else ','} {why_it_fell(trial)}."
+        lead = "The recommendation does not stand:" if is_recommended else "On these rows,"
+        yield f"{lead} {why_it_fell(trial)}."
         if trial.is_broken:
             yield "Check that the new rows are in the same units, or fit it again."
     elif is_recommended and trial.drift > 0:
@@ -91,16 +96,15 @@ def _judgement(subject: Subject, trial: Trial) -> Iterator[str]:
 
 
 def _miss(subject: Subject, fit: Fit, rmse: float) -> Cell:
-    transform = subject.result.design.outcome if fit.coded.comparable else fit.coded.transform
-    return subject.labels.miss(rmse, transform)
+    return subject.labels.miss(rmse, subject.scale_of(fit))
 
 
 def _bias(subject: Subject, fit: Fit, bias: float) -> Cell:
-    transform = subject.result.design.outcome if fit.coded.comparable else fit.coded.transform
-    sign = "+" if bias > 0 else ""
+    transform = subject.scale_of(fit)
     if math.isnan(bias):
         return Cell(UNDEFINED)
     if transform.is_log:
-        share = math.expm1(min(bias / transform.slope, 700))
-        return Cell(sign + percent(share), share)
-    return Cell(subject.labels.difference(sign + number(bias), transform.response), bias)
+        share = relative_change(bias / transform.slope)
+        return Cell(f"{'+' if share > 0 else ''}{percent(share)}", share)
+    unit = subject.labels.unit(transform.response).of_differences
+    return Cell(unit.rounded(bias, signed=True), bias)

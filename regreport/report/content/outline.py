@@ -93,7 +93,7 @@ class _Page:
 
     def verdict(self) -> _Part:
         found = reported(self._subject)
-        reasons = Paragraph(" ".join(found.reasons))
+        reasons = Paragraph(found.reasons)
         figures = () if found.is_outdated else highlights(self._result, self._labels)
         models = introductions(found.headline, self._result, self._labels)
         return found.headline, [*models, *figures, reasons]
@@ -101,7 +101,7 @@ class _Page:
     def test(self) -> _Part:
         if not (trial := self._subject.trial):
             return "", []
-        told = Paragraph(" ".join(new_rows.findings(self._subject, trial)))
+        told = Paragraph(new_rows.findings(self._subject, trial))
         return "On new rows", [told, *self._scores(trial)]
 
     def _scores(self, trial: Trial) -> list[Block]:
@@ -212,7 +212,7 @@ class _Summary(_Page):
 
     def verdict(self) -> _Part:
         found = reported(self._subject)
-        return found.headline, [Paragraph(" ".join([*found.reasons, *found.advice]))]
+        return found.headline, [Paragraph(found.with_advice)]
 
     def leaderboard(self) -> _Part:
         return "", super().leaderboard()[1]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from regreport.judging.flags import KINDS
@@ -10,11 +10,13 @@ from regreport.judging.outlook import Misses
 from regreport.judging.sign_flips import find_sign_flips
 from regreport.options import CRITERIA
 from regreport.report.content import focus
+from regreport.report.content.method import SLIGHT_OPTIMISM
 from regreport.report.content.new_rows import why_it_fell
 from regreport.report.document import Cell, Highlights, Paragraph, plain
 from regreport.report.focus_names import term_names
 from regreport.report.labels import Labels
 from regreport.report.subject import Subject
+from regreport.report.units import shorten_points
 from regreport.result.record import Result
 from regreport.scoring.fit import Fit
 from regreport.wording import capitalised, count, listing, percent, quoted, score
@@ -26,24 +28,36 @@ _NOTABLE_OPTIMISM = 1.05
 @dataclass(frozen=True)
 class Verdict:
     headline: str
-    reasons: list[str]
-    advice: tuple[str, ...] = ()  # for the analyst, as it names options
+    reasons: str
+    advice: str = ""  # for the analyst, as it names options
     is_outdated: bool = False  # whether new rows have shown its figures to be wrong
 
     def __str__(self) -> str:
-        return " ".join([self.headline, *self.reasons, *self.advice])
+        return f"{self.headline} {self.with_advice}"
+
+    @property
+    def with_advice(self) -> str:
+        return f"{self.reasons} {self.advice}".rstrip()
 
 
 def verdict(result: Result, labels: Labels) -> Verdict:
     if result.focus:
-        return Verdict(focus.headline(result, labels), [*focus.reasons(result, labels)])
+        headline = shorten_points(focus.headline(result, labels))
+        return Verdict(headline, _passage(focus.reasons(result, labels)))
     best, method = result.ranking.best, labels.sentence(result.method.sentence)
     if best is None:
         return _no_recommendation(result, labels, method)
     others = [fit for fit in result.ranking.tied if fit is not best]
-    reasons = [method, *_evidence(result, labels, f'"{best.name}"'), *_foresight(result, best)]
-    reasons += [*_why_best(result, best, others), *_flips(result, [best, *others], labels)]
-    reasons += [*_search(result, labels), *_adjusted_r2_dissent(result)]
+    reasons = [
+        method,
+        *_evidence(result, labels, f'"{best.name}"'),
+        *_foresight(result, best),
+        *_why_best(result, best, others),
+        *_flips(result, [best, *others], labels),
+        *_luck(result),
+        *_shared_terms(result, labels),
+        *_adjusted_r2_dissent(result),
+    ]
     if best.is_perfect:
         reasons.append("Its fit is exact, which usually means a predictor gives the answer away.")
     if alone := result.ranking.effects_alone:
@@ -54,8 +68,8 @@ def verdict(result: Result, labels: Labels) -> Verdict:
         headline = f'Use "{best.name}", but it does not clearly beat its fixed effects alone.'
         return Verdict(headline, [scores, *reasons])
     if rival := next((fit.name for fit in others if fit.p == best.p), None):
-        return Verdict(f'Too close to call: use "{best.name}" or "{rival}".', reasons)
-    return Verdict(f'Use "{best.name}".', reasons)
+        return Verdict(f'Too close to call: use "{best.name}" or "{rival}".', _passage(reasons))
+    return Verdict(f'Use "{best.name}".', _passage(reasons))
 
 
 def reported(subject: Subject) -> Verdict:
@@ -67,13 +81,15 @@ def reported(subject: Subject) -> Verdict:
     if not trial.stands:
         headline = f'"{trial.pick.name}" was the pick, but on new rows {why_it_fell(trial)}.'
     lead = "This is how it did on the rows that it was chosen on."
-    return Verdict(headline, [lead, *found.reasons], is_outdated=True)
+    return Verdict(headline, f"{lead} {found.reasons}", is_outdated=True)
 
 
 def introductions(headline: str, result: Result, labels: Labels) -> list[Paragraph]:
     """A name such as "M14" says nothing of what a model is."""
+    if result.focus:
+        return []
     sentences = []
-    for fit in () if result.focus else result.ranking.eligible:
+    for fit in result.ranking.eligible:
         if f'"{fit.name}"' in headline and re.fullmatch(r"M\d+", fit.name):
             terms = term_names(fit.coded.candidate.all_terms, labels).values()
             sentences.append(f'"{fit.name}" uses {listing(terms, _MOST_TERMS)}.')
@@ -95,17 +111,21 @@ def highlights(result: Result, labels: Labels) -> Iterator[Highlights]:
     yield Highlights(cells)
 
 
+def _passage(sentences: Iterable[str]) -> str:
+    return shorten_points(" ".join(sentences))
+
+
 def _no_recommendation(result: Result, labels: Labels, method: str) -> Verdict:
     ranking, select, baseline = result.ranking, result.design.options.select, result.baselines[0]
     if doubt := next((f for f in result.flags if f.code == "series_in_disguise"), None):
         flattered = "The scores here ignore the order of the rows, so they may flatter every model."
-        reasons, advice = [doubt.message, flattered], Labels().sentence(doubt.advice)
-        return Verdict("None of these models can be trusted yet.", reasons, (advice,))
+        headline, advice = "None of these models can be trusted yet.", doubt.advice
+        return Verdict(headline, f"{doubt.message} {flattered}", Labels().sentence(advice))
     headline, closest = "None of these models is good.", ranking.closest
     if not ranking.eligible:  # and their misses are not to be believed
         causes = dict.fromkeys(KINDS[f.code].tag for f in result.flags if f.severity == "critical")
         why = f"Every candidate that could be ranked is ruled out ({listing(causes)})."
-        return Verdict(headline, [method, why])
+        return Verdict(headline, f"{method} {why}")
 
     why, subject = f"None clearly beats {baseline.named}.", f'The closest, "{closest.name}",'
     if select != "cv":  # another may be good, but it was not asked about
@@ -114,9 +134,9 @@ def _no_recommendation(result: Result, labels: Labels, method: str) -> Verdict:
     reasons = [method, why, *_evidence(result, labels, subject)]
     if _is_ahead(result):
         searched = sum(fit.coded.comparable and fit.p > 0 for fit in result.fits)
-        among = f" in the best of {searched:,} candidates" * (searched > 1)
+        among = f" in the best of {searched:,} candidates" if searched > 1 else ""
         reasons.append(f"Such a lead could be luck{among}.")
-    return Verdict(headline, [*reasons, *_adjusted_r2_dissent(result)])
+    return Verdict(headline, _passage([*reasons, *_adjusted_r2_dissent(result)]))
 
 
 def _is_ahead(result: Result) -> bool:
@@ -142,10 +162,13 @@ def _evidence(result: Result, labels: Labels, subject: str) -> Iterator[str]:
         yield labels.sentence(
             f"Those figures count all rows alike; the ranking weights by `{weights}`."
         )
-    elif sizes(ours) != sizes(theirs) and (
-        (ours.half < theirs.half) == (ours.most < theirs.most) != _is_ahead(result)
-    ):
+    elif sizes(ours) != sizes(theirs) and _figures_contradict_ranking(result):
         yield "The ranking also counts the largest misses, which those figures leave out."
+
+
+def _figures_contradict_ranking(result: Result) -> bool:
+    ours, theirs = result.outlook.model, result.outlook.baseline
+    return _is_ahead(result) not in (ours.half < theirs.half, ours.most < theirs.most)
 
 
 def _foresight(result: Result, best: Fit) -> Iterator[str]:
@@ -175,31 +198,38 @@ def _flips(result: Result, leaders: list[Fit], labels: Labels) -> Iterator[str]:
     for name, *effects in find_sign_flips(leaders, result.limits)[:_MOST_FLIPS]:
         name = labels.sentence(f"`{labels.identifiers.stand_ins.get(name, name)}`")
         each = listing(f'{"up" if e.sign > 0 else "down"} in "{e.fit.name}"' for e in effects)
-        outcome = labels.of(result.design.outcome.base)
+        outcome = labels.in_words(result.design.outcome.base)
         yield f"The tied models disagree on {name}: with it, {outcome} goes {each}."
 
 
-def _search(result: Result, labels: Labels) -> Iterator[str]:
-    is_wide, optimism = len(result.fits) > result.limits.many_candidates, result.outlook.optimism
-    if optimism >= (1.005 if is_wide else _NOTABLE_OPTIMISM):
+def _is_wide_search(result: Result) -> bool:
+    return len(result.fits) > result.limits.many_candidates
+
+
+def _luck(result: Result) -> Iterator[str]:
+    is_wide, optimism = _is_wide_search(result), result.outlook.optimism
+    if optimism >= (SLIGHT_OPTIMISM if is_wide else _NOTABLE_OPTIMISM):
         yield (
             f"The winner of {len(result.fits):,} candidates is partly lucky, so its misses are "
             f"stated {percent(optimism - 1)} larger than they were measured."
         )
     elif is_wide:
         yield f"Its lead holds up after allowing for the search of {len(result.fits):,} candidates."
-    if is_wide and len(leaders := result.ranking.tied) > 1:
-        uses = Counter(term for fit in leaders for term in fit.coded.candidate.all_terms)
-        named = [
-            (" × ".join(labels.of(factor.plain) for factor in term), times)
-            for term, times in uses.most_common(_MOST_TERMS)
-        ]
-        shared = listing((name for name, times in named if times == len(leaders)), _MOST_TERMS)
-        each = [f"all use {shared}"] * bool(shared)
-        each += [f"{n:,} use{'s' * (n == 1)} {name}" for name, n in named if n < len(leaders)]
-        if len(uses) > _MOST_TERMS:
-            each.append(f"some use {count(len(uses) - _MOST_TERMS, 'other term')}")
-        yield f"Of the {len(leaders):,} leading models, {'; '.join(each)}."
+
+
+def _shared_terms(result: Result, labels: Labels) -> Iterator[str]:
+    leaders = result.ranking.tied
+    if not (_is_wide_search(result) and len(leaders) > 1):
+        return
+    uses = Counter(term for fit in leaders for term in fit.coded.candidate.all_terms)
+    commonest = [(labels.of_term(term), users) for term, users in uses.most_common(_MOST_TERMS)]
+    shared = [name for name, users in commonest if users == len(leaders)]
+    clauses = [f"all use {listing(shared, _MOST_TERMS)}"] if shared else []
+    for name, users in commonest[len(shared) :]:
+        clauses.append(f"{users:,} {'uses' if users == 1 else 'use'} {name}")
+    if len(uses) > _MOST_TERMS:
+        clauses.append(f"some use {count(len(uses) - _MOST_TERMS, 'other term')}")
+    yield f"Of the {len(leaders):,} leading models, {'; '.join(clauses)}."
 
 
 def _adjusted_r2_dissent(result: Result) -> Iterator[str]:

@@ -19,9 +19,12 @@ def number_format(text: str, value: float) -> str | None:
     size = f"{found['whole'].replace(',', '')}.{places}0e{power}"
     shown = -float(size) if sign == "−" else float(size)
     digits = "#,##0" if "," in found["whole"] else "0"
-    digits += f".{'0' * len(places)}" * bool(places) + "E+0" * bool(found["power"])
-    if before.strip() in ("<", ">"):  # a bound, as on a p-value
-        code = f"[{before.strip()}{shown:.15f}]{_literal(text)};{digits}"
+    if places:
+        digits += "." + "0" * len(places)
+    if found["power"]:
+        digits += "E+0"
+    if before.rstrip().endswith("<"):  # a bound, as on a p-value
+        code = f"[<{shown:.15f}]{_literal(text)};{digits}"
     else:
         # With "%" as a column's own unit, the value is already in hundredths.
         if after.startswith("%") and abs(100 * value - shown) < abs(value - shown):
@@ -29,7 +32,10 @@ def number_format(text: str, value: float) -> str | None:
         if not math.isclose(value, shown, abs_tol=float(f"0.501e{int(power) - len(places)}")):
             return None
         code = f"{_literal(before)}{digits}{_literal(after)}"
-        code = f"+{code};-{code}" if sign == "+" else code
+        if sign == "+":
+            code = f"+{code};-{code}"
+        elif found["inner_sign"]:  # which Excel would put before the bracket
+            code += f";{_literal(before)}-{digits}{_literal(after)}"
     return code if len(code) <= _LONGEST else None
 
 

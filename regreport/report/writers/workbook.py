@@ -148,23 +148,27 @@ def _columns(table: Table) -> Iterator[_Column]:
         parts = [_parts(cell) for cell in cells]
         side: dict[str, object] = {"align": "left" if at < table.text_columns else "right"}
         yield _Column(header, [own[""] for own in parts], at, side)
-        for name in "low", "high", "detail":
-            if any(name in own for own in parts):
-                style = {"align": "left", "indent": 1} if name == "detail" else side
-                entries = [own.get(name, Entry("")) for own in parts]
-                yield _Column(f"{header}: {name}", entries, at, style | {"font_color": MUTED})
+        names = dict.fromkeys(name for own in parts for name in own if name)
+        for name in sorted(names, key=lambda name: name == "detail"):  # numbers first
+            style = {"align": "left", "indent": 1} if name == "detail" else side
+            entries = [own.get(name, Entry("")) for own in parts]
+            yield _Column(f"{header}: {name}", entries, at, style | {"font_color": MUTED})
 
 
 def _parts(cell: Cell) -> dict[str, Entry]:
     """The cell itself, under no name, and what goes in columns beside it."""
     entry = figure(cell)
-    parts, details = {"": entry}, [] if cell.interval else [unstyled(cell.detail)]
+    parts = {"": entry}
+    details = [] if cell.interval or cell.statistic else [unstyled(cell.detail)]
     if entry.value is None and cell.value is not None and math.isfinite(cell.value):
         parts[""] = _number(cell.value)
         details.insert(0, entry.text)
     if cell.interval:
         code = figure(cell._replace(text=entry.text.rstrip("*⚑ "))).code  # marks are the value's
         parts["low"], parts["high"] = (_number(end, code) for end in cell.interval)
+    if cell.statistic:
+        name, value = cell.statistic
+        parts[name] = _number(value, figure(Cell(cell.detail, value)).code)
     if detail := "; ".join(filter(None, details)):
         parts["detail"] = Entry(detail)
     return parts
