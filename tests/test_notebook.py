@@ -15,7 +15,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from support import Page, generated, series, stock
 
 import regreport as rr
-from regreport.report.charts import _KINDS
+from regreport.report.charts.kinds import KINDS
 from regreport.report.presentation import Presentation, PresentationOptions
 
 OPTIONS = vars(Presentation())
@@ -80,7 +80,7 @@ def test_help_has_every_option_and_another_is_refused(penguins, name):
 
 
 def test_help_has_every_kind_of_chart():
-    assert re.findall(r'"(\w+)": ', rr.Comparison.plot.__doc__.split("Options")[0]) == [*_KINDS]
+    assert re.findall(r'"(\w+)": ', rr.Comparison.plot.__doc__.split("Options")[0]) == [*KINDS]
 
 
 def test_compare_names_the_option_that_was_meant(data):

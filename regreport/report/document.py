@@ -40,6 +40,10 @@ class Table(NamedTuple):
     note: str = ""
     foot: Sequence[Row] = ()  # beneath a rule
 
+    @property
+    def all_rows(self) -> list[Row]:
+        return [*self.rows, *self.foot]
+
     def with_detail_rows(self) -> "Table":
         """For a format whose cells hold one line: the details of a row become the next row."""
         rows = []

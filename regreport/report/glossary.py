@@ -1,4 +1,4 @@
-"""The report's words, defined once: for its headers, its glossary and the docs."""
+"""The report's words, defined once: for its headers and its glossary."""
 
 from typing import NamedTuple
 

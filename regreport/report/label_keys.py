@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -14,6 +13,7 @@ from regreport.report.privacy import Identifiers
 from regreport.result.record import Result
 from regreport.wording import code
 
+_Categories = dict[str, dict[str, str]]  # each column's levels, by their `level_key`
 _NEAR = 0.75
 _LONGEST_COMPARED = 200  # letters
 
@@ -26,24 +26,17 @@ def labels_for(
     levels: Mapping[Any, Mapping[Any, Any]],
 ) -> Labels:
     """A key that is far from any name is let be, so that one dict can serve many reports."""
-    given, measured = ({str(k): str(text) for k, text in each.items()} for each in (labels, units))
+    given, measured = _as_text(labels), _as_text(units)
     by_column = {
         str(column): {level_key(level): str(text) for level, text in texts.items()}
         for column, texts in levels.items()
     }
     if not (given or measured or by_column):
         return Labels(identifiers=identifiers)
-    factors = result.design.summary.factors
-    used = [*{name: 0 for f in factors for name in (*f.columns, key_of(f))}]
-    used += [*result.design.options.reserved, *result.design.structure.columns]
-    subterms = dict.fromkeys(pair for fit in result.fits for pair in fit.coded.coded_terms)
+    used, categories = _used_names(result), _public_levels(result, identifiers)
+    coded_terms = dict.fromkeys(pair for fit in result.fits for pair in fit.coded.coded_terms)
     columns = {*used, *result.column_names}
-    others = columns.union(*(subterm.names for _, subterm in subterms))
-    categories = {
-        key_of(factor.plain): {level_key(level): str(level) for level in info.levels.counts}
-        for factor, info in factors.items()
-        if info.levels and factor not in identifiers.factors
-    }
+    names = columns.union(*(subterm.names for _, subterm in coded_terms))
 
     _refuse_near_misses("units", measured.keys() - columns, used)
     _refuse_near_misses("levels", by_column.keys() - columns, used)
@@ -51,23 +44,49 @@ def labels_for(
         unknown = by_column[column].keys() - categories[column].keys()
         _refuse_near_misses(f'levels["{column}"]', unknown, categories[column].values())
     unmatched = []
-    for key in [key for key in given if key not in others]:
-        owners = [column for column, own in categories.items() if level_key(key) in own]
-        if owners[1:] and re.fullmatch(r"-?[\d.]+", level_key(key)):
-            raise RegreportError(
-                f"`labels` has `{key}`, which is a level of {code(owners)}, and may mean something "
-                f'else in each. Say which: `levels={{"{owners[0]}": {{{key}: "{given[key]}"}}}}`, '
-                "or --level on the command line."
-            )
+    for key in [key for key in given if key not in names]:
+        owners = _columns_with_level(key, given[key], categories)
         for column in owners:
             by_column.setdefault(column, {}).setdefault(level_key(key), given[key])
-        unmatched += [] if owners else [key]
+        if not owners:
+            unmatched.append(key)
     every_level = [level for own in categories.values() for level in own.values()]
     _refuse_near_misses("labels", unmatched, [*used, *every_level])
 
-    named = {key: text for key, text in given.items() if key in others}
-    found = Labels(named, measured, by_column, identifiers)
-    return replace(found, in_messages=dict(_in_messages(replace(found, units={}), subterms)))
+    named = {key: text for key, text in given.items() if key in names}
+    without_units = Labels(named, {}, by_column, identifiers)
+    in_messages = dict(_in_messages(without_units, coded_terms))
+    return Labels(named, measured, by_column, identifiers, in_messages)
+
+
+def _as_text(texts: Mapping[Any, Any]) -> dict[str, str]:
+    return {str(key): str(text) for key, text in texts.items()}
+
+
+def _used_names(result: Result) -> list[str]:
+    """The columns and expressions that the formulas or the options use."""
+    design = result.design
+    names = (name for f in design.summary.factors for name in (*f.columns, key_of(f)))
+    return [*dict.fromkeys(names), *design.options.reserved, *design.structure.columns]
+
+
+def _public_levels(result: Result, identifiers: Identifiers) -> _Categories:
+    return {
+        key_of(factor.plain): {level_key(level): str(level) for level in info.levels.counts}
+        for factor, info in result.design.summary.factors.items()
+        if info.levels and factor not in identifiers.factors
+    }
+
+
+def _columns_with_level(key: str, label: str, categories: _Categories) -> list[str]:
+    owners = [column for column, own in categories.items() if level_key(key) in own]
+    if len(owners) > 1 and re.fullmatch(r"-?[\d.]+", level_key(key)):
+        raise RegreportError(
+            f"`labels` has `{key}`, which is a level of {code(owners)}, and may mean something "
+            f'else in each. Say which: `levels={{"{owners[0]}": {{{key}: "{label}"}}}}`, '
+            "or --level on the command line."
+        )
+    return owners
 
 
 def _in_messages(labels: Labels, coded_terms: Iterable[CodedTerm]) -> Iterator[tuple[str, str]]:
@@ -77,10 +96,8 @@ def _in_messages(labels: Labels, coded_terms: Iterable[CodedTerm]) -> Iterator[t
         if any(key in labels.given or key in labels.levels for key in keys):
             yield term_label(term), labels.of_term(term)
             for at, name in enumerate(subterm.names):
-                yield (
-                    labels.identifiers.stand_ins.get(name, name),
-                    labels.of_coefficient(subterm, at),
-                )
+                shown = labels.identifiers.shown(name)
+                yield shown, labels.of_coefficient(subterm, at)
 
 
 def _refuse_near_misses(option: str, keys: Iterable[str], known: Collection[str]) -> None:

@@ -38,27 +38,35 @@ class Identifiers:
     """The categories of a result whose levels are withheld. Given no result, there are none."""
 
     def __init__(self, result: Result | None = None) -> None:
-        factors, self.are_withheld = result.design.summary.factors if result else {}, bool(result)
-        self.factors = {
-            f for f, i in factors.items() if i.levels and is_identifier(i.levels.counts)
-        }
-        fits = result.fits if result and self.factors else []
-        subterms = dict.fromkeys(s for fit in fits for _, s in fit.coded.coded_terms)
-        self._suffixes = {
-            (coding.factor, suffix): f"[withheld {at}]"
-            for coding in dict.fromkeys(c for subterm in subterms for c in subterm.codings)
-            if coding.places and coding.factor in self.factors
-            for at, suffix in enumerate(
-                coding.suffixes, len(coding.places) - len(coding.suffixes) + 1
-            )
-        }
-        # What is shown for each coefficient whose name holds such a level.
-        self.stand_ins = {
-            name: ":".join(factor.label + suffix for factor, suffix in self.parts(subterm, at))
-            for subterm in subterms
-            if any(coding.factor in self.factors for coding in subterm.codings)
-            for at, name in enumerate(subterm.names)
-        }
+        self.are_withheld = result is not None
+        self.factors: set[Expression] = set()
+        self.stand_ins: dict[str, str] = {}  # for the coefficients whose names hold such a level
+        self._suffixes: dict[tuple[Expression, str], str] = {}
+        if result is None:
+            return
+        for factor, info in result.design.summary.factors.items():
+            if info.levels and is_identifier(info.levels.counts):
+                self.factors.add(factor)
+        if self.factors:
+            subterms = (subterm for fit in result.fits for _, subterm in fit.coded.coded_terms)
+            for subterm in dict.fromkeys(subterms):
+                self._withhold(subterm)
+
+    def _withhold(self, subterm: Subterm) -> None:
+        private = [coding for coding in subterm.codings if coding.factor in self.factors]
+        if not private:
+            return
+        for coding in private:
+            if coding.places:  # levels are numbered from 1, the reference included
+                first = len(coding.places) - len(coding.suffixes) + 1
+                for place, suffix in enumerate(coding.suffixes, first):
+                    self._suffixes[coding.factor, suffix] = f"[withheld {place}]"
+        for at, name in enumerate(subterm.names):
+            parts = (factor.label + suffix for factor, suffix in self.parts(subterm, at))
+            self.stand_ins[name] = ":".join(parts)
+
+    def shown(self, coefficient: str) -> str:
+        return self.stand_ins.get(coefficient, coefficient)
 
     def parts(self, subterm: Subterm, at: int) -> list[tuple[Expression, str]]:
         return [(part[0], self._suffixes.get(part, part[1])) for part in subterm.parts[at]]

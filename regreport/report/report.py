@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from regreport.errors import stopping_briefly
 from regreport.paths import expanded
 from regreport.quiet import quiet_numerics
-from regreport.report.content.outline import document_of, subject_of
+from regreport.report.content.outline import document_of
 from regreport.report.document import Document
 from regreport.report.presentation import Presentation
+from regreport.report.subject import subject_of
 from regreport.report.writers import files, html, json, markdown, notebook, text
 from regreport.result.record import Result
 from regreport.saving import write_all
@@ -49,7 +50,7 @@ class Report:
 
     def plot(self, kind: str = "cliff") -> "Figure":
         """One kind of chart, as a matplotlib figure. See `Comparison.plot`."""
-        from regreport.report.charts import figure  # matplotlib loads only if it is needed
+        from regreport.report.charts.kinds import figure  # slow to load
 
         title = self._document.title if self._document.has_own_title else None
         with stopping_briefly(), quiet_numerics():

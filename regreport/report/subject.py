@@ -5,7 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from regreport.design.responses import ResponseTransform
+from regreport.report.label_keys import labels_for
 from regreport.report.labels import Labels
+from regreport.report.presentation import Presentation
+from regreport.report.privacy import Identifiers, anonymised
+from regreport.report.shortlist import shortlist
 from regreport.report.variable_names import VariableNames
 from regreport.result.explaining.explanation import Explanation
 from regreport.result.record import Result
@@ -26,9 +30,14 @@ class Subject:
         return self.chosen or self.result.ranking.best
 
     @property
+    def recommended(self) -> Fit | None:
+        """A report on a focus recommends no model."""
+        return None if self.result.focus else self.result.ranking.best
+
+    @property
     def is_explained(self) -> bool:
         """Predicting best does not make a model's estimate of the focus the one to quote."""
-        return bool(self.chosen if self.result.focus else self.described)
+        return bool(self.chosen or self.recommended)
 
     def scale_of(self, fit: Fit) -> ResponseTransform:
         """That on which its held-out errors are measured."""
@@ -48,8 +57,8 @@ class Subject:
     @property
     def trial_of_best(self) -> Trial | None:
         """The trial, if it can judge the recommendation."""
-        trial, best = self.trial, None if self.result.focus else self.result.ranking.best
-        return trial if trial and trial.pick is best and trial.can_tell else None
+        trial = self.trial
+        return trial if trial and trial.pick is self.recommended and trial.can_tell else None
 
     @property
     def is_overturned(self) -> bool:
@@ -63,3 +72,12 @@ class Subject:
         return VariableNames(
             self.explanation, self.labels, design.structure.columns, clusters, withholds
         )
+
+
+def subject_of(result: Result, given: Presentation) -> Subject:
+    identifiers = Identifiers(None if given.name_rows else result)
+    labels = labels_for(result, identifiers, given.labels, given.units, given.levels)
+    chosen = None if given.model is None else result.fit(given.model)
+    shown = list(dict.fromkeys(filter(None, [*shortlist(result), chosen])))
+    public = result if given.name_rows else anonymised(result, identifiers)
+    return Subject(public, labels, shown, chosen, given.test)

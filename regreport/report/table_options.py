@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 
 from regreport.errors import RegreportError, require_choice
-from regreport.options import STATISTICS
+from regreport.options import STATISTICS, Names
 from regreport.report.presentation import LevelLabels, check_labels
 
-Names = str | Iterable[str] | None
 _MOST_DIGITS = 10
 
 
@@ -32,10 +31,8 @@ class TableOptions:
             raise RegreportError(
                 f"`digits` cannot be {digits!r}. Give a whole number from 0 to {_MOST_DIGITS}."
             )
-        self.labels, self.levels = (
-            {} if labels is None else labels,
-            {} if levels is None else levels,
-        )
+        self.labels = {} if labels is None else labels
+        self.levels = {} if levels is None else levels
         check_labels(self.labels, {}, self.levels)
         self.models, self.keep = _listed("models", models), _listed("keep", keep)
         self.drop = _listed("drop", drop, may_be_empty=True)

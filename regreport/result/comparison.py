@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import pandas as pd
 
 from regreport.errors import checking_keywords
+from regreport.options import Names
 from regreport.report.content.verdict import verdict
 from regreport.report.labels import Labels
 from regreport.report.presentation import (
@@ -19,7 +20,7 @@ from regreport.report.presentation import (
 )
 from regreport.report.regression_table import RegressionTable
 from regreport.report.report import Report
-from regreport.report.table_options import Names, TableOptions
+from regreport.report.table_options import TableOptions
 from regreport.result import tables
 from regreport.result.evaluation import Evaluation
 from regreport.result.model import Model

@@ -1,14 +1,12 @@
 """What every chart shares: its size, its colours, and its way out as a figure or as SVG."""
 
 import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from threading import RLock
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
 
 import matplotlib.style
 from matplotlib.artist import Artist
@@ -21,7 +19,8 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from regreport.report.charts.lettering import FONT, fitted, fonts, known_glyphs, wrapped
-from regreport.wording import isolated, printable
+from regreport.report.charts.svg import tidied
+from regreport.report.colours import DANGER, INK, MUTED, RULE
 
 WIDTH = 350  # points: legible unshrunk on a phone, and two fit across a desktop page
 _FONT_SIZE, _PADDING = 11, 12
@@ -31,10 +30,10 @@ _SETTINGS = RLock()
 
 class Palette(NamedTuple):
     accent: str
-    ink: str = "#1b1e23"
-    muted: str = "#5f6670"
-    rule: str = "#d9dce1"
-    danger: str = "#c2281d"
+    ink: str = INK
+    muted: str = MUTED
+    rule: str = RULE
+    danger: str = DANGER
     paper: str = "#fefefe"
 
 
@@ -101,22 +100,13 @@ class Drawing:
 
     def svg(self, name: str, description: str, accent: str | None) -> str:
         text, palette = io.StringIO(), Palette(accent) if accent else _THEMED
-        with (
-            _style(palette, [FONT]),
-            known_glyphs((figure := self._drawn(palette)).lettering()) as originals,
-        ):
+        with _style(palette, [FONT]):
+            figure = self._drawn(palette)
             figure.set_frameon(bool(accent))
-            FigureCanvasSVG(figure).print_svg(text)  # type: ignore[no-untyped-call]
-        root = ElementTree.fromstring(text.getvalue())
-        for key, original in originals.items():  # the reader's browser has more fonts than we do
-            for element in root.iterfind(f".//*[@id='{key}']//{{*}}text"):
-                element.text = original
-        for element in root.iterfind(".//{*}text"):
-            element.text = isolated(element.text or "")
-        _tidy(root, name, None if accent else palette)
-        root.attrib |= {"role": "img", "aria-label": printable(description)}
-        root.attrib |= {"xmlns": "http://www.w3.org/2000/svg"} if accent else {}
-        return ElementTree.tostring(root, encoding="unicode")
+            with known_glyphs(figure.lettering()) as originals:
+                FigureCanvasSVG(figure).print_svg(text)  # type: ignore[no-untyped-call]
+        theme = None if accent else palette._asdict()
+        return tidied(text.getvalue(), name, description, originals, theme)
 
 
 def captioned_figure(
@@ -152,7 +142,7 @@ def captioned_figure(
 
 def numbered(kind: str, charts: int) -> list[str]:
     """Each chart's name is that of its file, and of its ids in a page."""
-    return [kind + f"-{at}" * (at > 1) for at in range(1, charts + 1)]
+    return [kind if at == 1 else f"{kind}-{at}" for at in range(1, charts + 1)]
 
 
 def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str], columns: int) -> None:
@@ -173,11 +163,19 @@ def as_times(axis: Axis, *, are_dates: bool) -> None:
 
 def tick(value: float, _: Any) -> str:
     size = abs(value)
-    divisor, suffix = next(
-        ((u, s) for u, s in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if size >= max(u, 1e4)), (1, "")
-    )
-    text = f"{value:.3g}" if size >= 1e13 else f"{value / divisor:,.6g}{suffix}"
-    return "0" if size < 1e-15 else text.replace("-", "−")
+    if size < 1e-15:
+        return "0"
+    if size >= 1e13:
+        text = f"{value:.3g}"
+    elif size >= 1e9:
+        text = f"{value / 1e9:,.6g}bn"
+    elif size >= 1e6:
+        text = f"{value / 1e6:,.6g}m"
+    elif size >= 1e4:
+        text = f"{value / 1e3:,.6g}k"
+    else:
+        text = f"{value:,.6g}"
+    return text.replace("-", "−")
 
 
 @contextmanager
@@ -203,37 +201,10 @@ def _style(palette: Palette, families: list[str]) -> Iterator[None]:
         "text.color": palette.ink,
         "text.parse_math": False,
         **{f"axes.spines.{side}": False for side in ("left", "right", "top", "bottom")},
-        **{f"{axis}tick.{edge}": False for axis, edge in (("x", "bottom"), ("y", "left"))},
+        "xtick.bottom": False,
+        "ytick.left": False,
         **{f"{axis}tick.labelcolor": palette.muted for axis in "xy"},
         **{f"{axis}tick.major.size": 0 for axis in "xy"},
     }
     with _SETTINGS, matplotlib.style.context(["default", settings]):
         yield
-
-
-def _tidy(root: ElementTree.Element, kind: str, palette: Palette | None) -> None:
-    """Drop what would leak into a page or clash with another chart: styles, metadata and ids."""
-    variables = {
-        colour: f"var(--{name})" for name, colour in (palette._asdict() if palette else {}).items()
-    }
-    ids: dict[str, str] = {}
-    for element in list(root.iter()):
-        element.tag = element.tag.rpartition("}")[2]
-        element[:] = [c for c in element if c.tag.rpartition("}")[2] not in ("style", "metadata")]
-        element.tail, element.text = None, element.text if element.tag == "text" else None
-        attributes = {}
-        for name, value in element.attrib.items():
-            name = name.rpartition("}")[2]
-            if name == "id" and element.tag == "g":
-                continue
-            if name in ("id", "href", "clip-path"):
-                value = re.sub(
-                    r"[mp][0-9a-f]{10}", lambda m: ids.setdefault(m[0], f"{kind}{len(ids)}"), value
-                )
-            elif name == "style":
-                value = re.sub(r"#[0-9a-f]{6}", lambda m: variables.get(m[0], m[0]), value)
-                value = re.sub(r"'DejaVu Sans'[^;]*", "system-ui, sans-serif", value)
-            elif name in ("x", "y", "d"):
-                value = re.sub(r"(\.\d)\d+|\s+(?=\s)", r"\1", value)
-            attributes[name] = value
-        element.attrib = attributes

@@ -22,7 +22,7 @@ _FLOOR = -0.25  # a lower value is drawn here, with its number
 
 def cliff_charts(subject: Subject, fewest: int = 1) -> list[Chart]:
     result, shown, labels = subject.result, subject.shown, subject.labels
-    best = None if result.focus else result.ranking.best  # a focus recommends no model
+    best = subject.recommended
     transform = (best or shown[0]).coded.transform
     peers = [fit for fit in result.fits if fit.coded.transform == transform]
     if len(peers) < fewest:
@@ -63,9 +63,8 @@ def _held_out(fit: Fit) -> float:
 
 
 def _best_of_each_size(fits: Sequence[Fit], best: Fit | None) -> list[Fit]:
-    leaders = {
-        fit.p: fit for fit in sorted(fits, key=lambda fit: (fit is best, -fit.held_out.loss))
-    }
+    worst_first = sorted(fits, key=lambda fit: (fit is best, -fit.held_out.loss))
+    leaders = {fit.p: fit for fit in worst_first}
     sizes = sorted(leaders)
     chosen = {sizes[round(at)] for at in np.linspace(0, len(sizes) - 1, _MOST_MODELS)}
     return [leaders[size] for size in sizes if size in chosen or leaders[size] is best]
@@ -84,14 +83,8 @@ def _draw(
     floor = min([_FLOOR, *(1 - (1 - _FLOOR) * (1 - level) for level in to_beat)])
     places, drawn = np.arange(len(fits)), np.maximum(figures, floor)
     is_cliff = np.array([fit.name in cliffs for fit in fits])
-    _frame(
-        axes,
-        [fit.p for fit in fits],
-        min([np.nanmin(drawn), *to_beat]),
-        max([np.nanmax(drawn), *to_beat]),
-        floor,
-        colours,
-    )
+    low, high = min([np.nanmin(drawn), *to_beat]), max([np.nanmax(drawn), *to_beat])
+    _frame(axes, [fit.p for fit in fits], low, high, floor, colours)
     for level in to_beat:
         axes.axhline(level, color=colours.ink, linewidth=1.2, linestyle=(0, (2, 1)))
 
@@ -113,13 +106,14 @@ def _draw(
 def _frame(
     axes: Axes, sizes: list[int], low: float, high: float, floor: float, colours: Palette
 ) -> None:
-    below = 0.08 if low > floor else 0.16 if len(sizes) <= _ROOMY_COLUMNS else 0.28
+    below = 0.08
+    if low <= floor:  # numbers hang beneath
+        below = 0.16 if len(sizes) <= _ROOMY_COLUMNS else 0.28
     span = max(high - low, 0.2)  # so that a trifling gap does not look like a cliff
     low = max(high - span, min(low, 0))
-    axes.set(xlim=(-0.6, len(sizes) - 0.4), ylim=(low - below * span, low + 1.07 * span))
-    axes.set_yticks(
-        [tick for tick in axes.get_yticks() if low - 0.05 * span < tick <= low + 1.07 * span]
-    )
+    top = low + 1.07 * span
+    axes.set(xlim=(-0.6, len(sizes) - 0.4), ylim=(low - below * span, top))
+    axes.set_yticks([tick for tick in axes.get_yticks() if low - 0.05 * span < tick <= top])
     step = 1 if len(sizes) * len(str(sizes[-1])) <= 40 else 2
     axes.set_xticks(range(0, len(sizes), step), map(str, sizes[::step]))
     axes.grid(False, axis="x")
@@ -146,13 +140,6 @@ def _below_the_floor(axes: Axes, lowest: Array, floor: float, colours: Palette) 
 
 def _badges(axes: Axes, places: Array, name: str, marker: str, size: int, colour: str) -> None:
     if len(places):
-        style: dict[str, Any] = {
-            "color": colour,
-            "ms": size,
-            "mew": 0,
-            "clip_on": False,
-            "label": name,
-        }
-        axes.plot(
-            places, [1.03] * len(places), marker, transform=axes.get_xaxis_transform(), **style
-        )
+        style: dict[str, Any] = {"color": colour, "ms": size, "mew": 0, "clip_on": False}
+        above = axes.get_xaxis_transform()
+        axes.plot(places, [1.03] * len(places), marker, transform=above, label=name, **style)

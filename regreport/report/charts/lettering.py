@@ -43,11 +43,15 @@ def wrapped(text: str, letters: int, lines: int) -> str:
 
 
 def _room(sample: str, letters: int) -> int:
-    """How many such letters fit in place of ordinary ones. Capitals and ideographs are wide."""
-    width = sum(
-        1.8 if ord(c) > 0x2E7F or c in "MW@" else 1.25 if c.isupper() else 1 for c in sample
-    )
-    return int(letters * len(sample) / max(width, 1))
+    """How many such letters fit in place of ordinary ones."""
+    return int(letters * len(sample) / max(sum(map(_width, sample)), 1))
+
+
+def _width(letter: str) -> float:
+    """Capitals and ideographs are wide."""
+    if ord(letter) > 0x2E7F or letter in "MW@":
+        return 1.8
+    return 1.25 if letter.isupper() else 1
 
 
 def shortened(names: Sequence[str], letters: int) -> list[str]:

@@ -17,12 +17,13 @@ from regreport.report.units import Unit, shorten_points
 from regreport.scoring.fit import Fit
 from regreport.wording import count, number, score
 
+OF_ROWS = ("predicted", "residuals", "qq")
 _MOST_POINTS = 600
 _MARGINS = Margins(50, 16, 22, 38)
 _WIDE = 8  # the ratio of largest to smallest, from which a logged outcome gets a log axis
 
 
-def residual_charts(subject: Subject, kinds: Collection[str]) -> list[Chart]:
+def residual_charts(subject: Subject, kinds: Collection[str] = OF_ROWS) -> list[Chart]:
     fit, model_frame = subject.described, subject.result.model_frame
     if not (fit and model_frame):
         return []

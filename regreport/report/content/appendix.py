@@ -1,8 +1,9 @@
 """The tables for the analyst."""
 
+import math
 from collections.abc import Sequence
 
-from regreport.judging.diagnostic_flags import RESIDUAL_TESTS, VIF, diagnose
+from regreport.judging.diagnostic_flags import RESIDUAL_TESTS, VIF, Diagnostic, diagnose
 from regreport.report.document import Cell, Row, Table, as_code, numeric
 from regreport.report.glossary import headers
 from regreport.result.record import Result
@@ -30,11 +31,9 @@ def _nested_tests(result: Result, shown: Sequence[Fit]) -> Table:
     for pair in pairs[:_MOST_ROWS]:
         smaller, larger = pair.smaller, pair.larger
         f, p = pair.test(result.method.is_robust)
-        gains = (
-            numeric(g, score) for g in (larger.r2 - smaller.r2, larger.adj_r2 - smaller.adj_r2)
-        )
-        test = numeric(pair.df), numeric(f, number), numeric(p, p_value)
-        rows.append(Row([Cell(larger.name), Cell(smaller.name), *gains, *test]))
+        gains = larger.r2 - smaller.r2, larger.adj_r2 - smaller.adj_r2
+        cells = [Cell(larger.name), Cell(smaller.name), *(numeric(gain, score) for gain in gains)]
+        rows.append(Row([*cells, numeric(pair.df), numeric(f, number), numeric(p, p_value)]))
     note = "Each model against the largest ones inside it, with the chosen standard errors."
     if any(tested.cells[-1].text == UNDEFINED for tested in rows):
         note += (
@@ -51,31 +50,31 @@ def _diagnostics(result: Result, shown: Sequence[Fit]) -> Table:
     rows = []
     for fit in shown:
         found = list(diagnose(fit, result.limits))
-        inflation = [test for test in found if test.check.startswith(VIF)]
-        worst = max(
-            inflation, key=lambda test: (test.flagged, round(test.statistic, 6)), default=None
-        )
-        cells = [Cell(fit.name)]
-        for test in [*found[: len(found) - len(inflation)], worst]:
-            if test is None:
-                cells.append(Cell(UNDEFINED))
-                continue
-            detail = test.check.removeprefix(VIF) if test is worst else ""
-            if test.check in RESIDUAL_TESTS and test.p_value >= 0:
-                detail = f"p {p_value(test.p_value)}".replace(" ", "\N{NO-BREAK SPACE}")
-            text = number(test.statistic) + " ⚑" * bool(test.flagged)
-            cells.append(Cell(text, test.statistic, clipped(detail, 40)))
-        rows.append(Row(cells))
-    tests = [
-        "Breusch-Pagan",
-        "RESET",
-        "Durbin-Watson",
-        "Jarque-Bera",
-        "Top Cook's distance",
-        "Top VIF",
-    ]
+        inflations = [test for test in found if test.check.startswith(VIF)]
+        others = [test for test in found if not test.check.startswith(VIF)]
+        cells = [_diagnostic(test, _p_detail(test)) for test in others]
+        rows.append(Row([Cell(fit.name), *cells, _worst_inflation(inflations)]))
+    tests = ["Breusch-Pagan", "RESET", "Durbin-Watson", "Jarque-Bera", "Top Cook's distance"]
     note = "⚑ marks a flag. A residual test needs a material effect as well as a small p-value."
-    return Table("Diagnostics", ["Model", *tests], rows, note=note)
+    return Table("Diagnostics", ["Model", *tests, "Top VIF"], rows, note=note)
+
+
+def _worst_inflation(tests: list[Diagnostic]) -> Cell:
+    if not tests:
+        return Cell(UNDEFINED)
+    worst = max(tests, key=lambda test: (test.flagged, round(test.statistic, 6)))
+    return _diagnostic(worst, clipped(worst.check.removeprefix(VIF), 40))
+
+
+def _p_detail(test: Diagnostic) -> str:
+    if test.check not in RESIDUAL_TESTS or math.isnan(test.p_value):
+        return ""
+    return f"p {p_value(test.p_value)}".replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def _diagnostic(test: Diagnostic, detail: str) -> Cell:
+    mark = " ⚑" if test.flagged else ""
+    return Cell(number(test.statistic) + mark, test.statistic, detail)
 
 
 def _cross_check(shown: Sequence[Fit]) -> Table:
@@ -95,7 +94,9 @@ def _cross_check(shown: Sequence[Fit]) -> Table:
 
 
 def _more_figures(shown: Sequence[Fit]) -> Table:
-    kinds = ["r2_uncentered", *["r2_within"] * any(fit.coded.candidate.absorbed for fit in shown)]
+    kinds = ["r2_uncentered"]
+    if any(fit.coded.candidate.absorbed for fit in shown):
+        kinds.append("r2_within")
     rows = []
     for fit in shown:
         errors = numeric(fit.rmse, number, 4), *(numeric(getattr(fit, k), score) for k in kinds)
@@ -110,24 +111,17 @@ def _rows(result: Result) -> Table:
     dropped = [(f"Dropped: {cause}", size) for cause, size in summary.dropped.items()]
     sizes = [("In the data", summary.rows), *dropped[:_MOST_ROWS], ("Used", summary.n)]
     rows = [Row([Cell(which), numeric(size)]) for which, size in sizes]
-    note = (
-        "A row with several gaps is counted once, under the commonest." if len(dropped) > 1 else ""
-    )
-    return Table("Rows used", ["Rows", "Count"], rows, note=note)
+    overlaps = "A row with several gaps is counted once, under the commonest."
+    return Table("Rows used", ["Rows", "Count"], rows, note=overlaps if len(dropped) > 1 else "")
 
 
 def _formulas(result: Result, shown: Sequence[Fit]) -> Table:
-    codes: dict[str | None, dict[str, None]] = {}
+    codes: dict[str | None, list[str]] = {}
     for flag in result.flags:
-        codes.setdefault(flag.model, {})[flag.code] = None
-    rows = [
-        Row(
-            [
-                Cell(fit.name),
-                Cell(as_code(clipped(fit.coded.candidate.formula, 2000))),
-                Cell(", ".join(codes.get(fit.name, ["none"]))),
-            ]
-        )
-        for fit in shown
-    ]
+        codes.setdefault(flag.model, []).append(flag.code)
+    rows = []
+    for fit in shown:
+        formula = as_code(clipped(fit.coded.candidate.formula, 2000))
+        raised = ", ".join(dict.fromkeys(codes.get(fit.name, ["none"])))
+        rows.append(Row([Cell(fit.name), Cell(formula), Cell(raised)]))
     return Table("Formulas and flags", ["Model", "Formula", "Every flag"], rows, 3)

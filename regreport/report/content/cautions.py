@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from regreport.judging.flags import KINDS, Flag
 from regreport.options import SEVERITIES
+from regreport.report.content.focus import counted_models
 from regreport.report.document import Bullets, Callout, Span, Text
 from regreport.report.labels import Labels
 from regreport.report.subject import Subject
@@ -62,8 +63,12 @@ def in_brief(subject: Subject, raised: Alarms) -> list[Bullets]:
     lines: list[Text] = []
     for flags in grave[:_MOST_IN_BRIEF]:
         models = quoted(dict.fromkeys(flag.model for flag in flags if flag.model), 2)
-        models += ", ruled out" * (bool(models) and flags[0].severity == "critical")
-        detail = f" ({models})." if models else f". {subject.labels.sentence(flags[0].message)}"
+        if not models:
+            detail = f". {subject.labels.sentence(flags[0].message)}"
+        elif flags[0].severity == "critical":
+            detail = f" ({models}, ruled out)."
+        else:
+            detail = f" ({models})."
         lines.append((Span(KINDS[flags[0].code].title, "strong"), Span(detail)))
     if rest := [KINDS[flags[0].code].tag for flags in grave[_MOST_IN_BRIEF:]]:
         lines.append(f"Also: {listing(dict.fromkeys(rest))}.")
@@ -76,23 +81,21 @@ def cautions(subject: Subject, raised: Alarms, *, with_options: bool = True) -> 
 
 def _relied_on(subject: Subject) -> set[str]:
     """The models that the verdict or the description rests on."""
-    result = subject.result
-    names = {e.model for focus in result.focus for t in focus.tracks for e in t.estimates}
-    fits = subject.chosen, None if result.focus else result.ranking.best
-    return names | {fit.name for fit in fits if fit}
+    fits = subject.chosen, subject.recommended
+    return counted_models(subject.result) | {fit.name for fit in fits if fit}
 
 
 def _in_sight(subject: Subject) -> Callable[[Flag], bool]:
-    models, focus = (
-        _relied_on(subject) or {subject.result.ranking.closest.name},
-        subject.result.focus,
-    )
+    models = _relied_on(subject) or {subject.result.ranking.closest.name}
 
     def is_in_sight(flag: Flag) -> bool:
-        is_relevant = flag.model in models and not (focus and flag.severity == "note")
-        return flag.code in _ALWAYS_IN_SIGHT or (
-            flag.code not in _OF_THE_ANALYSIS and (flag.model is None or is_relevant)
-        )
+        if flag.code in _ALWAYS_IN_SIGHT:
+            return True
+        if flag.code in _OF_THE_ANALYSIS:
+            return False
+        if flag.model is None:
+            return True
+        return flag.model in models and not (subject.result.focus and flag.severity == "note")
 
     return is_in_sight
 
@@ -111,18 +114,18 @@ def _findings(subject: Subject, raised: Alarms) -> list[list[Flag]]:
     for model in dict.fromkeys([None, *(fit.name for fit in subject.shown), *raised]):
         for flag in raised.get(model, ()):
             findings.setdefault((flag.severity, flag.code, flag.advice), []).append(flag)
-    ordered = sorted(
-        findings, key=lambda key: (SEVERITIES.index(key[0]), list(KINDS).index(key[1]))
-    )
-    return [findings[key] for key in ordered]
+    return sorted(findings.values(), key=lambda flags: _gravity(flags[0]))
+
+
+def _gravity(flag: Flag) -> tuple[int, int]:
+    """Least for the gravest."""
+    return SEVERITIES.index(flag.severity), list(KINDS).index(flag.code)
 
 
 def _root_causes(flags: list[Flag], is_in_use: bool) -> list[Flag]:
     by_code = {flag.code: flag for flag in flags}
-    if critical := [
-        code for code in KINDS if code in by_code and by_code[code].severity == "critical"
-    ]:
-        cause = by_code[critical[0]]
+    if critical := [flag for flag in by_code.values() if flag.severity == "critical"]:
+        cause = min(critical, key=_gravity)
         if cause.code == "negative_r2" and "no_intercept" in by_code:
             return [replace(cause, message=by_code["no_intercept"].message)]
         return [cause]
@@ -134,12 +137,13 @@ def _root_causes(flags: list[Flag], is_in_use: bool) -> list[Flag]:
 
 def _caution(flags: list[Flag], labels: Labels, with_options: bool) -> Callout:
     def led(lead: str, text: tuple[Span, ...]) -> Text:
-        return (Span(f"{lead}:", "strong"), Span(" ")) * bool(lead) + text
+        return (Span(f"{lead}:", "strong"), Span(" "), *text) if lead else text
 
     models: dict[str, list[str]] = {}
     for flag in flags:
-        named = flag.model is not None and flag.code != "failed"  # a fault names its model
-        models.setdefault(flag.message, []).extend([str(flag.model)] * named)
+        names = models.setdefault(flag.message, [])
+        if flag.model is not None and flag.code != "failed":  # a fault names its model
+            names.append(flag.model)
     cases = list(models.items())
     points = [
         led(quoted(names, 3), labels.prose(message)) for message, names in cases[:_MOST_EXAMPLES]

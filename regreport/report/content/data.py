@@ -25,7 +25,7 @@ def data(subject: Subject, title: str, notes: list[str], cases: Any) -> dict[str
 
     def coefficients(*, standardized: bool) -> Any:
         table = tables.coefficients(result, standardized=standardized)
-        terms = [labels.identifiers.stand_ins.get(term, term) for term in table["term"].tolist()]
+        terms = [labels.identifiers.shown(term) for term in table["term"].tolist()]
         return _records(table.assign(term=terms))
 
     best = result.ranking.best
@@ -91,7 +91,8 @@ def _estimates(focus: Focus) -> Any:
         for group, track in enumerate(focus.tracks, 1)
         for each in track.estimates
     ]
-    rows += [(m, why, *[None] * 4) for why, models in focus.omitted.items() for m in models]
+    for why, models in focus.omitted.items():
+        rows += [(model, why, None, None, None, None) for model in models]
     columns = ["term", "model", "status", "group", "estimate", "conf_low", "conf_high"]
     named = [(term_label(focus.term), *row) for row in rows]
     return _records(pd.DataFrame(named, columns=columns, dtype=object))

@@ -27,18 +27,18 @@ def predicted(subject: Subject, cases: Any) -> pd.DataFrame:
             "Choose a few cases, or use the model's `predict` for all."
         )
     names = filter(table.has, [*table.names, *predictor.structure.columns])
-    rows = pd.DataFrame(
-        {name: table.read(name).reset_index(drop=True) for name in names}, range(size)
-    )
+    columns = {name: table.read(name).reset_index(drop=True) for name in names}
+    rows = pd.DataFrame(columns, index=range(size))
     if (weights := predictor.inputs.weights) and weights not in rows:
         rows[weights] = subject.described.solution.reduced.weight / subject.described.n
     runs = [rows]
     if any(factor.follows_order for factor in predictor.inputs.factors):
         when = list(predictor.structure.columns)
         if not (predictor.structure.calendar and {*when} <= {*rows}):
+            fix = f"Give {code(when)}." if predictor.structure.calendar else "Pass `time` too."
             raise RegreportError(
                 f'"{model.name}" has lags, so `examples` must be periods that follow the data. '
-                + (f"Give {code(when)}." if predictor.structure.calendar else "Pass `time` too.")
+                + fix
             )
         if rows.duplicated(when).any():  # they are alternatives, and no path
             runs = [rows[at : at + 1] for at in range(size)]

@@ -29,12 +29,8 @@ def listed(fits: Sequence[Fit], keep: list[str], drop: list[str], labels: Labels
 
     def matching(option: str, wanted: list[str]) -> Iterator[str]:
         for each in wanted:
-            hits = {
-                s
-                for s, known in aliases.items()
-                if _in_any_order(each) in map(_in_any_order, known)
-            }
-            found = [name for name, (s, _) in places.items() if name == each or s in hits]
+            picked = {subterm for subterm, names in aliases.items() if _is_among(each, names)}
+            found = [name for name in places if name == each or places[name][0] in picked]
             if not found:
                 known = [*(alias for some in aliases.values() for alias in some), *public]
                 raise RegreportError(
@@ -57,11 +53,29 @@ def listed(fits: Sequence[Fit], keep: list[str], drop: list[str], labels: Labels
 
 def indicators(fits: Sequence[Fit], shown: set[str], labels: Labels) -> list[Indicator]:
     """Every term with a coefficient that is not shown, so that no control goes unmentioned."""
+    controls: dict[tuple[bool, ...], list[str]] = {}
+    apart = []
+    for (heading, is_apart), users in _unshown_terms(fits, shown, labels).items():
+        presence = tuple(fit in users for fit in fits)
+        if is_apart:
+            apart.append(Indicator(heading, presence))
+        else:
+            controls.setdefault(presence, []).append(heading)
+    numeric = []
+    for presence, alike in controls.items():
+        headings = alike if len(alike) <= _MOST_ALIKE else [listing(alike, 2)]
+        numeric += [Indicator(heading, presence) for heading in headings]
+    return numeric + apart
+
+
+def _unshown_terms(
+    fits: Sequence[Fit], shown: set[str], labels: Labels
+) -> dict[tuple[str, bool], set[Fit]]:
+    """Their models, by heading and by whether they stand apart, as a category or the intercept."""
     users: dict[tuple[str, bool], set[Fit]] = {}
     for fit in fits:
         for term in fit.coded.candidate.absorbed:
-            name = " × ".join(labels.of(factor.plain) for factor in term)
-            users.setdefault((f"{name} fixed effects", True), set()).add(fit)
+            users.setdefault((f"{labels.of_term(term)} fixed effects", True), set()).add(fit)
         for _, subterm in fit.coded.coded_terms:
             if not shown.issuperset(subterm.names):
                 is_apart = not subterm.codings or any(coding.places for coding in subterm.codings)
@@ -71,20 +85,7 @@ def indicators(fits: Sequence[Fit], shown: set[str], labels: Labels) -> list[Ind
             users.get((_heading(subterm, set(), labels), True), set()).add(fit)
     if all(fit.coded.candidate.intercept for fit in fits):
         users.pop(("Intercept", True), None)  # it goes without saying
-
-    controls: dict[tuple[bool, ...], list[str]] = {}
-    apart = []  # categories and the intercept never share a row
-    for (heading, is_apart), having in users.items():
-        presence = tuple(fit in having for fit in fits)
-        if is_apart:
-            apart.append(Indicator(heading, presence))
-        else:
-            controls.setdefault(presence, []).append(heading)
-    return [
-        Indicator(heading, presence)
-        for presence, alike in controls.items()
-        for heading in (alike if len(alike) <= _MOST_ALIKE else [listing(alike, 2)])
-    ] + apart
+    return users
 
 
 def _heading(subterm: Subterm, shown: set[str], labels: Labels) -> str:
@@ -107,5 +108,10 @@ def _aliases(subterm: Subterm) -> list[str]:
     return [*(column for factor in factors for column in factor.columns), *filter(None, terms)]
 
 
-def _in_any_order(term: str) -> list[str]:
-    return sorted("".join(factor.split()) for factor in term.split(":"))
+def _is_among(term: str, terms: list[str]) -> bool:
+    """Whatever the spacing, and the order of its factors."""
+
+    def factors(text: str) -> list[str]:
+        return sorted("".join(text.split()).split(":"))
+
+    return factors(term) in map(factors, terms)

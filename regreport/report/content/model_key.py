@@ -14,13 +14,12 @@ def model_key(sections: Sequence[Section], formulas: Mapping[str, str]) -> list[
     """A model is named in quotes, or by a whole cell. It is defined if its formula is a text."""
     texts = dict.fromkeys(_texts(sections))
     named = (name for text in texts for name in (text, *re.findall(r'(?="([^"]+)")', text)))
-    lines = [
-        Paragraph((Span(f'"{name}" is '), Span(formula, "code")), is_quiet=True)
-        for name in dict.fromkeys(filter(formulas.__contains__, named))
-        if (formula := clipped(formulas[name], LONGEST_FORMULA)) not in texts
-    ]
+    lines: list[Block] = []
+    for name in dict.fromkeys(name for name in named if name in formulas):
+        if (formula := clipped(formulas[name], LONGEST_FORMULA)) not in texts:
+            lines.append(Paragraph((Span(f'"{name}" is '), Span(formula, "code")), is_quiet=True))
     if len(lines) <= _MOST_IN_SIGHT:
-        return [*lines]
+        return lines
     title = "Other models named here"
     return [Folds(title, [Fold(title, lines)])]
 

@@ -24,14 +24,12 @@ def of_loaded(formula: str, predictor: Predictor, promise: Promise) -> list[Bloc
 def of_fitted(
     formula: str, explanation: Explanation, promise: Promise, standing: str, method: Method
 ) -> list[Block]:
-    blocks = _outline(
-        formula, explanation.predictor, promise, f"Standing for prediction: {standing}. "
-    )
+    lead = f"Standing for prediction: {standing}. "
+    blocks = _outline(formula, explanation.predictor, promise, lead)
     names = VariableNames(explanation, Labels(), (), (method.clusters or ())[:1])
     if (table := effect_table(names, _MOST_ROWS, ".effects")).rows:
-        blocks.append(
-            table._replace(note=f"{table.note} They are averages, and do not show cause.")
-        )
+        note = f"{table.note} They are averages, and do not show cause."
+        blocks.append(table._replace(note=note))
     uses = f"Try {code(_USES)}, or see {code(['.effects', '.importance', '.results'])}."
     return [*blocks, _hint(uses)]
 

@@ -83,7 +83,7 @@ def _judgement(subject: Subject, trial: Trial) -> Iterator[str]:
         name, rmse = trial.naive
         error = _miss(subject, trial.pick, rmse).text
         yield f'The best naive forecast, "{name}", has an error of {error}.'
-    is_recommended = trial.pick is result.ranking.best and not result.focus
+    is_recommended = trial.pick is subject.recommended
     if not trial.stands:
         lead = "The recommendation does not stand:" if is_recommended else "On these rows,"
         yield f"{lead} {why_it_fell(trial)}."

@@ -12,7 +12,7 @@ from regreport.report.content.data import data
 from regreport.report.content.effect_table import effect_tables
 from regreport.report.content.effects import effects
 from regreport.report.content.examples import examples
-from regreport.report.content.leaderboard import leaderboard, shortlist
+from regreport.report.content.leaderboard import leaderboard
 from regreport.report.content.method import basis, method
 from regreport.report.content.model_key import model_key
 from regreport.report.content.verdict import highlights, introductions, reported
@@ -29,24 +29,12 @@ from regreport.report.document import (
     Section,
 )
 from regreport.report.glossary import GLOSSARY
-from regreport.report.label_keys import labels_for
 from regreport.report.presentation import Presentation
-from regreport.report.privacy import Identifiers, anonymised
 from regreport.report.subject import Subject
-from regreport.result.record import Result
 from regreport.result.trial import Trial
 from regreport.wording import count
 
 _Part = tuple[str, list[Block]]  # a heading, and what is beneath it, without which it is left out
-
-
-def subject_of(result: Result, given: Presentation) -> Subject:
-    identifiers = Identifiers(None if given.name_rows else result)
-    labels = labels_for(result, identifiers, given.labels, given.units, given.levels)
-    chosen = None if given.model is None else result.fit(given.model)
-    shown = list(dict.fromkeys(filter(None, [*shortlist(result), chosen])))
-    public = result if given.name_rows else anonymised(result, identifiers)
-    return Subject(public, labels, shown, chosen, given.test)
 
 
 def document_of(subject: Subject, given: Presentation) -> Document:
@@ -123,8 +111,8 @@ class _Page:
 
     def cautions(self) -> _Part:
         found: list[Block] = [*cautions.for_reader(self._subject, self._alarms)]
-        clear = f"No check raised a concern{' that bears on the verdict' * bool(self._alarms)}."
-        return "What to beware of", found or [Paragraph(clear)]
+        concern = "a concern that bears on the verdict" if self._alarms else "a concern"
+        return "What to beware of", found or [Paragraph(f"No check raised {concern}.")]
 
     def charts(self) -> _Part:
         return "The evidence", self._gallery("evidence")
@@ -169,7 +157,7 @@ class _Page:
     def _gallery(self, name: str) -> list[Block]:
         if not self._wants("charts"):
             return []
-        from regreport.report.charts import GALLERIES  # matplotlib loads only if it is needed
+        from regreport.report.charts.galleries import GALLERIES  # slow to load
 
         return [Gallery(charts)] if (charts := GALLERIES[name](self._subject)) else []
 
@@ -204,8 +192,9 @@ class _Summary(_Page):
     def _wants(self, name: str) -> bool:
         if self._given.sections is not None:
             return name in self._given.sections
-        asked = ["effects"] * bool(self._subject.chosen)
-        return name in ("verdict", "test", "examples", "leaderboard", "cautions", *asked)
+        if name == "effects":
+            return self._subject.chosen is not None
+        return name in ("verdict", "test", "examples", "leaderboard", "cautions")
 
     def header(self) -> _Part:
         return self._title, self._notes

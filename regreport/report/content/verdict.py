@@ -196,7 +196,7 @@ def _why_best(result: Result, best: Fit, others: list[Fit]) -> Iterator[str]:
 
 def _flips(result: Result, leaders: list[Fit], labels: Labels) -> Iterator[str]:
     for name, *effects in find_sign_flips(leaders, result.limits)[:_MOST_FLIPS]:
-        name = labels.sentence(f"`{labels.identifiers.stand_ins.get(name, name)}`")
+        name = labels.sentence(f"`{labels.identifiers.shown(name)}`")
         each = listing(f'{"up" if e.sign > 0 else "down"} in "{e.fit.name}"' for e in effects)
         outcome = labels.in_words(result.design.outcome.base)
         yield f"The tied models disagree on {name}: with it, {outcome} goes {each}."

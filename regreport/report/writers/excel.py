@@ -8,6 +8,7 @@ from io import BytesIO
 from typing import Any
 
 from regreport.options import ACCENT
+from regreport.report.colours import INK, MUTED, colour_of
 from regreport.report.document import (
     Block,
     Bullets,
@@ -23,14 +24,9 @@ from regreport.report.document import (
     Table,
     Text,
 )
-from regreport.report.writers.layout import (
-    INK,
-    MUTED,
-    colour_of,
-    in_order,
-    unstyled,
-)
-from regreport.report.writers.workbook import TALLEST_ROW, Entry, Workbook, figure, height
+from regreport.report.writers.excel_columns import Entry, figure
+from regreport.report.writers.layout import in_order, unstyled
+from regreport.report.writers.workbook import TALLEST_ROW, Workbook, height
 from regreport.wording import is_right_to_left, printable
 
 _DPI = 144
@@ -130,7 +126,8 @@ class _Prose:
                     self._block(fold)
 
     def _refer(self, title: str, sheet: str) -> None:
-        self._line(f"{title}. " * (title != sheet) + f"See the sheet “{sheet}”.")
+        pointer = f"See the sheet “{sheet}”."
+        self._line(pointer if title == sheet else f"{title}. {pointer}")
 
     def _line(self, text: Text, size: int = 10, **style: object) -> None:
         whole = unstyled(text)

@@ -34,7 +34,8 @@ class Page:
 
     def heading(self, text: Text, tone: str = "") -> str:
         """Of a caution or a chart."""
-        return element("h3", f"<span>{inline(tone)}</span> " * bool(tone) + inline(text))
+        lead = f"<span>{inline(tone)}</span> " if tone else ""
+        return element("h3", lead + inline(text))
 
     def picture(self, chart: Chart) -> str:
         return chart.svg()
@@ -50,9 +51,8 @@ def write_table(table: Table) -> str:
 
 def _section(section: Section) -> str:
     name = section.name
-    heading = element(
-        "h1" if name == "header" else "h2", inline(section.heading), _direction(section.heading)
-    )
+    tag = "h1" if name == "header" else "h2"
+    heading = element(tag, inline(section.heading), _direction(section.heading))
     content = f"{heading if section.heading else ''}\n{blocks(section.blocks)}"
     if name in ("header", "footer"):
         return element(name, content)
@@ -83,7 +83,7 @@ def escaped(text: str) -> str:
 
 
 def _direction(text: Text) -> dict[str, str]:
-    return {"dir": "rtl" * (isinstance(text, str) and is_right_to_left(text))}
+    return {"dir": "rtl"} if isinstance(text, str) and is_right_to_left(text) else {}
 
 
 def blocks(several: Iterable[Block], page: Page | None = None) -> str:
@@ -93,7 +93,7 @@ def blocks(several: Iterable[Block], page: Page | None = None) -> str:
 def _block(block: Block, page: Page) -> str:
     match block:
         case Paragraph(text, is_quiet):
-            kind = {"class": "rr-quiet" * is_quiet} | _direction(text)
+            kind = {"class": "rr-quiet" if is_quiet else ""} | _direction(text)
             return element("p", "<br>\n".join(map(inline, lines_of(text))), kind)
         case Bullets(items):
             return element("ul", (element("li", inline(i)) for i in items), {"class": "rr-list"})
@@ -105,9 +105,8 @@ def _block(block: Block, page: Page) -> str:
             return element("ul", lines, {"class": "rr-figures"})
         case Callout(tone, title, points, closing):
             heading = page.heading(title, tone.capitalize())
-            body = blocks(
-                [*map(Paragraph, points), *[Paragraph(closing, is_quiet=True)] * bool(closing)]
-            )
+            advice = [Paragraph(closing, is_quiet=True)] if closing else []
+            body = blocks([*map(Paragraph, points), *advice])
             return element("div", [heading, body], {"class": "rr-caution", "data-tone": tone})
         case Table():
             return _table(block)
@@ -126,7 +125,7 @@ def _block(block: Block, page: Page) -> str:
 
 
 def _table(table: Table) -> str:
-    classes = ["rr-n" * (at >= table.text_columns) for at in range(len(table.headers))]
+    classes = ["" if at < table.text_columns else "rr-n" for at in range(len(table.headers))]
     # On a phone, each cell is shown under its own copy of the header.
     labelled = [
         {"class": name, "data-label": clipped(header, 60)}
@@ -134,17 +133,16 @@ def _table(table: Table) -> str:
     ]
 
     def cell(at: int, own: Cell) -> str:
-        content = inline(own.text) + (
-            f"<br>{element('small', inline(own.detail))}" if own.detail else ""
-        )
+        content = inline(own.text)
+        if own.detail:
+            content += f"<br>{element('small', inline(own.detail))}"
         if at == 0:
             return element("th", content, {"scope": "row"})
         return element("td", content, labelled[at] if content else None)
 
     def line(row: Row) -> str:
-        return element(
-            "tr", (cell(*each) for each in enumerate(row.cells)), {"data-tone": row.tone}
-        )
+        cells = (cell(at, own) for at, own in enumerate(row.cells))
+        return element("tr", cells, {"data-tone": row.tone})
 
     headers = (
         element("th", inline(header), {"scope": "col", "class": name})

@@ -5,7 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable
 
-from regreport.report.document import Table, plain
+from regreport.report.document import Row, Table, plain
 from regreport.wording import printable
 
 _GREEK_NAMES = """
@@ -37,14 +37,11 @@ _NEEDS_BREAK = re.compile(r"^(?=[\[*])|(?<=([-',]))(?=\1)")
 
 def write_table(table: Table) -> str:
     table = table.with_detail_rows()
-    body, foot = (
-        [[plain(c.text) for c in r.cells] for r in rows] for rows in (table.rows, table.foot)
-    )
+    body, foot = _texts(table.rows), _texts(table.foot)
     size = len(table.headers)
     # A cell cannot wrap to the table's own width, and a long line would stretch the last column.
-    width = sum(
-        2 + max(map(len, column)) for column in zip(table.headers, *body, *foot, strict=True)
-    )
+    columns = zip(table.headers, *body, *foot, strict=True)
+    width = sum(2 + max(map(len, column)) for column in columns)
     notes = (
         rf"\multicolumn{{{size}}}{{l}}{{\footnotesize {_escaped(line)}}} \\"
         for sentence in re.split(r"(?<=\.) ", table.note)
@@ -61,6 +58,10 @@ def write_table(table: Table) -> str:
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _texts(rows: Iterable[Row]) -> list[list[str]]:
+    return [[plain(cell.text) for cell in row.cells] for row in rows]
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -5,10 +5,9 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import category, east_asian_width
 
+from regreport.report.colours import DANGER, tint
 from regreport.report.document import LINE_BREAK, PARTS, Row, Section, Text, spans
 from regreport.wording import printable
-
-INK, MUTED, RULE, DANGER = "#1b1e23", "#5f6670", "#d9dce1", "#c2281d"
 
 
 class Look(NamedTuple):
@@ -24,17 +23,6 @@ def look_of(row: Row, column: int, accent: str) -> Look:
     if row.tone in ("ruled out", "failed") and column == 1:
         return Look(colour=DANGER)
     return Look(is_italic=row.tone in ("baseline", "folded"))
-
-
-def colour_of(tone: str) -> str:
-    """A callout's."""
-    return {"critical": DANGER, "warning": "#9a5b00"}.get(tone, MUTED)
-
-
-def tint(colour: str, strength: float = 1) -> str:
-    """Mixed with white, in six digits even if it came in three."""
-    digits = colour[1:] if len(colour) == 7 else "".join(2 * digit for digit in colour[1:])
-    return "#" + bytes(round(255 - (255 - c) * strength) for c in bytes.fromhex(digits)).hex()
 
 
 def in_order(sections: Callable[[str], Section | None]) -> Iterator[Section]:
@@ -63,4 +51,6 @@ def _em(letter: str) -> float:
         return 1
     if category(letter) == "Mn":
         return 0
-    return 0.33 if letter in " .,:;'()[]-fijlrtI" else 0.72 if letter.isupper() else 0.57
+    if letter in " .,:;'()[]-fijlrtI":
+        return 0.33
+    return 0.72 if letter.isupper() else 0.57

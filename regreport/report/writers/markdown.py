@@ -102,7 +102,7 @@ class _Writer:
 
 
 def _table(table: Table) -> str:
-    texts = [[_cell(cell) for cell in row.cells] for row in (*table.rows, *table.foot)]
+    texts = [[_cell(cell) for cell in row.cells] for row in table.all_rows]
     lines = aligned(table, [_inline(header) for header in table.headers], texts, "pipe")
     return f"{lines}\n\n{_inline(table.note)}".rstrip()
 

@@ -19,7 +19,8 @@ class _Output(Page):
     accent: str
 
     def heading(self, text: Text, tone: str = "") -> str:
-        return _heading(f"<span>{inline(tone)}:</span> " * bool(tone) + inline(text), "rr-heading")
+        lead = f"<span>{inline(tone)}:</span> " if tone else ""
+        return _heading(lead + inline(text), "rr-heading")
 
     def picture(self, chart: Chart) -> str:
         image = b64encode(chart.svg(self.accent).encode()).decode()
@@ -30,7 +31,8 @@ class _Output(Page):
 def write(document: Document) -> str:
     def division(section: Section) -> str:
         is_headed = document.has_own_title or section.name != "header"
-        return _division(section.name, section.heading * is_headed, section.blocks, document.accent)
+        heading = section.heading if is_headed else ""
+        return _division(section.name, heading, section.blocks, document.accent)
 
     return render("notebook.html", document, document.summary, division, escaped)
 

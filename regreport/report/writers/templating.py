@@ -72,8 +72,13 @@ def _environment(escape: Escape, folder: Path | None = None) -> jinja2.Environme
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["apart"] = lambda text: text.rstrip() + "\n\n" * bool(text.strip())
+    environment.filters["apart"] = _apart
     return environment
+
+
+def _apart(text: str) -> str:
+    """With one empty line after it, unless it is empty itself."""
+    return f"{text.rstrip()}\n\n" if text.strip() else ""
 
 
 _our_environment = cache(_environment)

@@ -47,7 +47,7 @@ def aligned(table: Table, headers: list[str], cells: list[list[str]], style: str
 
 def _section(section: Section) -> str:
     match section:
-        case Section(name, heading, [Paragraph(text), *rest]) if name == "verdict":
+        case Section("verdict", heading, [Paragraph(text), *rest]):
             return _blocks([Paragraph(f"{heading} {plain(text)}"), *rest])
     return _blocks([Paragraph(section.heading), *section.blocks])
 
@@ -59,8 +59,7 @@ def _underlined(section: Section) -> str:
 
 
 def _table(table: Table, headers: list[str]) -> str:
-    rows = *table.rows, *table.foot
-    cells = [[_cell(c, 17 if at else 36) for at, c in enumerate(r.cells)] for r in rows]
+    cells = [[_cell(cell, at) for at, cell in enumerate(row.cells)] for row in table.all_rows]
     lines = aligned(table, headers, cells, "simple")
     return f"{lines}\n\n{_wrapped(table.note)}".rstrip()
 
@@ -94,7 +93,8 @@ def _block(block: Block) -> str:
             return _blocks(folds)
 
 
-def _cell(cell: Cell, width: int) -> str:
+def _cell(cell: Cell, column: int) -> str:
+    width = 36 if column == 0 else 17
     detail = textwrap.fill(printable(cell.detail), width, max_lines=6, placeholder="…")
     return f"{broken(plain(cell.text))}\n{detail}".rstrip()
 

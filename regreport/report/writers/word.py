@@ -12,6 +12,7 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt
 
 from regreport.options import ACCENT
+from regreport.report.colours import MUTED, RULE, colour_of, tint
 from regreport.report.document import (
     Block,
     Bullets,
@@ -27,19 +28,9 @@ from regreport.report.document import (
     Section,
     Table,
 )
-from regreport.report.writers import layout
-from regreport.report.writers.layout import Look, colour_of, in_order, tint, unstyled
-from regreport.report.writers.word_markup import (
-    KEEP,
-    ROOM,
-    Box,
-    around,
-    gap,
-    grid,
-    paragraph,
-    runs,
-    table,
-)
+from regreport.report.writers.layout import Look, in_order, unstyled
+from regreport.report.writers.word_markup import KEEP, ROOM, Box, around, gap, grid, paragraph, runs
+from regreport.report.writers.word_table import table
 from regreport.resources import TEMPLATES
 from regreport.wording import clipped, printable
 
@@ -74,7 +65,7 @@ class _Writer:
         self._forget_the_template()
 
     def _restyle(self) -> None:
-        colours = {"accent": self._accent, "muted": layout.MUTED, "rule": layout.RULE}
+        colours = {"accent": self._accent, "muted": MUTED, "rule": RULE}
         source = Template((TEMPLATES / "word_styles.xml").read_text("utf-8"))
         digits = {name: colour[1:] for name, colour in colours.items()}
         self._file.styles.element[:] = parse_xml(source.substitute(digits))
@@ -109,10 +100,10 @@ class _Writer:
         """Paper cannot fold, so what is folded beside other things goes to the appendix."""
         blocks = list(section.blocks)
         for at, block in enumerate(blocks):
-            if isinstance(block, Folds) and blocks[1:]:
+            if isinstance(block, Folds) and len(blocks) > 1:
                 self._put_off.append(block)
                 blocks[at] = Paragraph(f"{block.title}: see the appendix.", is_quiet=True)
-        return self._under(int(section.name != "header"), section.heading, blocks)
+        return self._under(0 if section.name == "header" else 1, section.heading, blocks)
 
     def appendix(self) -> str:
         return self._under(1, "Appendix", self._put_off) if self._put_off else ""
@@ -120,7 +111,7 @@ class _Writer:
     def _under(self, depth: int, heading: str, blocks: Iterable[Block]) -> str:
         style = f"Heading{min(depth, 3)}" if depth else "Title"
         parts = (self._block(block, depth + 1) for block in blocks)
-        return paragraph(heading, style) * bool(heading) + "".join(parts)
+        return (paragraph(heading, style) if heading else "") + "".join(parts)
 
     def _block(self, block: Block, depth: int) -> str:
         match block:

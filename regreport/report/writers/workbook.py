@@ -1,41 +1,26 @@
 """An Excel workbook in which text stays text, and a table is a sheet."""
 
-import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from io import BytesIO
-from itertools import count
-from typing import Any, NamedTuple
+from itertools import chain, count
+from typing import Any
 
 import xlsxwriter
 
-from regreport.report.document import Cell, Table
-from regreport.report.writers.layout import INK, MUTED, RULE, ems, look_of, tint, unstyled
-from regreport.report.writers.number_formats import number_format
-from regreport.wording import UNDEFINED, printable
+from regreport.report.colours import INK, MUTED, RULE, tint
+from regreport.report.document import Table
+from regreport.report.writers.excel_columns import Entry, columns_of
+from regreport.report.writers.layout import ems, look_of, unstyled
+from regreport.wording import printable
 
 Sheet = Any  # XlsxWriter has no types
 TALLEST_ROW = 409  # points
 _LONGEST_TEXT, _LONGEST_NAME = 32_767, 31
 _DIGITS_IN_EM = 1.9  # a column's width is counted in digits, and may hold bold type
 _WIDEST_COLUMN = 50
-
-
-class Entry(NamedTuple):
-    """What one of Excel's cells holds."""
-
-    text: str  # of a number, only to measure it by
-    value: float | None = None
-    code: str = "General"  # its number format
-
-
-class _Column(NamedTuple):
-    header: str
-    entries: Sequence[Entry]
-    source: int  # its column in the table
-    style: dict[str, object]
 
 
 class Workbook:
@@ -56,7 +41,7 @@ class Workbook:
 
     def sheet(self, title: str) -> Sheet:
         words = " ".join(re.sub(r"[\[\]:*?/\\]", " ", printable(title)).split()).strip("' ")
-        endings = (f" ({n})" * (n > 1) for n in count(1))
+        endings = chain([""], (f" ({n})" for n in count(2)))
         names = (_within(words or "Table", _LONGEST_NAME - len(end)) + end for end in endings)
         name = next(name for name in names if name.casefold() not in self._names)
         self._names.add(name.casefold())
@@ -85,8 +70,8 @@ class Workbook:
 
     def table(self, table: Table) -> Sheet:
         """The headers are in the first row, where other programs look for them."""
-        sheet, rows = self.sheet(table.title), [*table.rows, *table.foot]
-        columns, widths = list(_columns(table)), []
+        sheet, rows = self.sheet(table.title), table.all_rows
+        columns, widths = list(columns_of(table)), []
         for at, (header, entries, source, style) in enumerate(columns):
             heading = {"bold": True, "bottom": 2, "bottom_color": self.accent, "font_color": INK}
             self.put(sheet, 0, at, Entry(header), **(style | heading))
@@ -125,13 +110,6 @@ class Workbook:
         return self._formats[key]
 
 
-def figure(cell: Cell) -> Entry:
-    """Its number, if a format can show that as the cell does, and otherwise its text."""
-    text = unstyled(cell.text)
-    code = None if cell.value is None else number_format(text, cell.value)
-    return Entry(text, cell.value, code) if code else Entry(text)
-
-
 def height(text: str, width: float, size: int = 10) -> float:
     """Of a row that shows all of it. Not every program fits rows, and none fits merged cells."""
     room = (width - 2.5) / _DIGITS_IN_EM * 10 / size
@@ -140,44 +118,6 @@ def height(text: str, width: float, size: int = 10) -> float:
         for line in text.split("\n")
     )
     return min(1.3 * size * lines + 4, TALLEST_ROW)
-
-
-def _columns(table: Table) -> Iterator[_Column]:
-    for at, header in enumerate(map(unstyled, table.headers)):
-        cells = [row.cells[at] for row in (*table.rows, *table.foot)]
-        parts = [_parts(cell) for cell in cells]
-        side: dict[str, object] = {"align": "left" if at < table.text_columns else "right"}
-        yield _Column(header, [own[""] for own in parts], at, side)
-        names = dict.fromkeys(name for own in parts for name in own if name)
-        for name in sorted(names, key=lambda name: name == "detail"):  # numbers first
-            style = {"align": "left", "indent": 1} if name == "detail" else side
-            entries = [own.get(name, Entry("")) for own in parts]
-            yield _Column(f"{header}: {name}", entries, at, style | {"font_color": MUTED})
-
-
-def _parts(cell: Cell) -> dict[str, Entry]:
-    """The cell itself, under no name, and what goes in columns beside it."""
-    entry = figure(cell)
-    parts = {"": entry}
-    details = [] if cell.interval or cell.statistic else [unstyled(cell.detail)]
-    if entry.value is None and cell.value is not None and math.isfinite(cell.value):
-        parts[""] = _number(cell.value)
-        details.insert(0, entry.text)
-    if cell.interval:
-        code = figure(cell._replace(text=entry.text.rstrip("*⚑ "))).code  # marks are the value's
-        parts["low"], parts["high"] = (_number(end, code) for end in cell.interval)
-    if cell.statistic:
-        name, value = cell.statistic
-        parts[name] = _number(value, figure(Cell(cell.detail, value)).code)
-    if detail := "; ".join(filter(None, details)):
-        parts["detail"] = Entry(detail)
-    return parts
-
-
-def _number(value: float, code: str = "General") -> Entry:
-    if not math.isfinite(value):
-        return Entry(UNDEFINED)
-    return Entry(f"{value:,.3f}", value, code)
 
 
 def _width(header: str, entries: Sequence[Entry]) -> float:
