@@ -97,6 +97,7 @@ def test_one_of_a_unit_is_singular(data, unit, one):
         ("np.log(y / `unit price`)", "log pay per unit price"),
         ("np.sqrt(Q('unit price') / R.name)", "square root of unit price per R.name"),
         ("y.diff()", "change in pay"),
+        ("I(y ** 2)", "pay²"),
         ("I(y - 2 * w)", "(pay - 2 * w)"),
         ("np.maximum(y, 60)", "np.maximum(pay, 60)"),
     ],
@@ -118,6 +119,9 @@ def test_a_missing_interval_comes_with_its_reason(data):
     assert "no standard error: it rests on a single row" in lone.regression_table().to_markdown()
     saturated = rr.compare(data[:3], ["y ~ a + b", "y ~ a"])
     assert "(no interval: there are too few rows or clusters)" in said(saturated, model="M1")
+    shops = generated(1500).assign(shop=lambda d: d.index % 210)
+    two_way = rr.compare(shops, "y ~ a + C(shop)", cluster=["site", "size"])
+    assert "these standard errors do not cover so many levels" in said(two_way, "coefficients")
 
 
 def test_an_interaction_is_told_for_each_level(data):
@@ -152,6 +156,32 @@ def test_a_lag_is_told_now_and_in_total():
     for phrase in "earlier y: an increase", "change in a: an increase", "none counts what carries":
         assert phrase in text
     assert "If it lasts" not in text
+
+
+def test_dates_durations_and_years_are_told_as_such():
+    data, rng = generated(400), np.random.default_rng(2)
+    days, hours = rng.integers(0, 800, 400), rng.integers(0, 48, 400)
+    data["sold"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")
+    data["wait"], data["built"] = pd.to_timedelta(hours, "h"), rng.integers(1950, 2000, 400)
+    data["y"] += days / 50 + hours / 4
+    fit = stock(
+        "y ~ a + days + hours + built + C(sold.dt.day_of_week)", data.assign(days=days, hours=hours)
+    )
+    cmp = rr.compare(data, "y ~ a + sold + wait + built + C(sold.dt.day_of_week)", time=False)
+    text = said(cmp, labels={"sold": "sale"})
+    assert f"sale: 1 year later goes with {365 * fit.params.days:.2f} higher y" in text
+    assert re.search(r"wait: (1 day|20 hours) longer goes with", text)
+    assert "day of the week of sale: against Monday" in text
+    assert re.search(r"sale [A-Z][a-z]{2} 2020 to [A-Z][a-z]{2} 2021", text)
+    assert re.search(r"built 19\d\d to 19\d\d", text)
+
+
+def test_of_many_levels_the_highest_and_the_lowest_are_told():
+    data = generated(600).assign(y=lambda d: d.y + 10 * d.site)
+    text = said(rr.compare(data, "y ~ a + C(site) | kind", entity=False))
+    assert re.search(r"site: against 0 \(\d+ rows\), 11 goes with .*? and 1 with ", text)
+    assert "9 others lie between those two." in text
+    assert "Each kind has a level of its own." in text
 
 
 def test_two_yes_or_no_inputs_are_told_together(data):
@@ -229,6 +259,21 @@ def test_a_log_models_charts_are_in_real_units():
     assert "Predicted pay ($)" in cmp.to_html(**words)
     told = "In a random sample of 600 of the 2,000 rows, nine misses in ten lie between −\\S+% and"
     assert re.search(told, cmp.to_markdown(**words))
+
+
+def test_a_wide_logged_outcome_gets_log_axes_and_a_roots_misses_stay_on_its_scale(data):
+    wide = rr.compare(data.assign(y=np.exp(data.y / 5)), "np.log(y) ~ a")
+    scales = [(each.get_xscale(), each.get_yscale()) for each in wide.plot("predicted").axes]
+    assert scales == [("log", "log")]
+    misses = rr.compare(data, "np.sqrt(y) ~ a").plot("residuals").axes[0].lines[0].get_ydata()
+    assert misses == approx(stock("np.sqrt(y) ~ a", data).resid.to_numpy())
+
+
+def test_a_log_models_bias_on_new_rows_is_a_percentage(data):
+    new = generated(200, seed=2).assign(y=lambda d: 0.8 * d.y)
+    bias = (stock("np.log(y) ~ a", data).predict(new) - np.log(new.y)).mean()
+    text = said(rr.compare(data, "np.log(y) ~ a"), "test", test=new)
+    assert f"Its predictions run {np.expm1(bias):.0%} too high." in text
 
 
 def test_a_figure_has_a_title_and_says_what_it_leaves_out(data):
