@@ -11,7 +11,7 @@ from timing import race, show
 from workloads import mixed
 
 import regreport as rr
-from regreport.options import SECTIONS
+from regreport.formats import SECTIONS
 
 SUFFIXES = ".html", ".docx", ".xlsx", ".eml"
 

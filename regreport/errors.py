@@ -70,6 +70,22 @@ def checking_keywords(function: Callable[P, R]) -> Callable[P, R]:
     return checked
 
 
+def options_of(record: type) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Spells out `**options` as a dataclass's fields, for help and completion. Refuses others."""
+    defaults, fields = record(), inspect.signature(record).parameters
+    options = [
+        f.replace(annotation=f.empty, default=getattr(defaults, f.name)) for f in fields.values()
+    ]
+
+    def spelled_out(function: Callable[P, R]) -> Callable[P, R]:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        vars(function)["__signature__"] = signature.replace(parameters=own + options)
+        return checking_keywords(function)
+
+    return spelled_out
+
+
 @contextmanager
 def stopping_briefly() -> Iterator[None]:
     """IPython shows an interrupt without our frames. It stays a plain KeyboardInterrupt."""

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from numbers import Integral
-from pathlib import Path
 from typing import Any, Literal, Protocol, get_args
 
 from regreport.errors import RegreportError, require_choice
@@ -25,25 +23,6 @@ CRITERIA = {
     "aicc": "AICc",
     "bic": "BIC",
 }
-SECTIONS = (
-    "verdict",
-    "test",
-    "effects",
-    "examples",
-    "leaderboard",
-    "cautions",
-    "charts",
-    "coefficients",
-    "details",
-)
-# Each extension names its module in report/writers.
-TEXT_FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".txt": "text"}
-FORMATS = TEXT_FORMATS | {".docx": "word", ".xlsx": "excel", ".eml": "mail"}
-TABLE_FORMATS = {key: name for key, name in FORMATS.items() if name not in ("json", "mail")}
-TABLE_FORMATS[".tex"] = "latex"
-_LIBRARIES = {".docx": ("docx", "python-docx"), ".xlsx": ("xlsxwriter", "XlsxWriter")}
-STATISTICS = ("std_error", "t", "p", "interval")
-ACCENT = "#1769aa"
 COV_TYPES = ("auto", "nonrobust", "HC0", "HC1", "HC2", "HC3", "HAC")
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -191,23 +170,6 @@ def several(names: Any) -> tuple[Any, ...]:
     if names is None:
         return ()
     return tuple(names) if isinstance(names, list | tuple) else (names,)
-
-
-def format_of(path: Path, formats: dict[str, str] = FORMATS) -> str:
-    if (suffix := path.suffix.lower()) in formats:
-        module, package = _LIBRARIES.get(suffix, ("", ""))
-        if module and find_spec(module) is None:
-            raise RegreportError(
-                f"Writing {path} needs another package. Run: pip install {package}"
-            )
-        return formats[suffix]
-    if suffix in TABLE_FORMATS:
-        raise RegreportError(
-            f"Cannot write a whole report as {path}: {suffix} is for the journal table. "
-            "Use `regression_table().save(...)`, or --table on the command line."
-        )
-    fault = "write a table as" if suffix in FORMATS else "tell the format of"
-    raise RegreportError(f"Cannot {fault} {path}. End it in one of {', '.join(formats)}.")
 
 
 def _is_validation(cv: object) -> bool:

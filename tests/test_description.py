@@ -466,3 +466,8 @@ def test_a_focus_clusters_when_any_models_errors_call_for_it():
     )
     assert rr.compare(data, formulas).method.cov_type == "nonrobust"
     assert rr.compare(data, formulas, focus="b").method.cov_type == "cluster"
+
+
+def test_a_level_of_typical_size_is_never_rare():
+    table = generated(1400).assign(shop=[f"shop {at % 70}" for at in range(1400)])
+    assert "rare level" not in rr.compare(table, "y ~ a + shop").to_markdown(model="M1")

@@ -326,3 +326,11 @@ def test_unrelated_predictors_are_not_inflated_without_an_intercept(data):
         for formula in ("y ~ a + w", "y ~ 0 + a + w")
     )
     assert list(without) == approx(list(with_one))
+
+
+def test_dates_need_not_fit_in_nanoseconds():
+    days = np.datetime64("1600-01-01", "s") + np.arange(60) * np.timedelta64(100, "D")
+    table = generated(60).assign(built=days, y=lambda d: d.c + np.arange(60))
+    (effect,) = rr.compare(table, "y ~ built")["M1"].effects.itertuples()
+    slope = np.polyfit(100 * np.arange(60), table.y, 1)[0]
+    assert effect.estimate == approx(slope * (effect.high - effect.low).days)

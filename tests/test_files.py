@@ -1,4 +1,5 @@
 import gzip
+import inspect
 import io
 import re
 import sys
@@ -159,6 +160,12 @@ def test_times_of_day_in_every_ordinary_form(read, pattern):
     written = times.tz_localize("UTC").tz_convert("Europe/Paris") if "%z" in pattern else times
     table = read(csv(pd.DataFrame({"at": written.strftime(pattern), "x": seconds})))
     assert table["at"].tolist() == times.tolist()
+
+
+def test_help_shows_the_options_and_a_misspelt_one_is_named(read):
+    assert inspect.signature(rr.read_table).parameters["pad_rows"].default is False
+    with pytest.raises(rr.RegreportError, match="Did you mean `date_order`"):
+        read("y,x\n1,2", dateorder="dmy")
 
 
 def test_standard_input(clean, monkeypatch):

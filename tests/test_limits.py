@@ -88,18 +88,17 @@ def test_the_bar_is_for_long_work_that_someone_watches(
 
 
 def test_ctrl_c_leaves_the_remaining_blocks_undone(monkeypatch):
-    started = []
+    started = itertools.count(1)  # safe among threads
 
     def interrupting(*arguments, reduce=reduction._reduce_block):
-        started.append(1)
-        if len(started) == 3:
+        if next(started) == 3:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         return reduce(*arguments)
 
     monkeypatch.setattr(reduction, "_reduce_block", interrupting)
     with pytest.raises(KeyboardInterrupt):
         rr.compare(generated(400_000), "y ~ a")
-    assert len(started) < 25
+    assert next(started) <= 25
 
 
 def test_the_number_of_threads_changes_no_digit(monkeypatch):

@@ -12,7 +12,7 @@ from pytest import approx
 from support import Page, generated
 
 import regreport as rr
-from regreport.options import FORMATS, SECTIONS
+from regreport.formats import FORMATS, SECTIONS
 from regreport.wording import number, percent, score
 
 

@@ -8,18 +8,8 @@ from pathlib import Path
 import regreport
 from regreport.cli import values
 from regreport.cli.reading_options import DATA_HELP, add_reading_options
-from regreport.options import (
-    ACCENT,
-    COV_TYPES,
-    CRITERIA,
-    ERROR_MODES,
-    FORMATS,
-    SECTIONS,
-    SEVERITIES,
-    STATISTICS,
-    TABLE_FORMATS,
-    TEXT_FORMATS,
-)
+from regreport.formats import ACCENT, FORMATS, SECTIONS, STATISTICS, TABLE_FORMATS, TEXT_FORMATS
+from regreport.options import COV_TYPES, CRITERIA, ERROR_MODES, SEVERITIES
 from regreport.result.choices import INTERVALS, SCALES, UNSEEN_RULES
 
 _EPILOG = """\

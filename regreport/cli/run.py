@@ -13,8 +13,9 @@ from regreport.cli.formulas import candidates
 from regreport.cli.new_rows import read_beside
 from regreport.cli.outputs import check_outputs
 from regreport.errors import RegreportError, require_choice
+from regreport.formats import TABLE_FORMATS, format_of
 from regreport.judging.thresholds import Thresholds
-from regreport.options import SEVERITIES, TABLE_FORMATS, Intercept, format_of
+from regreport.options import SEVERITIES, Intercept
 from regreport.paths import expanded
 from regreport.report.table_options import TableOptions
 from regreport.result.choices import require_json

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from regreport.errors import RegreportError, suggestion
+from regreport.errors import RegreportError, options_of, suggestion
 from regreport.files.delimited import read_delimited
 from regreport.files.reading import Reading, interpret
 from regreport.files.settings import Keywords, Settings
@@ -15,6 +15,7 @@ from regreport.files.typed import READERS, read_spreadsheet
 from regreport.paths import expanded
 
 
+@options_of(Settings)
 def read_table(
     path: str | PathLike[str], columns: Collection[str] | None = None, **options: Any
 ) -> pd.DataFrame:

@@ -14,7 +14,8 @@ _FEW_ROWS, _ENOUGH_ROWS, _RARE_SHARE = 5, 30, 0.02
 
 def common_levels(rows: Mapping[Any, int]) -> dict[Any, int]:
     """With their rows. The first is the one to compare with: the reference, unless it is rare."""
-    fewest = np.clip(_RARE_SHARE * sum(rows.values()), _FEW_ROWS, _ENOUGH_ROWS)
+    share = min(_RARE_SHARE, 0.5 / len(rows))  # among many levels, even a typical one is small
+    fewest = np.clip(share * sum(rows.values()), _FEW_ROWS, _ENOUGH_ROWS)
     by_size = sorted(rows, key=lambda level: -rows[level])
     common = [level for level in rows if rows[level] >= fewest or level in by_size[:2]]
     reference, largest = next(iter(rows)), by_size[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
-from regreport.options import SECTIONS
+from regreport.formats import SECTIONS
 
 PARTS = ("header", *SECTIONS, "footer")
 LINE_BREAK = "\u2028"  # in a paragraph. A newline may be part of a name, and is shown as a space

@@ -8,8 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
 
-from regreport.errors import P, R, RegreportError, checking_keywords, require_choice
-from regreport.options import ACCENT, SECTIONS
+from regreport.errors import P, R, RegreportError, options_of, require_choice
+from regreport.formats import ACCENT, SECTIONS
 
 LevelLabels = Mapping[str, Mapping[Any, str]]
 
@@ -92,15 +92,9 @@ class Presentation:
 
 
 def with_options(method: Callable[P, R]) -> Callable[P, R]:
-    """Spells out its `**options` for help and completion, and refuses any other."""
-    *own, _ = inspect.signature(method).parameters.values()
-    options = [
-        option.replace(annotation=option.empty, default=getattr(Presentation(), name))
-        for name, option in inspect.signature(Presentation).parameters.items()
-    ]
-    vars(method)["__signature__"] = inspect.signature(method).replace(parameters=own + options)
+    """Gives it the report's options, and their help."""
     method.__doc__ = f"{inspect.getdoc(method)}\n\n{_HELP}"
-    return checking_keywords(method)
+    return options_of(Presentation)(method)
 
 
 def check_labels(labels: object, units: object, levels: object) -> None:

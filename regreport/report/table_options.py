@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 
 from regreport.errors import RegreportError, require_choice
-from regreport.options import STATISTICS, Names
+from regreport.formats import STATISTICS
+from regreport.options import Names
 from regreport.report.presentation import LevelLabels, check_labels
 
 _MOST_DIGITS = 10

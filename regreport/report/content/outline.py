@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 from pathlib import Path
 
-from regreport.options import SECTIONS
+from regreport.formats import SECTIONS
 from regreport.report.content import cautions, focus, new_rows
 from regreport.report.content.appendix import appendix
 from regreport.report.content.cautions import Alarms

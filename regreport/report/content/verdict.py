@@ -66,7 +66,7 @@ def verdict(result: Result, labels: Labels) -> Verdict:
             f"{score(alone.held_out.r2)} with no other term."
         )
         headline = f'Use "{best.name}", but it does not clearly beat its fixed effects alone.'
-        return Verdict(headline, [scores, *reasons])
+        return Verdict(headline, _passage([scores, *reasons]))
     if rival := next((fit.name for fit in others if fit.p == best.p), None):
         return Verdict(f'Too close to call: use "{best.name}" or "{rival}".', _passage(reasons))
     return Verdict(f'Use "{best.name}".', _passage(reasons))

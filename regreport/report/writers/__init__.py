@@ -8,7 +8,7 @@ For a table on its own, it has `write_table(table)`, and its extension is in `TA
 from importlib import import_module
 from pathlib import Path
 
-from regreport.options import TABLE_FORMATS, format_of
+from regreport.formats import TABLE_FORMATS, format_of
 from regreport.report.document import Document, Table
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from io import BytesIO
 from typing import Any
 
-from regreport.options import ACCENT
+from regreport.formats import ACCENT
 from regreport.report.colours import INK, MUTED, colour_of
 from regreport.report.document import (
     Block,

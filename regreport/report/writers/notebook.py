@@ -8,7 +8,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from regreport.options import ACCENT
+from regreport.formats import ACCENT
 from regreport.report.document import Block, Chart, Document, Section, Table, Text, plain
 from regreport.report.writers.html import Page, blocks, element, escaped, inline
 from regreport.report.writers.templating import framed, render

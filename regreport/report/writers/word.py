@@ -11,7 +11,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt
 
-from regreport.options import ACCENT
+from regreport.formats import ACCENT
 from regreport.report.colours import MUTED, RULE, colour_of, tint
 from regreport.report.document import (
     Block,

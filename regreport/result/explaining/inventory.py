@@ -97,7 +97,8 @@ class Inventory:
     def sizes(self, variable: Variable) -> dict[Any, int]:
         """The rows with each of those values, if it has no others and they can be counted."""
         if variable.category:
-            return self.levels(variable)
+            info = self.predictor.inputs.factors.get(variable.category)
+            return self.levels(variable) if self._has_all_rows or (info and info.levels) else {}
         if not (self.is_binary(variable) and self._has_all_rows):
             return {}
         amounts = variable.amounts(self.rows)

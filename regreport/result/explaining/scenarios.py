@@ -21,6 +21,7 @@ from regreport.result.predictor import Predictor
 
 Settings = Mapping[Variable, Sequence[Any] | Array]  # a value for each scenario; times are in days
 _SHORTEST_PAST = 200  # rows
+_MILLISECONDS_A_DAY = 86_400_000
 
 
 class Scenarios:
@@ -162,11 +163,11 @@ def as_stored(values: Sequence[Any] | Array, column: Column, are_levels: bool) -
     amounts = pd.Series(values, dtype=float)
     if not column.is_time:
         return amounts
-    times = pd.to_timedelta(amounts, unit="D").dt.round("ms")
+    times = (amounts * _MILLISECONDS_A_DAY).round().astype("timedelta64[ms]")
     if column.kind == "duration":
         return times
     zone = getattr(column.stored.dtype, "tz", None)
-    dates = pd.Timestamp(0, tz=zone and "UTC").as_unit("ms") + times.dt.as_unit("ms")
+    dates = pd.Timestamp(0, tz=zone and "UTC").as_unit("ms") + times
     return dates.dt.tz_convert(zone) if zone else dates
 
 
