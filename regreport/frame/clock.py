@@ -104,7 +104,11 @@ class Clock:
 
 def _levels(column: Column) -> Column:
     """A category's levels may be dates or numbers."""
-    return Column.settle(pd.Series(column.factorized[1])) if column.kind == "category" else column
+    return (
+        Column.settle(pd.Series(column.factorized[1], dtype=object))
+        if column.kind == "category"
+        else column
+    )
 
 
 def _by_row(column: Column, of_levels: Array) -> Array:
