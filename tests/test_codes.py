@@ -57,6 +57,8 @@ def found(values):
         (SCALE, {-9: 4, -8: 2, -7: 1}),
         (SCALE, {77: 3, 88: 3}),
         (DUMMY, {9: 3}),
+        (SCALE, {9: 5}),
+        (SCALE - 1, {8: 2, 9: 3}),
     ],
 )
 def test_codes_are_found(values, heaps):
@@ -77,7 +79,7 @@ def test_codes_are_found(values, heaps):
         (np.repeat([4.99, 9.99, 19.99], 20), {99.99: 5}),
         (np.repeat([0, 1, 10, 100], 6), {1000: 8}),
         (np.repeat([92, 95], 40), {99: 40}),
-        (SCALE, {9: 5}),
+        (SCALE, {9: 2}),
         (DUMMY, {-1: 30}),
         (DUMMY, {9: 2}),
         (rng.uniform(0, 0.03, 90), {1: 16}),

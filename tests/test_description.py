@@ -471,3 +471,40 @@ def test_a_focus_clusters_when_any_models_errors_call_for_it():
 def test_a_level_of_typical_size_is_never_rare():
     table = generated(1400).assign(shop=[f"shop {at % 70}" for at in range(1400)])
     assert "rare level" not in rr.compare(table, "y ~ a + shop").to_markdown(model="M1")
+
+
+def test_a_curve_that_always_rises_has_no_peak():
+    walk = series(144, slope=0, memory=1).assign(y=lambda d: np.exp(d.y / 10 + d.index / 50))
+    text = said(rr.compare(walk, "np.log(y) ~ np.log(lag(y))"), model="M1")
+    assert "The link is not a straight line" in text
+
+
+def test_a_fraction_reads_as_the_same_percentage_would(data):
+    cmp, scaled = (
+        rr.compare(table, "y ~ a") for table in (data, data.eval("a = a / 100\ny = y / 100"))
+    )
+    for part in "verdict", "effects":
+        shown = said(scaled, part, units=dict.fromkeys("ay", "fraction"))
+        assert shown == said(cmp, part, units=dict.fromkeys("ay", "%"))
+    assert "a (fraction)" in said(scaled, "coefficients", units={"a": "fraction"})
+
+
+@pytest.mark.parametrize(
+    ("outcome", "told"),
+    [
+        ("a + c", "The range should hold 19 such cases in 20."),
+        ("a + a * a * c", "overall is too wide for some and too narrow for others."),
+        ("(a + 3 * c > 7) * 1", "read a prediction as a chance, and ignore its range."),
+    ],
+)
+def test_an_example_promises_only_what_its_range_can_keep(outcome, told):
+    table = generated(400).eval(f"y = {outcome}")
+    cmp = rr.compare(table, "y ~ a")
+    assert told in said(cmp, "examples", examples=table.head(2), model="M1")
+    assert ("a prediction is a chance" in cmp.verdict) == ("chance" in told)
+
+
+def test_tied_models_are_introduced_in_words_that_tell_them_apart(data):
+    table = data.assign(k=data.flag * 1, y=data.y + 5 * data.flag)
+    text = said(rr.compare(table, ["y ~ np.log(a) + k", "y ~ np.log(a) + C(k)"]), "verdict")
+    assert '"M1" uses log a and k. "M2" uses log a and C(k).' in text

@@ -110,7 +110,7 @@ def test_a_lag_is_a_control_and_not_a_curve(data):
 
 def test_a_focus_that_never_stands_alone_says_so(data):
     verdict = compare(data, "y ~ x + I(x ** 2)").verdict
-    assert verdict.startswith("The coefficient of x, beside I(x ** 2), is")
+    assert verdict.startswith("The coefficient of x, beside x², is")
     assert "only a part of the link" in verdict
 
 
@@ -143,7 +143,7 @@ def test_logs_are_also_told_in_percent(data):
     share = number(100 * (1.1 ** stock(formula, data).params.iloc[1] - 1))
     cmp = compare(data, formula, "np.log(w)")
     verdict = json.loads(cmp.to_json(labels={"y": "pay", "w": "size"}))["verdict"]
-    assert f"in log size, or {share}% of pay for 10% more size." in verdict
+    assert f"in log size, or +{share}% in pay for 10% more size." in verdict
 
 
 def test_several_terms_each_get_a_finding_and_a_chart(data, tmp_path):
@@ -243,3 +243,12 @@ def test_the_command_takes_several(data, tmp_path, capsys):
     data.rename(columns={"x": "beer tax"}).to_csv(path := tmp_path / "data.csv", index=False)
     assert main([str(path), "-f", "y ~ `beer tax` + z", "--focus", "beer tax", "--focus", "z"]) == 0
     assert "the coefficients of beer tax and z?" in capsys.readouterr().out
+
+
+def test_an_interaction_of_two_flags_is_told_how_to_have_one_coefficient(data):
+    flags = data.astype({"treated": bool, "post": bool})
+    with pytest.raises(rr.RegreportError, match=r"Write `treated \* post` in the formula"):
+        rr.compare(flags, "y ~ treated:post", focus="treated:post")
+    assert (
+        "clearly positive" in rr.compare(flags, "y ~ treated * post", focus="treated:post").verdict
+    )

@@ -71,7 +71,7 @@ def test_a_missing_value_gives_nan_for_its_row_only(data, new):
     [
         (lambda d: d.assign(kind="ash"), "never saw 'ash'"),
         (lambda d: d.drop(columns="a"), "`a`, which is not a column"),
-        (lambda d: d.astype({"a": str}), "another type"),
+        (lambda d: d.astype({"a": str}), "another type of value in `a`. Convert .* to numbers"),
         (lambda d: d.assign(a=pd.Timestamp("2020")), "another type"),
         (lambda d: d.assign(kind="fir", flag=True), r"could not estimate `kind\[T.fir\]:flag"),
     ],

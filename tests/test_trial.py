@@ -144,3 +144,10 @@ def test_few_rows_gaps_and_unseen_levels_are_counted(cmp, new):
 def test_like_rows_seldom_overturn_or_alarm(cmp):
     findings = [told(cmp, generated(40, seed), sections=[])["findings"] for seed in range(10, 40)]
     assert sum("The recommendation stands." not in each for each in findings) <= 2
+
+
+def test_a_promise_that_was_raised_says_so():
+    table, note = generated(120), "The promise of the model that won is raised for its luck."
+    search = rr.subsets("y", ["b", "c", "w", "flag", "size"], always=["a"])
+    for formulas, is_raised in (search, True), ("y ~ a", False):
+        assert (note in rr.compare(table[:60], formulas).to_markdown(test=table[60:])) == is_raised

@@ -112,6 +112,8 @@ def _are_codes(run: Heaps, rest: Heaps) -> bool:
     # Any other value has only its heap and its distance to show for it.
     if not all(count >= _REPEATED or _is_conventional(value) for value, count in run):
         return False
+    if most >= _REPEATED and _follows_a_scale(run, rest):
+        return True
     if most < _REPEATED or gap < abs(inner) / 2 or _are_units(run, near):
         return False
     if only_negatives:
@@ -121,6 +123,13 @@ def _are_codes(run: Heaps, rest: Heaps) -> bool:
     if len(near) < _NEIGHBOURS:  # doses and other designed levels grow tenfold
         return gap > (5 if all(_is_conventional(value) for value, _ in run) else 20) * span
     return gap > min(3 * span, max(span, 5 * near_span))
+
+
+def _follows_a_scale(run: Heaps, rest: Heaps) -> bool:
+    """A 9, perhaps with an 8, after answers that run from 0 or 1 to at most 5."""
+    answers = [value for value, _ in rest]
+    is_scale = answers in ([*range(top, end, -1)] for top in (2, 3, 4, 5) for end in (-1, 0))
+    return is_scale and [value for value, _ in run] in ([9], [9, 8])
 
 
 def _are_prices(near: Heaps) -> bool:

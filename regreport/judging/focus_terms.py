@@ -35,9 +35,16 @@ def check_focus(focus: Sequence[Term], candidates: Sequence[CodedCandidate]) -> 
         if 1 not in widths:
             raise RegreportError(
                 f"`focus` follows one coefficient, and `{term_label(term)}` has {min(widths):,}. "
-                "Give what you ask about a term of its own, such as `I(region == 'North')`. An "
-                "interaction of categories needs its main effects, and a category the intercept."
+                f"{_how_to_get_one(term)}"
             )
+
+
+def _how_to_get_one(term: Term) -> str:
+    own_term = "a term of its own, such as `I(region == 'North')`"
+    if len(term) == 1:
+        return f"Give the level that you ask about {own_term}, and keep the intercept."
+    crossed = " * ".join(factor.label for factor in term)
+    return f"Write `{crossed}` in the formula. Past two levels, give one level {own_term}."
 
 
 def subterms_of(focus: Term, coded: CodedCandidate) -> list[Subterm]:

@@ -14,6 +14,7 @@ _FUNCTIONS = {
     "log10": "log₁₀ {}",
     "sqrt": "square root of {}",
 }
+WEEKDAY_PARTS = ("dayofweek", "day_of_week", "weekday")
 _POWERS = {2: "²", 3: "³"}
 
 
@@ -53,8 +54,10 @@ def _words(node: ast.AST) -> str | None:
             return f"{above} per {below}"
         case ast.BinOp(ast.Name(name), ast.Pow(), ast.Constant(int(power))) if power in _POWERS:
             return name + _POWERS[power]
-        case ast.Call(ast.Name("I"), [inner], []):
+        case ast.Call(ast.Name("I" | "C"), [inner], []):
             return _words(inner)
+        case ast.Attribute(ast.Attribute(ast.Name(name), "dt"), part):
+            return f"{'day of the week' if part in WEEKDAY_PARTS else part} of {name}"
         case ast.Call(ast.Name("lag"), [ast.Call(ast.Name("diff")) as change], []):
             return _phrase("earlier {}", change)
         case ast.Call(ast.Attribute(inner, "diff"), [], []):

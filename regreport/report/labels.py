@@ -46,7 +46,7 @@ class Labels:
         return self.given.get(name, name)
 
     def of_term(self, term: Term) -> str:
-        return " × ".join(self.of(factor.plain) for factor in term)
+        return " × ".join(self.in_words(factor.plain) for factor in term)
 
     def of_level(self, factor: Expression, level: object) -> str:
         return self.levels.get(key_of(factor.plain), {}).get(level_key(level), str(level))
@@ -81,7 +81,7 @@ class Labels:
         return "".join(span.text for span in self.prose(message))
 
     def unit(self, expression: Expression) -> Unit:
-        return Unit(self.units.get(key_of(expression), ""))
+        return Unit.given(self.units.get(key_of(expression), ""))
 
     def miss(self, rmse: float, transform: ResponseTransform) -> Cell:
         """The size of a miss. On a log scale it is a percentage, or if large a multiple."""

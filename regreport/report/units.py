@@ -8,6 +8,7 @@ from regreport.report.document import Span, Text
 from regreport.spellings import CURRENCY_SIGNS
 from regreport.wording import decimals, number, plain_number
 
+FRACTION = "fraction"
 _POINTS = "percentage points"
 _LARGEST_LOG = 700  # whose exponential is finite
 _LEADING_NOUN = re.compile(r"(?:(?:square|cubic|percentage) )?([a-z]+)\b")
@@ -27,21 +28,28 @@ _PLURAL_ENDINGS = {r"ies": "y", r"(ch|sh|ss|x)es": r"\1", r"([aeiou]\w*[^siu])s"
 
 class Unit(NamedTuple):
     name: str = ""
+    scale: float = 1  # by which a value is multiplied to be shown
+
+    @classmethod
+    def given(cls, name: str) -> "Unit":
+        """A fraction, such as 0.2, is shown as a percentage."""
+        return cls("%", 100) if name == FRACTION else cls(name)
 
     @property
     def of_differences(self) -> "Unit":
         """Percentages differ by points, as "1% more" would be relative."""
-        return Unit(_POINTS) if self.name == "%" else self
+        return Unit(_POINTS, self.scale) if self.name == "%" else self
 
     def rounded(self, value: float, digits: int = 3, *, signed: bool = False) -> str:
-        return self._attached(number(value, digits), value, signed)
+        return self._attached(number(self.scale * value, digits), value, signed)
 
     def exact(self, value: float) -> str:
-        return self._attached(plain_number(value), value, signed=False)
+        return self._attached(plain_number(self.scale * value), value, signed=False)
 
     def heading(self, text: str) -> str:
         """Of an axis or a row, whose figures then need no unit."""
-        return f"{text} ({self.name})" if self.name else text
+        name = self.name if self.scale == 1 else FRACTION
+        return f"{text} ({name})" if name else text
 
     def _attached(self, figure: str, value: float, signed: bool) -> str:
         if not math.isfinite(value):

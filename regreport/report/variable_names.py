@@ -10,6 +10,7 @@ import pandas as pd
 
 from regreport.formula.lags import shortest_lags
 from regreport.frame.calendar import are_years
+from regreport.report.expression_words import WEEKDAY_PARTS
 from regreport.report.labels import Labels, key_of, level_key
 from regreport.report.privacy import is_identifier
 from regreport.report.units import Unit
@@ -17,10 +18,9 @@ from regreport.result.explaining.explanation import Effect, Explanation
 from regreport.result.explaining.variables import Variable
 from regreport.wording import count
 
-_WEEKDAY_PARTS = ("dayofweek", "day_of_week", "weekday")
 _PART_VALUES = {
     "month": dict(enumerate(calendar.month_name)),
-    **{part: dict(enumerate(calendar.day_name)) for part in _WEEKDAY_PARTS},
+    **{part: dict(enumerate(calendar.day_name)) for part in WEEKDAY_PARTS},
 }
 _SECONDS_IN_DAY = 86_400
 
@@ -46,7 +46,7 @@ class VariableNames:
             return label
         if variable.date_part == "month":
             return "month of the year"
-        part = "day of the week" if variable.date_part in _WEEKDAY_PARTS else variable.date_part
+        part = "day of the week" if variable.date_part in WEEKDAY_PARTS else variable.date_part
         return f"{part} of {self.labels.of_column(variable.measure.columns[0])}"
 
     def of_share(self, name: str) -> str:

@@ -122,8 +122,9 @@ class History:
     def _like(self, name: str, new: pd.Series) -> pd.Series:
         """A column's earlier values, provided that the new ones are of their type."""
         past = self.columns[name]
-        if past.count() and not Column.settle(new).can_stand_for([Column.settle(past).kind]):
-            raise another_type(name)
+        kinds = [Column.settle(past).kind]
+        if past.count() and not Column.settle(new).can_stand_for(kinds):
+            raise another_type(name, kinds)
         return past
 
 

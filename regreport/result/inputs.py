@@ -1,6 +1,6 @@
 """A model's inputs as they were at the fit, and new rows held to them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -23,6 +23,15 @@ from regreport.missing import Missing
 from regreport.wording import code, listing
 
 UNSEEN_REMEDY = 'pass `unseen="nan"` or `unseen="average"`'
+_KIND_NAMES: dict[Kind, str] = {
+    "number": "numbers",
+    "integer": "numbers",
+    "date": "dates, with `pd.to_datetime`",
+    "duration": "durations, with `pd.to_timedelta`",
+    "boolean": "True and False",
+    "category": "the fitted levels",
+    "text": "text",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,10 +176,12 @@ class Inputs:
 
     def _check_types(self, factor: Expression, model_frame: ModelFrame) -> None:
         info, values, table = self.factors[factor], model_frame.values(factor), model_frame.table
-        is_alike = all(table[name].can_stand_for(self.kinds[name]) for name in factor.columns)
+        for name in factor.columns:
+            if not table[name].can_stand_for(self.kinds[name]):
+                raise another_type(name, self.kinds[name])
         width = len(values.suffixes) if isinstance(values, Numbers) else 0
-        if not is_alike or width != len(info.suffixes):
-            raise another_type(factor.label)
+        if width != len(info.suffixes):
+            raise another_type(factor.label, self.kinds[factor.columns[0]])
 
     def _refuse_unseen(self, factor: Expression, model_frame: ModelFrame) -> None:
         kept, levels = model_frame.kept, self.factors[factor].levels
@@ -190,7 +201,8 @@ class Inputs:
                 )
 
 
-def another_type(label: str) -> FormulaError:
+def another_type(label: str, kinds: Collection[Kind]) -> FormulaError:
+    fitted = listing(dict.fromkeys(_KIND_NAMES[kind] for kind in sorted(kinds)))
     return FormulaError(
-        f"was fitted with another type of value in `{label}`. Convert the new rows."
+        f"was fitted with another type of value in `{label}`. Convert the new rows to {fitted}."
     )

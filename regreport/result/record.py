@@ -45,6 +45,12 @@ class Result:
         """All rows, if they were in memory."""
         return self.sample if self.in_memory else None
 
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        """Whether the outcome is 0 or 1 on every row."""
+        values = self.sample.numbers(self.design.outcome.response, self.sample.kept)
+        return bool(((values == 0) | (values == 1)).all())
+
     def fit(self, name: str) -> Fit:
         if name not in self._by_name:
             unknown = f'No model is named "{name}". {suggestion(str(name), self._by_name)}'

@@ -57,7 +57,7 @@ def examples(subject: Subject, cases: Any) -> list[Block]:
         figures = _figures(value, low, high, is_outside, subject.names.outcome_unit)
         heading = Cell(name, detail=_inputs(subject, table, at))
         rows.append(Row([heading, *figures], "outside" if is_outside else ""))
-    note = f'By "{subject.described.name}". The range should hold 19 such cases in 20.'
+    note = f'By "{subject.described.name}". {_promise(subject)}'
     if (weights := subject.result.design.options.weights) and not table.has(weights):
         note += " It is for a row of average weight."
     if found["outside"].any():
@@ -67,6 +67,19 @@ def examples(subject: Subject, cases: Any) -> list[Block]:
         )
     headers = ["Case", f"Predicted {subject.names.outcome}", "Likely range"]
     return [Table("Worked examples", headers, rows, note=note)]
+
+
+def _promise(subject: Subject) -> str:
+    assert subject.described is not None
+    if subject.result.is_yes_or_no:
+        return "The outcome is 0 or 1, so read a prediction as a chance, and ignore its range."
+    flags = {flag.code for flag in subject.result.flags if flag.model == subject.described.name}
+    if flags & {"heteroskedasticity", "non_normal_residuals"}:
+        return (
+            "Its errors are uneven or lopsided, so a range that holds about 19 cases in 20 "
+            "overall is too wide for some and too narrow for others."
+        )
+    return "The range should hold 19 such cases in 20."
 
 
 def _figures(value: float, low: float, high: float, is_outside: bool, unit: Unit) -> list[Cell]:

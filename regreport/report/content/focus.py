@@ -16,9 +16,9 @@ from regreport.report.focus_names import (
     term_name,
 )
 from regreport.report.labels import Labels
-from regreport.report.units import relative_change
+from regreport.report.units import Unit, relative_change
 from regreport.result.record import Result
-from regreport.wording import between, count, listing, number, quoted
+from regreport.wording import between, count, listing, quoted
 
 _MOST_STEPS = 3
 _SIDES = {1: "positive", -1: "negative"}
@@ -131,8 +131,10 @@ def _meaning(track: Track, is_alone: bool, labels: Labels) -> str:
         given = f" for 10% more {labels.of_column(factor.columns[0])}"
         step = factor.curve.slope * math.log(1.1)
     logs = sorted(end.value * step / transform.slope for end in track.ends)
-    shares = dict.fromkeys(f"{number(100 * relative_change(log))}%" for log in logs)
-    return f"{sentence}, or {' to '.join(shares)} of {labels.in_words(transform.base)}{given}."
+    shares = dict.fromkeys(
+        Unit("%").rounded(100 * relative_change(log), signed=True) for log in logs
+    )
+    return f"{sentence}, or {' to '.join(shares)} in {labels.in_words(transform.base)}{given}."
 
 
 def _intervals(track: Track, labels: Labels) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from regreport.report.content.method import SLIGHT_OPTIMISM
 from regreport.report.document import Cell, Row, Table, numeric
 from regreport.report.subject import Subject
 from regreport.report.units import relative_change, shorten_points
@@ -62,6 +63,8 @@ def scores(subject: Subject, trial: Trial) -> Table:
         "Error is the root mean squared miss. Bias is predicted less actual, on average. "
         "In range is the share of outcomes inside the 95% prediction range."
     )
+    if subject.result.outlook.optimism >= SLIGHT_OPTIMISM:
+        note += " The promise of the model that won is raised for its luck."
     return Table("On new rows", headers, rows, note=note)
 
 

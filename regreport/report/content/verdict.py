@@ -88,11 +88,16 @@ def introductions(headline: str, result: Result, labels: Labels) -> list[Paragra
     """A name such as "M14" says nothing of what a model is."""
     if result.focus:
         return []
-    sentences = []
-    for fit in result.ranking.eligible:
-        if f'"{fit.name}"' in headline and re.fullmatch(r"M\d+", fit.name):
-            terms = term_names(fit.coded.candidate.all_terms, labels).values()
-            sentences.append(f'"{fit.name}" uses {listing(terms, _MOST_TERMS)}.')
+    named = [
+        fit.coded.candidate
+        for fit in result.ranking.eligible
+        if f'"{fit.name}"' in headline and re.fullmatch(r"M\d+", fit.name)
+    ]
+    names = term_names([term for each in named for term in each.all_terms], labels)
+    sentences = [
+        f'"{each.name}" uses {listing((names[term] for term in each.all_terms), _MOST_TERMS)}.'
+        for each in named
+    ]
     return [Paragraph(" ".join(sentences))] if sentences else []
 
 
@@ -156,6 +161,8 @@ def _evidence(result: Result, labels: Labels, subject: str) -> Iterator[str]:
         f"{subject} misses {labels.of_outcome(outcome)} by up to {half} half of the time, and by "
         f"up to {most} nine times in ten, against {listing(sizes(theirs))} for {baseline.named}."
     )
+    if result.is_yes_or_no:
+        yield "The outcome is 0 or 1, so a prediction is a chance, which always misses a little."
     if (method.horizon or 1) > 1 and f"last {method.period}" in baseline.name:
         yield f'"Last {method.period}" is the last one before each test began.'
     if weights := result.design.options.weights:
