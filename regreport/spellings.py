@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal
 
@@ -48,7 +47,6 @@ DATE = re.compile(
 )
 
 _RAISED_OR_LOWERED = re.compile("[¹²³\u2070-\u209f]")
-_CONVINCING_VALUES = 20
 _SUFFIX = re.compile(r"(?<=\d) ?(?:[(\[]?[^\W\d]{1,8}[)\]]?|[*†‡^]+)$")
 FEW_CODES = 12
 
@@ -58,16 +56,6 @@ def normalised(cell: str) -> str:
     return (
         cell if cell.isascii() else unicodedata.normalize("NFKC", _RAISED_OR_LOWERED.sub("^", cell))
     )
-
-
-def trusted_marks(shown: Counter[str], separator: str | None) -> set[str]:
-    """The file's decimal mark, or both if in doubt, given how many values require each.
-
-    A few values such as "1,2" may be answers or versions. They cannot overrule the usual mark.
-    """
-    usual = "," if separator == ";" else "."
-    is_unconvincing = any(m != usual and n < _CONVINCING_VALUES for m, n in shown.items())
-    return {".", ","} if is_unconvincing else set(shown)
 
 
 def is_missing(cell: str) -> bool:

@@ -465,8 +465,11 @@ def test_what_only_looks_ordinary_is_not_misread(read, text, named):
         ("a,b,geo\tx\tz\nA,PC,AT\t109 b\t: \nA,PC,BE\t10.5 \t3 p", {"number": ["x"]}, [109, 10.5]),
         ('"k","x"\n"1",5,2\n"2",6,3', {}, [2, 3]),
         ("k§x\n1§2", {"sep": "§"}, [2]),
+        ("k;x\na;1,5\nb;-99,9\nc;2,5", {"missing": ["-99,9"]}, [1.5, 2.5]),
+        ("k,x\na,1\nb,2\nc,-999.00\nd,ask", {"missing": ["-999", "ask"]}, [1, 2]),
+        ("k,x\na,900%\nb,9%\nc,5%", {"missing": ["9"]}, [9, 0.05]),
     ],
-    ids=range(32),
+    ids=range(35),
 )
 def test_what_only_looks_odd_is_read(read, text, options, expected):
     assert read(text, ["x"], **options).x.dropna().tolist() == list(expected)

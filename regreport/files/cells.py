@@ -13,7 +13,7 @@ from regreport.files.names import likeness
 from regreport.files.numbers import marks_shown, read_numbers
 from regreport.files.settings import Settings
 from regreport.files.sheet import Note, Sheet
-from regreport.spellings import ALWAYS_MISSING, MISSING, PADDING, is_missing, quantity_in
+from regreport.spellings import ALWAYS_MISSING, MISSING, PADDING, quantity_in
 
 _SAMPLED = 300
 _MOST_LEVELS = 5000
@@ -25,11 +25,10 @@ class Habits:
     def __init__(self, sheet: Sheet, columns: Collection["TextColumn"]) -> None:
         numbers = [column.present[:_SAMPLED] for column in columns if column.kind == "numbers"]
         dates = [column.present for column in columns if column.kind == "dates"]
-        self.separator, plain = sheet.separator, [sample[:40] for sample in sheet.samples]
-        self.marks = marks_shown(numbers + plain, sheet.separator) if numbers else set()
+        self.separator = sheet.separator
+        self.marks = marks_shown(numbers + sheet.samples, sheet.separator) if numbers else set()
         self.orders = set[str]().union(*map(orders_shown, dates))
-        self.gaps = {cell for sample in sheet.samples for cell in sample if is_missing(cell)}
-        self.gaps.update(*(column.gaps for column in columns if column.kind))
+        self.gaps = sheet.gaps.union(*(column.gaps for column in columns if column.kind))
 
 
 class TextColumn:
@@ -38,10 +37,9 @@ class TextColumn:
     def __init__(self, name: str, cells: pd.Series, settings: Settings) -> None:
         self.name, self._lines, self._settings = name, cells.index, settings
         self._is_declared = settings.declares("text", name)
-        self._codes: Array
         is_unique = len(cells) > _MOST_LEVELS and cells.iloc[:_MOST_LEVELS].is_unique
         codes, distinct = (np.arange(len(cells)), cells) if is_unique else cells.factorize()
-        self._codes = np.asarray(codes)
+        self._codes: Array = np.asarray(codes)
         self._distinct = pd.Series(distinct.array).str.strip(PADDING)
         self._values = self._distinct[~self._distinct.isin(["", *settings.missing])].dropna()
         is_gap = self._values.str.lower().isin(MISSING)

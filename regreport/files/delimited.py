@@ -5,7 +5,7 @@ import io
 import re
 import sys
 from collections.abc import Iterator
-from itertools import islice, takewhile, zip_longest
+from itertools import filterfalse, islice, takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,13 @@ import pandas as pd
 from regreport.errors import RegreportError
 from regreport.files.decoding import read_text
 from regreport.files.header import SEARCHED_ROWS, read_header
-from regreport.files.numbers import usual_mark
+from regreport.files.numbers import marks_shown
 from regreport.files.settings import Settings
 from regreport.files.sheet import Sheet
-from regreport.files.surroundings import overflow
+from regreport.files.surroundings import overflow, refuse_overflow
 from regreport.spellings import BARE, PADDING, is_missing, marks_of
 
+_SAMPLED = 40  # values of a column that may show the decimal mark
 _CODE = re.compile(r"\d{16,}|0\d+")  # as a number it would lose digits
 # Between tabs, a quote is often mere text. It is if it opens a cell and does not close it.
 _STRAY_QUOTE = re.compile(r'(?<![^\t\n])(?:"(?:(?:[^"\t]|"")*+|(?:[^"\n]|"")*+)" *(?![^\t\n])|("))')
@@ -96,6 +97,7 @@ class _Text:
         if widths == {named + 1} and self._are_row_names(body, top):  # R's write.table
             sheet.names.insert(0, "")
         self._parse(sheet, top, body)
+        refuse_overflow(sheet, self.settings)
         sheet.short_rows = dict(self._short_rows(sheet))
         return sheet
 
@@ -128,19 +130,21 @@ class _Text:
         """pandas is trusted with numbers that it cannot misread. The rest stays text."""
         settings, columns = self.settings, list(zip_longest(sheet.names, *body, fillvalue=""))
         samples = [list(dict.fromkeys(cell.strip(PADDING) for cell in c[1:])) for c in columns]
-        mark = settings.decimal or usual_mark(samples, self.sep)
-        gaps, as_text = {}, {}
-        for at, sample in enumerate(samples):
-            values = [cell for cell in sample if not is_missing(cell)]
-            is_plain = mark and values and all(map(BARE[mark].fullmatch, values))
-            if settings.declares("text", columns[at][0]) or any(map(_CODE.fullmatch, values)):
+        values = [list(filterfalse(is_missing, sample)) for sample in samples]
+        numbers = (cells[:_SAMPLED] for cells in values if all(map(marks_of, cells[:_SAMPLED])))
+        marks = marks_shown(numbers, self.sep) or set("." if self.sep == "," else ".,")
+        mark = settings.decimal or (marks.pop() if len(marks) == 1 else None)
+        plain, as_text = set(), {}
+        for at, cells in enumerate(values):
+            if settings.declares("text", columns[at][0]) or any(map(_CODE.fullmatch, cells)):
                 as_text[at] = str
-            elif is_plain:
-                gaps[at] = set(filter(is_missing, sample))
-                sheet.samples.append(sample)
-            elif all(map(marks_of, values)):
+            elif mark and cells and all(map(BARE[mark].fullmatch, cells)):
+                plain.add(at)
+                sheet.samples.append(cells[:_SAMPLED])
+                sheet.gaps |= {*samples[at]} - {*cells}
+            elif all(map(marks_of, cells)):  # words stay text unasked, which is quicker
                 as_text[at] = str
-        words, last = set[str]().union(*gaps.values()), max([top, *settings.skip_lines])
+        gaps, last = ["", *sheet.gaps, *settings.missing], max([top, *settings.skip_lines])
         early = [line for line, _ in takewhile(lambda row: row[0] <= last, self.rows())]
         skipped = [at for at, n in enumerate(early) if n <= top or n in settings.skip_lines]
         try:
@@ -153,7 +157,7 @@ class _Text:
                 skip_blank_lines=False,
                 dtype=as_text or None,
                 keep_default_na=False,
-                na_values={at: ["", *(words if at in gaps else ())] for at in range(len(columns))},
+                na_values={at: gaps if at in plain else [""] for at in range(len(columns))},
                 low_memory=False,  # or a column would get a type for each chunk
                 **self.dialect,
                 **_EXACT,

@@ -75,9 +75,7 @@ def _likeliest(rows: Mapping[int, Sequence[str]]) -> int:
     ]
 
     def merit(line: int) -> tuple[int, bool]:
-        follows_gap = line > min(rows) and max(up for up in rows if up < line) < line - 1
-        return sum(not is_missing(cell) for cell in set(filled[line])), follows_gap and bool(
-            with_figures
-        )
+        follows_gap = line > min(rows) and line - 1 not in rows and bool(with_figures)
+        return sum(not is_missing(cell) for cell in set(filled[line])), follows_gap
 
     return max(words, key=merit, default=wide[0])

@@ -7,29 +7,22 @@ import pandas as pd
 
 from regreport.files.doubt import refuse
 from regreport.files.settings import Settings
-from regreport.spellings import (
-    CURRENCY_SIGNS,
-    DRESSED,
-    is_missing,
-    marks_of,
-    normalised,
-    trusted_marks,
-    unflagged,
-)
+from regreport.frame.blanking import blanked
+from regreport.spellings import CURRENCY_SIGNS, DRESSED, marks_of, normalised, unflagged
 
 _UNLIKE = "is not a number like the others"
+_CONVINCING_VALUES = 20
 
 
 def marks_shown(columns: Iterable[Iterable[str]], separator: str | None) -> set[str]:
-    """The file's decimal mark, or both if its columns leave that in doubt."""
+    """The file's decimal mark, or both if its columns leave that in doubt.
+
+    A few values such as "1,2" may be answers or versions. They cannot overrule the usual mark.
+    """
     required = (marks for column in columns for cell in column if len(marks := marks_of(cell)) == 1)
-    return trusted_marks(Counter(map(min, required)), separator)
-
-
-def usual_mark(samples: Iterable[list[str]], separator: str) -> str | None:
-    numbers = (s[:40] for s in samples if all(is_missing(c) or marks_of(c) for c in s[:40]))
-    marks = marks_shown(numbers, separator) or set("." if separator == "," else ".,")
-    return marks.pop() if len(marks) == 1 else None
+    shown, usual = Counter(map(min, required)), "," if separator == ";" else "."
+    is_unconvincing = any(m != usual and n < _CONVINCING_VALUES for m, n in shown.items())
+    return {".", ","} if is_unconvincing else set(shown)
 
 
 def read_numbers(
@@ -57,9 +50,11 @@ def read_numbers(
     bare = plain.str.replace(r"^\D*?[(−]", "-", regex=True)
     bare = bare.str.replace(rf"[^-+\deEiInfty{mark}]", "", regex=True).str.replace(mark, ".")
     refuse(bare.str.match("[-+]{2}"), _UNLIKE)
-    numbers = bare.map(float)
+    numbers = blanked(bare.map(float), settings.missing).dropna()
     if 2**53 <= numbers.abs().max() < 2**64 and bare.str.fullmatch(r"-?\d+").all():
-        return bare.map(int).convert_dtypes()  # so that a gap does not turn them into floats
+        return (
+            bare[numbers.index].map(int).convert_dtypes()
+        )  # so that a gap does not turn them into floats
     return numbers / 100 if is_share else numbers
 
 

@@ -15,7 +15,7 @@ from regreport.files.cells import Habits, TextColumn
 from regreport.files.names import respelled
 from regreport.files.settings import Settings
 from regreport.files.sheet import Note, Sheet
-from regreport.spellings import BARE
+from regreport.frame.blanking import blanked
 from regreport.wording import printable
 
 
@@ -41,19 +41,14 @@ def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Read
     names = [n if n in wanted else spelled.get(n, n) for n in sheet.names]
     names = [name or f"column {at}" for at, name in enumerate(names, 1)]
     reading = Reading(sheet.cells, [(n and spelled.get(n, n), note) for n, note in sheet.notes])
-    if sheet.separator:
-        surroundings.refuse_overflow(sheet, settings)
     if not sheet.is_typed and (line := surroundings.first_footnote(sheet)):
         sheet.cells = sheet.cells.loc[: line - 1]
         reading.notes.append((None, f"Left out the remarks from line {line} on."))
 
     frame = _read_cells(sheet, names, settings, reading)
-    figures = [
-        dtype.kind in "iufM" or names[at] in reading.doubts for at, dtype in frame.dtypes.items()
-    ]
-    for at, line in (
-        () if settings.pad_rows else surroundings.shifted_columns(sheet, figures).items()
-    ):
+    figures = [frame[at].dtype.kind in "iufM" or n in reading.doubts for at, n in enumerate(names)]
+    shifted = {} if settings.pad_rows else surroundings.shifted_columns(sheet, figures)
+    for at, line in shifted.items():
         reading.faults[names[at]] = (
             f"Line {line} has fewer values than the header has names, so `{names[at]}` could get "
             f"another column's. Correct it, or pass {settings.spell(pad_rows=True)} if only the "
@@ -84,20 +79,16 @@ def interpret(sheet: Sheet, settings: Settings, wanted: Collection[str]) -> Read
 def _read_cells(
     sheet: Sheet, names: list[str], settings: Settings, reading: Reading
 ) -> pd.DataFrame:
-    columns, texts = {at: sheet.cells[at] for at in range(len(names)) if at in sheet.cells}, {}
-    codes = [float(word) for word in settings.missing if BARE["."].fullmatch(word)]
-    for at, column in columns.items():
-        is_number = column.dtype.kind in "iuf"
-        is_open = not sheet.is_typed or settings.declares("number", names[at])
-        if settings.missing and column.dtype.kind in "iufO":
-            # A float32 holds -999.9 in its own way.
-            stored = np.array(codes, np.float32 if column.dtype == np.float32 else float)
-            is_lost = column.isin(stored if is_number else settings.missing)
-            columns[at] = column = column.mask(is_lost)
-        if is_number and settings.declares("text", names[at]):
-            columns[at] = column.convert_dtypes().astype(object).map(str, na_action="ignore")
-        elif is_open and infer_dtype(column) == "string":
-            texts[at] = TextColumn(names[at], column, settings)
+    columns, texts = {}, {}
+    for at, name in enumerate(names):
+        column, is_open = sheet.cells[at], not sheet.is_typed or settings.declares("number", name)
+        if is_open and infer_dtype(column) == "string":
+            texts[at] = TextColumn(name, column, settings)
+        elif settings.missing:
+            column = column.mask(blanked(column, settings.missing).isna())
+        if column.dtype.kind in "iuf" and settings.declares("text", name):
+            column = column.convert_dtypes().astype(object).map(str, na_action="ignore")
+        columns[at] = column
     habits = Habits(sheet, texts.values())
     columns |= {at: text.read(habits, reading.notes, reading.doubts) for at, text in texts.items()}
     return pd.DataFrame(columns, copy=False)

@@ -21,7 +21,7 @@ class Settings:
     skip_lines: Collection[int] = ()
     decimal: str | None = None
     date_order: str | None = None
-    missing: Collection[str] = ()
+    missing: Sequence[str] = ()
     text: Collection[str] = ()
     number: Collection[str] = ()
     pad_rows: bool = False

@@ -14,6 +14,7 @@ class Sheet:
     cells: pd.DataFrame = field(default_factory=pd.DataFrame)  # by line and by position
     is_typed: bool = False  # by a program: text is text, and no row is a title or a total
     separator: str | None = None
-    # How the columns that are already numbers were written in the first rows.
+    # How the columns that are already numbers wrote their values and their gaps in the first rows.
     samples: list[list[str]] = field(default_factory=list)
+    gaps: set[str] = field(default_factory=set)
     short_rows: dict[int, list[str]] = field(default_factory=dict)  # by line

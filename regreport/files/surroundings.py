@@ -28,10 +28,8 @@ def refuse_overflow(sheet: Sheet, settings: Settings) -> None:
             break
         values = sheet.cells[at].dropna().astype(str).str.strip(PADDING)
         values = values[values != ""]
-        if 0 < at < len(sheet.names):  # the header ends in a separator: this may be a real column
-            is_spilt = values.isin(sheet.cells[at - 1].astype(str)) | values.map(is_quantity).eq(
-                True
-            )
+        if len(values) and 0 < at < len(sheet.names):  # under an empty name, it may be a column
+            is_spilt = values.isin(sheet.cells[at - 1].astype(str)) | values.map(is_quantity)
             values = values[is_spilt & (2 * len(values) < len(sheet.cells))]
         if len(values):
             raise overflow(int(values.index[0]), settings)

@@ -69,7 +69,7 @@ def read_stata(path: Path, settings: Settings) -> Sheet:
     # pandas' own labelling refuses the whole file if any two values share a label.
     with Reader(path, convert_categoricals=False) as file:
         frame, sets = file.read(), file.value_labels()
-        labels = {name: sets.get(key, {}) for name, key in zip(frame, file._lbllist, strict=True)}
+        labels = {n: sets[key] for n, key in zip(frame, file._lbllist, strict=True) if key in sets}
     return _typed(frame.mask(frame.eq("")), labels, settings)
 
 
@@ -92,7 +92,7 @@ def _typed(frame: pd.DataFrame, labels: Mapping[str, Any], settings: Settings) -
     if settings.names:
         raise RegreportError(f"has names of its own. Drop {settings.spell(names=None)}.")
     frame = frame.set_axis(frame.index + 1).drop(list(settings.skip_lines), errors="ignore")
-    for name, words in filter(lambda labelled: labelled[1], labels.items()):
+    for name, words in labels.items():
         lost = [c for c, w in words.items() if {w, str(c).removesuffix(".0")} & {*settings.missing}]
         frame[name] = frame[name].mask(frame[name].isin(lost))
         codes = {c: str(c).removesuffix(".0") for c in sorted(frame[name].dropna().unique())}
