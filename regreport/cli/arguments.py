@@ -7,7 +7,7 @@ from pathlib import Path
 
 import regreport
 from regreport.cli import values
-from regreport.cli.reading_options import DATA_HELP, add_reading_options
+from regreport.cli.reading_options import DATA_HELP, REPEATABLE, add_reading_options
 from regreport.formats import ACCENT, FORMATS, SECTIONS, STATISTICS, TABLE_FORMATS, TEXT_FORMATS
 from regreport.options import COV_TYPES, CRITERIA, ERROR_MODES, SEVERITIES
 from regreport.result.choices import INTERVALS, SCALES, UNSEEN_RULES
@@ -55,7 +55,7 @@ def _predicting() -> argparse.ArgumentParser:
     add("model", type=Path, metavar="MODEL", help="a file from --save-model or model.save")
     add("data", metavar="DATA", help=DATA_HELP)
     text = "write .csv or .xlsx; may be repeated (default: CSV to standard output)"
-    add("-o", "--output", action="append", default=[], type=Path, metavar="FILE", help=text)
+    add("-o", "--output", **REPEATABLE, type=Path, metavar="FILE", help=text)
     add("--interval", choices=INTERVALS, help="add the columns lower, upper and outside")
     add("--level", type=float, default=0.95, help="the share that it covers (default: 0.95)")
     add("--scale", choices=SCALES, default="response", help="default: the column's own units")
@@ -67,11 +67,10 @@ def _predicting() -> argparse.ArgumentParser:
 
 def _candidates(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("candidates").add_argument
-    add("-f", "--formula", action="append", default=[], help='"y ~ x", or named: "Simple: y ~ x"')
+    add("-f", "--formula", **REPEATABLE, help='"y ~ x", or named: "Simple: y ~ x"')
     add(
         "--formulas",
-        action="append",
-        default=[],
+        **REPEATABLE,
         type=Path,
         metavar="FILE",
         help="one formula a line, optionally named; # starts a comment",
@@ -90,8 +89,7 @@ def _output(parser: argparse.ArgumentParser) -> None:
     add(
         "-o",
         "--output",
-        action="append",
-        default=[],
+        **REPEATABLE,
         type=Path,
         metavar="REPORT",
         help=f"write {', '.join(FORMATS)}; may be repeated",
@@ -155,31 +153,21 @@ def _comparison(parser: argparse.ArgumentParser) -> None:
         ("--threshold", "a flag's cut-off, such as vif=5"),
         ("--context", "a constant for formulas"),
     ):
-        add(
-            option,
-            action="append",
-            default=[],
-            type=values.number_setting,
-            metavar="NAME=NUMBER",
-            help=text,
-        )
+        add(option, **REPEATABLE, type=values.number_setting, metavar="NAME=NUMBER", help=text)
 
 
 def _presentation(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("presentation").add_argument
     add("--title", help="the report's heading")
-    add("--note", action="append", default=[], help="a paragraph beneath it")
+    add("--note", **REPEATABLE, help="a paragraph beneath it")
     for option, text in (
         ("--label", "the reader's name for a column"),
         ("--unit", "a column's unit"),
     ):
-        add(
-            option, action="append", default=[], type=values.setting, metavar="NAME=TEXT", help=text
-        )
+        add(option, **REPEATABLE, type=values.setting, metavar="NAME=TEXT", help=text)
     add(
         "--level",
-        action="append",
-        default=[],
+        **REPEATABLE,
         nargs=2,
         metavar=("COLUMN", "VALUE=TEXT"),
         help="the reader's name for one of a column's levels",
@@ -205,8 +193,7 @@ def _table(parser: argparse.ArgumentParser) -> None:
     ).add_argument
     add(
         "--table",
-        action="append",
-        default=[],
+        **REPEATABLE,
         type=Path,
         metavar="FILE",
         help=f"write {', '.join(TABLE_FORMATS)}; may be repeated",

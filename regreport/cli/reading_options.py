@@ -1,11 +1,13 @@
 """The options for reading a data file. This module loads nothing heavy."""
 
 import argparse
+from typing import Any
 
 from regreport.cli import values
 from regreport.options import DATE_ORDERS, DECIMAL_MARKS
 
 DATA_HELP = "CSV or TSV (compressed or not; - is standard input), Excel, Parquet, SPSS or Stata"
+REPEATABLE: dict[str, Any] = {"action": "append", "default": []}
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -25,23 +27,16 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--decimal", choices=DECIMAL_MARKS, metavar="MARK", help="the decimal mark: . or ,")
     add("--date-order", choices=DATE_ORDERS, help="the order of day, month and year")
-    add("--missing", action="append", default=[], metavar="WORD", help="means a missing value")
+    add("--missing", **REPEATABLE, metavar="WORD", help="means a missing value")
     add(
         "--missing-in",
-        action="append",
-        default=[],
+        **REPEATABLE,
         type=lambda text: values.setting(text, str.rpartition),
         metavar="COLUMN=CODE",
         help="means a missing value in that column only",
     )
-    add("--real", action="append", default=[], metavar="COLUMN", help="it has no further codes")
+    add("--real", **REPEATABLE, metavar="COLUMN", help="it has no further codes")
     add("--all-real", action="store_true", help="no column has further codes for missing values")
-    add("--text", action="append", default=[], metavar="COLUMN", help="keep it as it is written")
-    add(
-        "--number",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="read 007, 7 b or 7's label as 7",
-    )
+    add("--text", **REPEATABLE, metavar="COLUMN", help="keep it as it is written")
+    add("--number", **REPEATABLE, metavar="COLUMN", help="read 007, 7 b or 7's label as 7")
     add("--pad-rows", action="store_true", help="a short row lacks only its last values")
