@@ -296,6 +296,11 @@ def test_an_empty_column_that_a_formula_uses_is_blamed(tmp_path, capsys):
     assert "in every row, x is missing." in capsys.readouterr().err
 
 
+def test_a_date_that_is_not_in_the_given_order_is_not_read_in_another(read):
+    with pytest.raises(rr.RegreportError, match=r'"03/04/2025" on line 2.*in the order ymd'):
+        read("k,x\na,03/04/2025", ["x"], date_order="ymd")
+
+
 def test_another_column_can_settle_it(read):
     table = read("x;y;d;e\n1.234;0,5;03/04/2025;25/04/2025")
     assert (table.x[0], table.d[0]) == (1234, pd.Timestamp("2025-04-03"))

@@ -42,10 +42,12 @@ def _read_days(days: pd.Series, elsewhere: Collection[str], settings: Settings) 
         refuse(as_years, why, f"{remedy}, or {settings.spell(date_order='ymd')}.")
     if len(orders) != 1 and not shown:
         refuse(parts.a != parts.b, "could have the day or the month first", f"{remedy}.")
-    months = parts.b if orders & {"dmy", "ymd"} else parts.a
-    refuse(months > 12, "has its day and month in another order than the others")
+    order = min(orders, default="mdy")  # "dmy", if the column shows both
+    part = dict(zip(order, (parts.a, parts.b, parts.c), strict=True))
+    # dateutil would try another order.
+    refuse((part["m"] > 12) | (part["d"] > 31), f"is not a date in the order {order}")
     dates = _parsed(days.drop(either.index)).reindex(days.index)
-    dates[either.index] = _parsed(either, dayfirst="dmy" in orders, yearfirst="ymd" in orders)
+    dates[either.index] = _parsed(either, dayfirst=order == "dmy", yearfirst=order == "ymd")
     is_far_off = dates.dt.year > date.today().year + _YEARS_AHEAD
     is_short = ~days.str.contains(r"\d{4}")
     refuse(is_far_off & is_short, "could be in either century", "Write its year in full.")
