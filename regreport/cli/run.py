@@ -26,7 +26,7 @@ _INTERCEPTS: dict[str | None, Intercept] = {None: None, "yes": True, "no": False
 
 def run(given: Namespace) -> int:
     _check_files(given)
-    table_options = _table_options(given)
+    table_options, naming = _table_options(given), _naming(given)
     formulas = candidates(given)
     for name, _ in given.threshold:
         require_choice("--threshold", name, vars(Thresholds()))
@@ -58,8 +58,6 @@ def run(given: Namespace) -> int:
     report = comparison.report(
         title=given.title,
         notes=given.note,
-        labels=dict(given.label),
-        levels=_levels(given),
         units=dict(given.unit),
         model=given.model,
         examples=examples,
@@ -68,11 +66,11 @@ def run(given: Namespace) -> int:
         sections=given.sections,
         accent=given.accent,
         templates=given.templates,
-        name_rows=given.name_rows,
+        **naming,
     )
     shown = getattr(report, f"to_{given.format}")()
     # Built before any file is replaced, since it may refuse a name.
-    table = comparison.regression_table(**table_options) if given.table else None
+    table = comparison.regression_table(**table_options, **naming) if given.table else None
     if given.save_model:  # first, since it may refuse too
         if (model := comparison[given.model] if given.model else comparison.best) is None:
             raise RegreportError(
@@ -93,14 +91,15 @@ def run(given: Namespace) -> int:
     return 1 if codes else 0
 
 
-def _levels(given: Namespace) -> dict[str, dict[str, str]]:
+def _naming(given: Namespace) -> dict[str, Any]:
+    """The options that the report and the journal table share."""
     levels: dict[str, dict[str, str]] = {}
     for column, setting in given.level:
         value, equals, text = setting.partition("=")
         if not equals:
             raise RegreportError(f"Write --level {column} {setting} as --level COLUMN VALUE=TEXT.")
         levels.setdefault(column, {})[value.strip()] = text.strip()
-    return levels
+    return {"labels": dict(given.label), "levels": levels, "name_rows": given.name_rows}
 
 
 def _check_files(given: Namespace) -> None:
@@ -127,9 +126,4 @@ def _table_options(given: Namespace) -> dict[str, Any]:
         option = next(iter(options)).replace("stars", "no-stars")
         raise RegreportError(f"--{option} is for the journal table. Add --table FILE.")
     TableOptions(**options)
-
-    return options | {
-        "labels": dict(given.label),
-        "levels": _levels(given),
-        "name_rows": given.name_rows,
-    }
+    return options
