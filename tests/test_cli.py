@@ -125,3 +125,21 @@ def test_help_loads_nothing_heavy(option, answer):
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     assert answer in done.stdout
     assert not any(name in done.stderr for name in ("pandas", "statsmodels", "numpy"))
+
+
+def test_a_column_of_percentages_keeps_its_size_in_the_report(data, tmp_path, capsys):
+    path, shown = tmp_path / "t.csv", []
+    for written in "{:.1f}", "{:.1f}%":
+        data.assign(a=data.a.map(written.format)).to_csv(path, index=False)
+        assert main([str(path), "-f", "y ~ a", "--unit", "a=%", "--sections", "effects"]) == 0
+        shown.append(capsys.readouterr())
+    assert "5 percentage points more" in shown[0].out
+    assert shown[0].out == shown[1].out
+    assert "Read the percentages in `a` as fractions." in shown[1].err
+
+
+def test_an_option_that_cannot_reach_the_test_file_is_not_simply_advised(data, tmp_path, capsys):
+    data.to_csv(fitted := tmp_path / "t.csv", index=False)
+    (new := tmp_path / "new.csv").write_text("kind,a,y\noak,1,2\nelm,3,4\nTotal,4,6")
+    assert main([str(fitted), "-f", "y ~ a", "--test", str(new)]) == 2
+    assert "--skip-lines 4 (for the main file only: edit this one)" in capsys.readouterr().err

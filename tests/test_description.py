@@ -473,10 +473,9 @@ def test_a_level_of_typical_size_is_never_rare():
     assert "rare level" not in rr.compare(table, "y ~ a + shop").to_markdown(model="M1")
 
 
-def test_a_curve_that_always_rises_has_no_peak():
-    walk = series(144, slope=0, memory=1).assign(y=lambda d: np.exp(d.y / 10 + d.index / 50))
-    text = said(rr.compare(walk, "np.log(y) ~ np.log(lag(y))"), model="M1")
-    assert "The link is not a straight line" in text
+def test_a_curve_that_always_rises_has_no_turn(data):
+    table = data.assign(k=(100 * data.a).round(), y=data.a + data.c / 10)
+    assert "The link is not a straight line" in said(rr.compare(table, "y ~ np.sqrt(k)"))
 
 
 def test_a_fraction_reads_as_the_same_percentage_would(data):

@@ -15,11 +15,12 @@ from regreport.formula.names import Scope
 from regreport.formula.parsing import Parser
 from regreport.formula.syntax import possible_columns
 from regreport.missing import Code, Missing, written
+from regreport.report.units import FRACTION
 from regreport.spellings import BARE
 
 
 def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
-    """Options in `given` that name a column are respelled to match the frame."""
+    """Options in `given` that concern a column are changed to match the frame."""
     settings = settings_of(given)
     names = possible_columns(" ".join(formulas.values()))
     spelled = set(map(name_key, names))
@@ -27,6 +28,10 @@ def read_data(given: Namespace, formulas: Mapping[str, str]) -> pd.DataFrame:
     reading = read_file(given.data, settings, dict.fromkeys([*names, *others]))
     _respell(given, list(reading.frame))
     roles = _roles(given)
+    given.unit = [
+        (name, FRACTION if unit == "%" and name in reading.percentages else unit)
+        for name, unit in given.unit
+    ]
     if reading.notes or reading.doubts or reading.faults:
         scope = Scope(list(reading.frame), dict(given.context), None)
         candidates = read_candidates(formulas, Parser(scope, roles), None).candidates.values()

@@ -8,13 +8,23 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from regreport.cli.data import declared_missing, settings_of, voice_concerns
+from regreport.cli.data import declared_missing, voice_concerns
 from regreport.errors import RegreportError, suggestion
 from regreport.files import read_file
 from regreport.files.settings import Settings
 from regreport.formula.syntax import possible_columns
 from regreport.frame.blanking import blanked
 from regreport.spellings import MISSING
+
+_SHARED = "decimal", "date_order", "missing", "number"
+
+
+class _Beside(Settings):
+    """Its messages must not offer what reaches only the main file."""
+
+    def _spell(self, option: str, value: object) -> str:
+        flag = super()._spell(option, value)
+        return flag if option in _SHARED else f"{flag} (for the main file only: edit this one)"
 
 
 def read_rows(
@@ -51,10 +61,7 @@ def read_beside(
     """For --test and --examples. The options on the layout of the data are for that file alone."""
     if path is None:
         return None
-    own = settings_of(given)
-    settings = Settings(
-        decimal=own.decimal, date_order=own.date_order, missing=own.missing, number=own.number
-    )
+    settings = _Beside(**{option: getattr(given, option) for option in _SHARED})
     data, written = data.loc[:, ~data.columns.duplicated()], " ".join(formulas.values())
     used = [name for name in possible_columns(written) if name in data]
     levels = {

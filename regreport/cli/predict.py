@@ -28,9 +28,11 @@ def run(given: Namespace) -> int:
     found = model.predict(rows, given.interval, given.level, **options)
     found = found.to_frame("predicted") if isinstance(found, pd.Series) else found
     if gaps := int(found["predicted"].isna().sum()):
-        print(
-            f"regreport: No prediction for {count(gaps, 'row')} of {len(rows):,}.", file=sys.stderr
-        )
+        why = "An input is missing, or is one that the model cannot take."
+        if stored.predictor.structure.calendar:
+            why += " A forecast also needs a row for every period since the fitted ones."
+        told = f"No prediction for {count(gaps, 'row')} of {len(rows):,}. {why}"
+        print(f"regreport: {told}", file=sys.stderr)
     while found.columns.isin(rows.columns).any():  # as when a file of predictions is the input
         found = found.add_prefix("new_")
     table = pd.concat([rows, found], axis=1)

@@ -50,6 +50,10 @@ class TextColumn:
         if self._is_declared or (settings.declares("number", name) and len(self.present)):
             self.kind = None if self._is_declared else "numbers"
 
+    @property
+    def is_percentage(self) -> bool:
+        return self.kind == "numbers" and "%" in self.present.iloc[0]
+
     def read(self, habits: Habits, notes: list[Note], doubts: dict[str, str]) -> pd.Series:
         """Adds what it decided to `notes`, and what it could not to `doubts`."""
         settings, present = self._settings, self.present

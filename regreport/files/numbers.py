@@ -52,9 +52,8 @@ def read_numbers(
     refuse(bare.str.match("[-+]{2}"), _UNLIKE)
     numbers = blanked(bare.map(float), settings.missing).dropna()
     if 2**53 <= numbers.abs().max() < 2**64 and bare.str.fullmatch(r"-?\d+").all():
-        return (
-            bare[numbers.index].map(int).convert_dtypes()
-        )  # so that a gap does not turn them into floats
+        # Nullable, so that a gap does not turn them into floats.
+        return bare[numbers.index].map(int).convert_dtypes()
     return numbers / 100 if is_share else numbers
 
 

@@ -25,6 +25,7 @@ class Reading:
     notes: list[Note]
     doubts: dict[str, str] = field(default_factory=dict)  # left as text: they can serve as levels
     faults: dict[str, str] = field(default_factory=dict)  # columns that cannot serve at all
+    percentages: list[str] = field(default_factory=list)  # that were read as fractions
 
     def notes_on(self, used: Collection[str]) -> list[str]:
         return [printable(note) for column, note in self.notes if column is None or column in used]
@@ -91,6 +92,10 @@ def _read_cells(
         columns[at] = column
     habits = Habits(sheet, texts.values())
     columns |= {at: text.read(habits, reading.notes, reading.doubts) for at, text in texts.items()}
+    shares = (text.name for text in texts.values() if text.is_percentage)
+    reading.percentages = [name for name in shares if name not in reading.doubts]
+    for name in reading.percentages:
+        reading.notes.append((name, f"Read the percentages in `{name}` as fractions."))
     return pd.DataFrame(columns, copy=False)
 
 

@@ -201,8 +201,7 @@ class _Sentences:
         heights = explanation.curve({variable: grid}).values * np.sign(transform.slope)
         for word, sign in ("highest", 1), ("lowest", -1):
             turn = grid[np.nan_to_num(sign * heights, nan=-np.inf).argmax()]
-            to_ends = explanation.effects(variable, [turn, *step.reach])
-            if all(e.is_clear and sign * e.estimate * transform.slope < 0 for e in to_ends):
+            if all(e.is_clear for e in explanation.effects(variable, [turn, grid[0], grid[-1]])):
                 place = names.value(variable, step.rounded(turn))
                 yield f" The link is curved, with the {word} {names.outcome} at about {place}."
                 return
