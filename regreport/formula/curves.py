@@ -38,7 +38,7 @@ def read_curve(
     """With what was `learned` at the fit, `center(y)` and `y / y.mean()` are curves too."""
 
     def read(node: ast.expr) -> Curve:
-        state = learned.get(ast.unparse(node))
+        state = learned.get(ast.unparse(node)) if learned else None
         match node:
             case ast.Name("_column0"):
                 return Curve()

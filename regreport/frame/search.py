@@ -156,13 +156,12 @@ class Search:
         names = [n for n in listed if is_identifier(n) or not (time_unit(n) or is_other_time(n))]
         times = {name for clock in self.clocks if clock.gives_days for name in clock.columns}
         taken = {*self.barred, *self.time_columns, *times}
-        free = (name for name in dict.fromkeys([*self.favoured, *names]) if name not in taken)
-        return [
+        free = (
             name
-            for name in screen.readable(free)
-            if (is_identifier(name) or not self._is_amount(name))
-            and entities.could_label(sample[name])
-        ]
+            for name in dict.fromkeys([*self.favoured, *names])
+            if name not in taken and (is_identifier(name) or not self._is_amount(name))
+        )
+        return [name for name in screen.readable(free) if entities.could_label(sample[name])]
 
     def _allowed(self, part: Table) -> float:
         """How many duplicates some of the rows may show. A pair is seldom drawn whole."""
