@@ -442,6 +442,7 @@ def test_what_only_looks_ordinary_is_not_misread(read, text, named):
         ),
         ("k,x\n1,2008-09\n2,2018-19", {}, ["2008-09", "2018-19"]),
         (f"k,x\na,{2**60 + 1}\nb,\nc,{2**60 + 2}", {}, [2**60 + 1, 2**60 + 2]),
+        ("k,x\nAverage,4\nGood,6\nPoor,2", {}, [4, 6, 2]),
         ("k,x\nAlien,5\nUp,2\nTotal Recall,3", {}, [5, 2, 3]),
         ("k,x,\n1,2,\n3,4,ask Jo\n5,6,", {}, [2, 4, 6]),
         ("k,x,2020\nBob,Paris,\nAl,Rome,1\nJo,Bern,2", {}, ["Paris", "Rome", "Bern"]),
@@ -474,7 +475,7 @@ def test_what_only_looks_ordinary_is_not_misread(read, text, named):
         ("k,x\na,1\nb,2\nc,-999.00\nd,ask", {"missing": ["-999", "ask"]}, [1, 2]),
         ("k,x\na,900%\nb,9%\nc,5%", {"missing": ["9"]}, [9, 0.05]),
     ],
-    ids=range(35),
+    ids=range(36),
 )
 def test_what_only_looks_odd_is_read(read, text, options, expected):
     assert read(text, ["x"], **options).x.dropna().tolist() == list(expected)

@@ -67,7 +67,8 @@ def refuse_totals(frame: pd.DataFrame, settings: Settings) -> None:
     """A row of totals would pass for one enormous observation."""
     figures = frame.select_dtypes("number", "timedelta")
     sums = figures.sum()
-    for line in filter(None, (figures.last_valid_index(), figures.first_valid_index())):
+    last = figures.last_valid_index()
+    for line in filter(None, (last, figures.first_valid_index())):
         labels = [
             cell
             for at, cell in frame.loc[line].items()
@@ -75,8 +76,9 @@ def refuse_totals(frame: pd.DataFrame, settings: Settings) -> None:
         ]
         row = figures.loc[line].dropna()
         adds_up = [math.isclose(sums[at], 2.0 * n, rel_tol=1e-6) for at, n in row.items() if n]
-        # "Total sales" must add up, since "Total Recall" is a film.
-        is_named = any(map(_TOTAL.fullmatch, labels)) or (labels and any(adds_up))
+        # "Total Recall" is a film, and a sorted list may start with "Average": those must add up.
+        is_plain = line == last and any(map(_TOTAL.fullmatch, labels))
+        is_named = is_plain or (labels and any(adds_up))
         if is_named or (len(frame) > 5 and len(adds_up) > 1 and all(adds_up)):
             remedy = f"Pass {settings.spell(skip_lines=[line])} to leave it out."
             raise RegreportError(f"has a row of totals on line {line}. {remedy}")
