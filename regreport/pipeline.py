@@ -107,11 +107,11 @@ def _decide(
         reasons = (*plan.reasons, "The leaders' errors are uneven, so standard errors are HC3.")
         fits = engine.score(replace(plan, covariance=Heteroskedastic("HC3"), reasons=reasons))
         judged = judge(entries, fits, limits)
-    expected, first_ranking = outlook(fits, judged.ranking), judged.ranking
+    expected = outlook(fits, judged.ranking)
     if expected.loses_its_lead:
         judged = judged.withheld()
     judged = check_row_order(judged, fits, engine, source, rows, limits)
-    if judged.ranking is not first_ranking:
+    if judged.ranking.best is None:  # no winner, so no allowance for its luck
         expected = outlook(fits, judged.ranking)
     followed = [follow(term, judged.fits, judged.flags) for term in focus]
     if isinstance(plan.covariance, Clustered):

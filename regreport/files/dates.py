@@ -16,7 +16,10 @@ _YEARS_AHEAD = 10  # a two-digit year further off than this may well be in the l
 
 
 def orders_shown(values: pd.Series) -> set[str]:
-    parts = _day_and_month(_without_time(values).drop_duplicates())
+    return _orders(_day_and_month(_without_time(values).drop_duplicates()))
+
+
+def _orders(parts: pd.DataFrame) -> set[str]:
     found = {"dmy": (parts.a > 12) | (parts.joint.eq(".") & (parts.b <= 12)), "mdy": parts.b > 12}
     return {order for order, rows in found.items() if rows.any()}
 
@@ -33,7 +36,8 @@ def read_dates(values: pd.Series, elsewhere: Collection[str], settings: Settings
 
 
 def _read_days(days: pd.Series, elsewhere: Collection[str], settings: Settings) -> pd.Series:
-    parts, given, shown = _day_and_month(days), settings.date_order, orders_shown(days)
+    parts, given = _day_and_month(days), settings.date_order
+    shown = _orders(parts)
     either, orders = days[parts.index], {given} if given else shown or set(elsewhere)
     remedy = f"Pass {settings.spell(date_order='dmy')} or {settings.spell(date_order='mdy')}"
     as_years = (parts.a <= date.today().year % 100) & (parts.b <= 12) & (parts.c <= 31)

@@ -30,12 +30,16 @@ _UNPACK: dict[str, Callable[[bytes], bytes]]
 _UNPACK = {".gz": gzip.decompress, ".bz2": bz2.decompress, ".xz": lzma.decompress, ".zip": _unzip}
 
 
+def _detected(content: bytes) -> str | None:
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    return found["encoding"]
+
+
 def read_text(path: Path, settings: Settings) -> tuple[str, str]:
     """The text, in which every line ends in a line feed, and its encoding."""
     content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     content = _UNPACK.get(path.suffix.lower(), bytes)(content)
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
-    if not (encoding := settings.encoding or found["encoding"]):
+    if not (encoding := settings.encoding or _detected(content)):
         remedy = f"Give it its proper extension, or pass {settings.spell(encoding=None)}."
         raise RegreportError(f"is not text. {remedy}")
     text = io.TextIOWrapper(io.BytesIO(content), encoding).read()

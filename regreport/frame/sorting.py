@@ -77,14 +77,11 @@ def _is_sorted_sample(values: Array) -> bool:
 
 def _is_grid(values: Array) -> bool:
     """As doses or temperatures are set, in equal steps. One that counts rows or years is a time."""
+    if len(values) > _MOST_SETTINGS:
+        return False
     steps = np.diff(values)
     is_time = are_years(values) or (abs(steps[0]) == 1 and values.min() <= 1)
-    return (
-        len(values) <= _MOST_SETTINGS
-        and not is_time
-        and np.ptp(values) > 0
-        and np.allclose(steps, steps[0])
-    )
+    return bool(not is_time and steps.any() and np.allclose(steps, steps[0]))
 
 
 def _has_blocks(codes: Array, errors: Array) -> bool:

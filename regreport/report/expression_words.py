@@ -31,6 +31,10 @@ def in_words(expression: Expression, names: Mapping[str, str]) -> str:
     return ast.unparse(tree)
 
 
+def date_part_of(part: str, name: str) -> str:
+    return f"{'day of the week' if part in WEEKDAY_PARTS else part} of {name}"
+
+
 class _Renamer(ast.NodeTransformer):
     """Its tree is only to be read, since a name may be any text."""
 
@@ -57,7 +61,7 @@ def _words(node: ast.AST) -> str | None:
         case ast.Call(ast.Name("I" | "C"), [inner], []):
             return _words(inner)
         case ast.Attribute(ast.Attribute(ast.Name(name), "dt"), part):
-            return f"{'day of the week' if part in WEEKDAY_PARTS else part} of {name}"
+            return date_part_of(part, name)
         case ast.Call(ast.Name("lag"), [ast.Call(ast.Name("diff")) as change], []):
             return _phrase("earlier {}", change)
         case ast.Call(ast.Attribute(inner, "diff"), [], []):

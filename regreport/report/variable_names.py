@@ -10,7 +10,7 @@ import pandas as pd
 
 from regreport.formula.lags import shortest_lags
 from regreport.frame.calendar import are_years
-from regreport.report.expression_words import WEEKDAY_PARTS
+from regreport.report.expression_words import WEEKDAY_PARTS, date_part_of
 from regreport.report.labels import Labels, key_of, level_key
 from regreport.report.privacy import is_identifier
 from regreport.report.units import Unit
@@ -35,19 +35,18 @@ class VariableNames:
 
     def of(self, variable: Variable) -> str:
         if variable.date_part:
-            return self._of_date_part(variable)
+            return self._of_date_part(variable, variable.date_part)
         name = self.labels.in_words(variable.measure)
         if name in self.times and self.is_date(variable):
             return f"time ({name})"
         return f"earlier {name}" if self.is_past(variable) else name
 
-    def _of_date_part(self, variable: Variable) -> str:
+    def _of_date_part(self, variable: Variable, part: str) -> str:
         if label := self.labels.given.get(key_of(variable.factors[0])):
             return label
-        if variable.date_part == "month":
+        if part == "month":
             return "month of the year"
-        part = "day of the week" if variable.date_part in WEEKDAY_PARTS else variable.date_part
-        return f"{part} of {self.labels.of_column(variable.measure.columns[0])}"
+        return date_part_of(part, self.labels.of_column(variable.measure.columns[0]))
 
     def of_share(self, name: str) -> str:
         """Of an entry of the importance, which may be the fixed effects."""

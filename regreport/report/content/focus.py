@@ -52,7 +52,7 @@ def headline(result: Result, labels: Labels) -> str:
             name += f", beside {_enclosing(track, labels)},"
         clauses.append(f"{name} {_finding(track, result, labels)}")
     sentence = f"The coefficient of {'; that of '.join(clauses)}"
-    if doubts := _doubts(result, _clear_models(result)):
+    if doubts := _headline_doubts(result):
         return f"{sentence}, but that rests on intervals that may be too narrow ({doubts})."
     return f"{sentence}."
 
@@ -68,8 +68,7 @@ def reasons(result: Result, labels: Labels) -> Iterator[str]:
         yield from _set_apart(focus, labels)
     if any(focus.tracks for focus in result.focus):
         yield labels.sentence(f"Standard errors are {result.method.std_errors}.")
-        counted = counted_models(result)
-        if not _doubts(result, _clear_models(result)) and (doubts := _doubts(result, counted)):
+        if not _headline_doubts(result) and (doubts := _doubts(result, counted_models(result))):
             yield f"Some intervals may be too narrow ({doubts})."
         yield "These are associations: they do not show that one thing causes another."
 
@@ -91,7 +90,7 @@ def _finding(track: Track, result: Result, labels: Labels) -> str:
     size, figure = len(track.estimates), span(track, labels)
     clear = Counter(_SIDES[each.side] for each in track.estimates if each.side)
     is_known = not all(math.isnan(each.low) for each in track.estimates)
-    how = "apparently" if _doubts(result, _clear_models(result)) else "clearly"
+    how = "apparently" if _headline_doubts(result) else "clearly"
     clarity = f"{how} {next(iter(clear))}" if clear else "not clearly different from zero"
     if size == 1:
         found = f'is {figure} in "{track.estimates[0].model}"'
@@ -180,10 +179,10 @@ def counted_models(result: Result) -> set[str]:
     return {estimate.model for track in tracks for estimate in track.estimates}
 
 
-def _clear_models(result: Result) -> set[str]:
-    """Those whose interval excludes zero, among the ones that the headline counts."""
+def _headline_doubts(result: Result) -> str:
+    """About the intervals that the headline counts as excluding zero."""
     tracks = (track for focus in result.focus for track in focus.tracks[:1])
-    return {each.model for track in tracks for each in track.estimates if each.side}
+    return _doubts(result, {e.model for track in tracks for e in track.estimates if e.side})
 
 
 def _doubts(result: Result, models: set[str]) -> str:
